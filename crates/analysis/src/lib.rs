@@ -1,0 +1,1 @@
+//! Control-flow and data-flow analyses of LLVM IR, for phiscope.

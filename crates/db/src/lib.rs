@@ -1,0 +1,1 @@
+//! An incrementally parsed LLVM IR document, for phiscope.

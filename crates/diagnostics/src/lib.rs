@@ -1,0 +1,1 @@
+//! Rules for LLVM IR and their fixes, for phiscope.

@@ -1,0 +1,1 @@
+//! Bounded execution of LLVM IR functions, for phiscope.

@@ -1,0 +1,1 @@
+//! Types, data layout and functions of LLVM IR, for phiscope.

@@ -1,0 +1,1 @@
+//! A recovering parser for textual LLVM IR, for phiscope.

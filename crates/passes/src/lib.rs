@@ -1,0 +1,1 @@
+//! Built-in passes over LLVM IR that end in text edits, for phiscope.

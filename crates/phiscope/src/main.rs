@@ -1,0 +1,3 @@
+//! A language server and command line for textual LLVM IR.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Finds and runs LLVM's opt, for phiscope.

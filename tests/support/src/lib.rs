@@ -1,0 +1,3 @@
+//! What phiscope's tests share: real tools, random programs and a protocol client.
+
+pub mod llvm;
