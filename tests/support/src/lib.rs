@@ -1,3 +1,4 @@
 //! What phiscope's tests share: real tools, random programs and a protocol client.
 
 pub mod llvm;
+pub mod pointer_programs;
