@@ -1,0 +1,32 @@
+//! The subcommands, one file each.
+
+mod completions;
+mod serve;
+
+/// How a command that could run ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Outcome {
+    /// Exit status 0.
+    Clean,
+    /// Exit status 1: the IR has an error, or a pass broke it.
+    Faulty,
+}
+
+/// An error is why the command could not run: it is printed, and the exit status is 2.
+pub(crate) type Result<T = Outcome> =
+    std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    Lsp(serve::Arguments),
+    Completions(completions::Arguments),
+}
+
+impl Command {
+    pub(crate) fn run(self) -> Result {
+        match self {
+            Self::Lsp(arguments) => serve::run(arguments),
+            Self::Completions(arguments) => completions::run(arguments),
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! Between byte offsets and the protocol's lines and columns.
+
+use ropey::Rope;
+use text_size::{TextRange as Span, TextSize};
+use tower_lsp::lsp_types::{ClientCapabilities, Position, PositionEncodingKind, Range};
+
+use super::Snapshot;
+
+/// The unit in which columns are counted.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Encoding {
+    Utf8,
+    Utf16,
+}
+
+impl Encoding {
+    pub(super) fn negotiate(client: &ClientCapabilities) -> Self {
+        let offered = client.general.as_ref().and_then(|all| all.position_encodings.as_ref());
+        match offered.is_some_and(|kinds| kinds.contains(&PositionEncodingKind::UTF8)) {
+            true => Self::Utf8,
+            false => Self::Utf16,
+        }
+    }
+
+    pub(super) fn kind(self) -> PositionEncodingKind {
+        match self {
+            Self::Utf8 => PositionEncodingKind::UTF8,
+            Self::Utf16 => PositionEncodingKind::UTF16,
+        }
+    }
+}
+
+impl Snapshot {
+    fn rope(&self) -> &Rope {
+        &self.document
+    }
+
+    /// A position past the end of its line or of the text means that end, and one inside a
+    /// character means its start.
+    pub(super) fn offset(&self, position: Position) -> TextSize {
+        let rope = self.rope();
+        let Some(line) = rope.get_line(position.line as usize) else {
+            return TextSize::new(rope.len_bytes() as u32);
+        };
+        let ending = line.bytes_at(line.len_bytes()).reversed();
+        let ending = ending.take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
+        let column = position.character as usize;
+        let character = match self.encoding {
+            Encoding::Utf8 => line.byte_to_char(column.min(line.len_bytes() - ending)),
+            Encoding::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu() - ending)),
+        };
+        TextSize::new(
+            (rope.line_to_byte(position.line as usize) + line.char_to_byte(character)) as u32,
+        )
+    }
+
+    /// The ends may come in either order.
+    pub(super) fn span(&self, range: Range) -> Span {
+        let (start, end) = (self.offset(range.start), self.offset(range.end));
+        Span::new(start.min(end), start.max(end))
+    }
+
+    pub(super) fn position(&self, offset: TextSize) -> Position {
+        let rope = self.rope();
+        let offset = usize::from(offset).min(rope.len_bytes());
+        let line = rope.byte_to_line(offset);
+        let start = rope.line_to_byte(line);
+        let units = |offset| rope.char_to_utf16_cu(rope.byte_to_char(offset));
+        let column = match self.encoding {
+            Encoding::Utf8 => offset - start,
+            Encoding::Utf16 => units(offset) - units(start),
+        };
+        Position::new(line as u32, column as u32)
+    }
+
+    pub(super) fn range(&self, span: Span) -> Range {
+        Range::new(self.position(span.start()), self.position(span.end()))
+    }
+}

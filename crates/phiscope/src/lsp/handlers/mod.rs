@@ -1,0 +1,66 @@
+//! Which methods the server answers. Each is one line that delegates to a file of this folder.
+
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::*;
+use tower_lsp::{ClientSocket, LanguageServer, LspService};
+
+use super::Server;
+
+pub(super) fn service() -> (LspService<Server>, ClientSocket) {
+    let builder = LspService::build(Server::new);
+    builder.finish()
+}
+
+fn capabilities(server: &Server) -> ServerCapabilities {
+    ServerCapabilities {
+        position_encoding: Some(server.encoding().kind()),
+        text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
+            open_close: Some(true),
+            change: Some(TextDocumentSyncKind::INCREMENTAL),
+            save: Some(TextDocumentSyncSaveOptions::Supported(true)),
+            ..Default::default()
+        })),
+
+        // Language features.
+
+        // Passes.
+        ..Default::default()
+    }
+}
+
+#[tower_lsp::async_trait]
+impl LanguageServer for Server {
+    async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
+        let params = self.initialize.get_or_init(|| params);
+        params.initialization_options.iter().for_each(|options| self.configure(options));
+        let version = Some(env!("CARGO_PKG_VERSION").into());
+        let server_info = Some(ServerInfo { name: "phiscope".into(), version });
+        Ok(InitializeResult { capabilities: capabilities(self), server_info })
+    }
+
+    async fn initialized(&self, _: InitializedParams) {}
+
+    async fn shutdown(&self) -> Result<()> {
+        Ok(())
+    }
+
+    async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
+        self.configure(&params.settings);
+    }
+
+    async fn did_open(&self, params: DidOpenTextDocumentParams) {
+        self.open(params.text_document);
+    }
+
+    async fn did_change(&self, params: DidChangeTextDocumentParams) {
+        self.change(params);
+    }
+
+    async fn did_close(&self, params: DidCloseTextDocumentParams) {
+        self.close(&params.text_document.uri);
+    }
+
+    // Language features.
+
+    // Passes.
+}

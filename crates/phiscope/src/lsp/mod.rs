@@ -1,0 +1,23 @@
+//! The language server. `handlers` maps each method to `ide`; the rest is what they stand on.
+
+mod convert;
+mod documents;
+mod errors;
+mod framing;
+mod handlers;
+mod progress;
+mod server;
+mod settings;
+mod transport;
+
+use std::{io, panic};
+
+use self::server::{Server, Snapshot};
+pub(crate) use self::transport::Ending;
+
+/// Serves one client on stdio.
+pub(crate) fn serve() -> io::Result<Ending> {
+    panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+    let (service, socket) = handlers::service();
+    transport::serve(service, socket)
+}

@@ -1,0 +1,95 @@
+//! The server's state, and the snapshots of it that requests work on.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+
+use dashmap::DashMap;
+use ropey::Rope as Document;
+use tokio::sync::watch;
+use tower_lsp::Client;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{ClientCapabilities, InitializeParams, MessageType, Url};
+
+use super::convert::Encoding;
+use super::errors;
+use super::settings::Settings;
+
+/// Never await `client` in a handler: it may be cancelled first. Spawn a task that does.
+pub(super) struct Server {
+    pub(super) client: Client,
+    /// What the client said of itself: capabilities, workspace folders.
+    pub(super) initialize: OnceLock<InitializeParams>,
+    pub(super) settings: watch::Sender<Arc<Settings>>,
+    /// Never hold a guard across an `.await`: take a [`Self::snapshot`].
+    pub(super) documents: DashMap<Url, Snapshot>,
+}
+
+/// One version of an open document. Cheap to clone, and untouched by later edits.
+#[derive(Clone)]
+pub(super) struct Snapshot {
+    pub(super) uri: Url,
+    pub(super) version: i32,
+    pub(super) document: Document,
+    pub(super) encoding: Encoding,
+}
+
+impl Server {
+    pub(super) fn new(client: Client) -> Self {
+        Self {
+            client,
+            initialize: OnceLock::new(),
+            settings: watch::Sender::default(),
+            documents: DashMap::new(),
+        }
+    }
+
+    pub(super) fn capabilities(&self) -> &ClientCapabilities {
+        &self.initialize.get().expect("tower-lsp refuses what precedes `initialize`").capabilities
+    }
+
+    pub(super) fn encoding(&self) -> Encoding {
+        Encoding::negotiate(self.capabilities())
+    }
+
+    pub(super) fn settings(&self) -> Arc<Settings> {
+        self.settings.borrow().clone()
+    }
+
+    /// Shows the user a message.
+    pub(super) fn tell(&self, kind: MessageType, message: String) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_message(kind, message).await });
+    }
+
+    /// Take it before a handler's first `.await`, or it may show edits sent after the request.
+    pub(super) fn snapshot(&self, uri: &Url) -> Result<Snapshot> {
+        self.documents.get(uri).map(|open| open.clone()).ok_or_else(|| errors::not_open(uri))
+    }
+
+    /// [`run_blocking`] on a document as it is now.
+    pub(super) async fn with_snapshot<T: Send + 'static>(
+        &self,
+        uri: &Url,
+        work: impl FnOnce(&Snapshot, &AtomicBool) -> T + Send + 'static,
+    ) -> Result<T> {
+        let snapshot = self.snapshot(uri)?;
+        run_blocking(move |cancelled| work(&snapshot, cancelled)).await
+    }
+}
+
+/// Runs `work` on a thread of its own. Its flag is raised when the future is dropped: when the
+/// request is cancelled or the server ends. A panic costs this answer only.
+pub(super) async fn run_blocking<T: Send + 'static>(
+    work: impl FnOnce(&AtomicBool) -> T + Send + 'static,
+) -> Result<T> {
+    struct CancelOnDrop(Arc<AtomicBool>);
+    impl Drop for CancelOnDrop {
+        fn drop(&mut self) {
+            self.0.store(true, Ordering::Relaxed);
+        }
+    }
+
+    let cancelled = Arc::new(AtomicBool::new(false));
+    let _guard = CancelOnDrop(cancelled.clone());
+    tokio::task::spawn_blocking(move || work(&cancelled)).await.map_err(|_| errors::panicked())
+}

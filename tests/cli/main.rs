@@ -1,0 +1,31 @@
+//! The command line, end to end.
+
+mod usage;
+
+use std::io::{Seek, Write};
+use std::path::Path;
+use std::process::Command;
+
+struct Run {
+    status: i32,
+    stdout: String,
+    stderr: String,
+}
+
+/// Runs phiscope with `stdin` as its input.
+fn phiscope(arguments: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+    phiscope_in(Path::new("."), arguments, stdin)
+}
+
+fn phiscope_in(folder: &Path, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+    let mut input = tempfile::tempfile().unwrap();
+    input.write_all(stdin.as_ref()).unwrap();
+    input.rewind().unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_phiscope"));
+    let output = command.args(arguments).current_dir(folder).stdin(input).output().unwrap();
+    Run {
+        status: output.status.code().expect("it was ended by a signal"),
+        stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
+        stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
+    }
+}
