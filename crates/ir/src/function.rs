@@ -1,0 +1,324 @@
+use std::ops::{Deref, DerefMut, Index, IndexMut};
+
+use cranelift_entity::{PrimaryMap, entity_impl};
+
+use crate::{
+    Attachment, Attribute, Bundle, Global, Inst, InstData, List, Metadata, Name, Opcode, Operand,
+    Pool, Role, Span, Type, Value, ValueKind,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Block(u32);
+entity_impl!(Block, "block");
+
+/// A function's definition, or its declaration, which has no blocks.
+///
+/// Fresh from the parser, the ids of blocks and instructions rise in the order of the text.
+/// Index it by [`Inst`] or [`Block`]; it dereferences to its [`Pool`] of values.
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub header: Global,
+    pub parameters: Vec<Value>,
+    pub personality: Option<Operand>,
+    /// The constants of `prefix` and `prologue`.
+    pub header_data: Vec<Operand>,
+    pub header_attachments: Vec<Attachment>,
+    /// The blocks in the order of the text, the entry first.
+    pub layout: Vec<Block>,
+    /// From `{` to `}`; empty for a declaration.
+    pub body_span: Span,
+    /// The `uselistorder` directives at the end of the body.
+    pub use_list_orders: Vec<Span>,
+    pool: Pool,
+    blocks: PrimaryMap<Block, BlockData>,
+    insts: PrimaryMap<Inst, InstData>,
+    operands: Vec<Operand>,
+    attributes: Vec<Attribute>,
+    bundles: Vec<Bundle>,
+    attachments: Vec<Attachment>,
+}
+
+#[derive(Clone, Debug)]
+pub struct BlockData {
+    /// The block as an operand. It carries the name, and the span of the label.
+    pub value: Value,
+    pub insts: Vec<Inst>,
+    /// From the label, or else the first instruction, to the end of the last instruction.
+    pub span: Span,
+}
+
+/// One entry of a `phi`.
+#[derive(Clone, Copy, Debug)]
+pub struct Incoming {
+    pub value: Operand,
+    pub label: Operand,
+    /// `None` when `label` names no block.
+    pub block: Option<Block>,
+}
+
+impl Function {
+    pub fn new(header: Global, pool: Pool) -> Self {
+        Self {
+            header,
+            parameters: Vec::new(),
+            personality: None,
+            header_data: Vec::new(),
+            header_attachments: Vec::new(),
+            layout: Vec::new(),
+            body_span: Span::default(),
+            use_list_orders: Vec::new(),
+            pool,
+            blocks: PrimaryMap::new(),
+            insts: PrimaryMap::new(),
+            operands: Vec::new(),
+            attributes: Vec::new(),
+            bundles: Vec::new(),
+            attachments: Vec::new(),
+        }
+    }
+
+    pub fn entry(&self) -> Option<Block> {
+        self.layout.first().copied()
+    }
+
+    pub fn blocks(&self) -> impl DoubleEndedIterator<Item = Block> + ExactSizeIterator + '_ {
+        self.layout.iter().copied()
+    }
+
+    /// One more than the highest block id, counting blocks that a pass took out of the layout.
+    pub fn block_count(&self) -> usize {
+        self.blocks.len()
+    }
+
+    /// One more than the highest instruction id.
+    pub fn inst_count(&self) -> usize {
+        self.insts.len()
+    }
+
+    /// Every instruction, in the order of the layout.
+    pub fn insts(&self) -> impl DoubleEndedIterator<Item = Inst> + '_ {
+        self.blocks().flat_map(|block| self[block].insts.iter().copied())
+    }
+
+    /// The `phi`s at the top of a block.
+    pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
+        self[block].insts.iter().copied().take_while(|&inst| self[inst].opcode == Opcode::Phi)
+    }
+
+    /// The first instruction that is neither a `phi` nor a debug record.
+    pub fn first_non_phi(&self, block: Block) -> Option<Inst> {
+        let mut insts = self[block].insts.iter().copied();
+        insts.find(|&inst| !matches!(self[inst].opcode, Opcode::Phi | Opcode::DebugRecord))
+    }
+
+    #[inline]
+    pub fn terminator(&self, block: Block) -> Option<Inst> {
+        self[block].insts.last().copied().filter(|&last| self[last].is_terminator())
+    }
+
+    /// One for each edge, so a block may repeat. Labels that name no block are left out.
+    pub fn successors(&self, block: Block) -> impl DoubleEndedIterator<Item = Block> + '_ {
+        let operands = self.terminator(block).map_or(&[][..], |inst| self.operands(inst));
+        let labels = operands.iter().filter(|operand| operand.role == Role::Successor);
+        labels.filter_map(|label| self.as_block(label.value))
+    }
+
+    #[inline]
+    pub fn as_block(&self, value: Value) -> Option<Block> {
+        match self.kind(value) {
+            &ValueKind::Block(block) => Some(block),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_inst(&self, value: Value) -> Option<Inst> {
+        match self.kind(value) {
+            &ValueKind::Result(inst) => Some(inst),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn operands(&self, inst: Inst) -> &[Operand] {
+        &self.operands[self[inst].operands.range()]
+    }
+
+    #[inline]
+    pub fn operand(&self, inst: Inst, index: usize) -> Value {
+        self.operands(inst)[index].value
+    }
+
+    pub fn incoming(&self, phi: Inst) -> impl ExactSizeIterator<Item = Incoming> + Clone + '_ {
+        self.operands(phi).chunks_exact(2).map(|entry| Incoming {
+            value: entry[0],
+            label: entry[1],
+            block: self.as_block(entry[1].value),
+        })
+    }
+
+    /// The global that a call names, even behind a constant cast. `None` for any other instruction.
+    #[inline]
+    pub fn callee(&self, inst: Inst) -> Option<Name> {
+        if !self[inst].opcode.is_call() {
+            return None;
+        }
+        match self.kind(self.strip_constant_casts(self.operand(inst, 0))) {
+            &ValueKind::Global(name) => Some(name),
+            _ => None,
+        }
+    }
+
+    /// Whether `inst` calls `intrinsic`, with or without a suffix of overloaded types. A longer
+    /// intrinsic's name looks like a suffix: `llvm.coro.id` matches `llvm.coro.id.async`.
+    pub fn calls(&self, inst: Inst, intrinsic: &str) -> bool {
+        let suffix = self.callee(inst).and_then(|name| name.as_str().strip_prefix(intrinsic));
+        suffix.is_some_and(|suffix| suffix.is_empty() || suffix.starts_with('.'))
+    }
+
+    /// The globals that the function mentions, each at least once: a cheap way to rule it out.
+    pub fn mentioned_globals(&self) -> impl Iterator<Item = Name> + '_ {
+        self.values().filter_map(|value| match self.kind(value) {
+            &ValueKind::Global(name) => Some(name),
+            _ => None,
+        })
+    }
+
+    pub fn arguments(&self, call: Inst) -> &[Operand] {
+        self.operands(call).get(1..=self[call].argument_count as usize).unwrap_or_default()
+    }
+
+    /// The attributes that are written on a call. The module expands groups.
+    pub fn attributes(&self, call: Inst) -> &[Attribute] {
+        &self.attributes[self[call].attributes.range()]
+    }
+
+    pub fn bundles(&self, call: Inst) -> &[Bundle] {
+        &self.bundles[self[call].bundles.range()]
+    }
+
+    pub fn bundle_operands(&self, call: Inst, bundle: &Bundle) -> &[Operand] {
+        &self.operands(call)[bundle.first_operand as usize..][..bundle.operand_count as usize]
+    }
+
+    pub fn attachments(&self, inst: Inst) -> &[Attachment] {
+        &self.attachments[self[inst].attachments.range()]
+    }
+
+    pub fn attachment(&self, inst: Inst, kind: &str) -> Option<Metadata> {
+        let mut attachments = self.attachments(inst).iter();
+        attachments.find(|attachment| attachment.kind.as_str() == kind).map(|found| found.node)
+    }
+
+    /// The instruction whose text touches `offset`, in a function that no pass has changed.
+    pub fn inst_at(&self, offset: u32) -> Option<Inst> {
+        let insts = self.insts.values().as_slice();
+        let index = insts.partition_point(|inst| inst.span.start <= offset).checked_sub(1)?;
+        insts[index].span.touches(offset).then(|| Inst::from_u32(index as u32))
+    }
+
+    /// The last block that starts at or before `offset`, in a function that no pass has changed.
+    pub fn block_at(&self, offset: u32) -> Option<Block> {
+        let count = self.layout.partition_point(|&block| self[block].span.start <= offset);
+        self.layout[..count].last().copied()
+    }
+}
+
+/// Building, for the parser and for passes. Nothing here keeps `phi`s up to date.
+impl Function {
+    /// A block that `value` will stand for. It is not yet in the layout.
+    pub fn add_block(&mut self, value: Value, label: Span) -> Block {
+        let block = self.blocks.push(BlockData { value, insts: Vec::new(), span: label });
+        self.pool.define(value, Type::LABEL, ValueKind::Block(block), label);
+        block
+    }
+
+    /// The instruction is not yet in its block's list.
+    #[inline]
+    pub fn add_inst(&mut self, data: InstData) -> Inst {
+        self.insts.push(data)
+    }
+
+    #[inline]
+    pub fn add_operands(&mut self, operands: impl IntoIterator<Item = Operand>) -> List<Operand> {
+        List::append(&mut self.operands, operands)
+    }
+
+    pub fn push_operand(&mut self, inst: Inst, operand: Operand) {
+        self.insts[inst].operands.push(&mut self.operands, operand);
+    }
+
+    pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
+        &mut self.operands[self.insts[inst].operands.range()]
+    }
+
+    pub fn add_attributes(&mut self, list: impl IntoIterator<Item = Attribute>) -> List<Attribute> {
+        List::append(&mut self.attributes, list)
+    }
+
+    pub fn add_bundles(&mut self, list: impl IntoIterator<Item = Bundle>) -> List<Bundle> {
+        List::append(&mut self.bundles, list)
+    }
+
+    pub fn add_attachments(
+        &mut self,
+        list: impl IntoIterator<Item = Attachment>,
+    ) -> List<Attachment> {
+        List::append(&mut self.attachments, list)
+    }
+
+    /// Makes room for about this many statements.
+    pub fn reserve(&mut self, statements: usize) {
+        self.insts.reserve(statements);
+        self.operands.reserve(statements * 3);
+        self.attachments.reserve(statements);
+    }
+}
+
+impl Deref for Function {
+    type Target = Pool;
+
+    #[inline]
+    fn deref(&self) -> &Pool {
+        &self.pool
+    }
+}
+
+impl DerefMut for Function {
+    #[inline]
+    fn deref_mut(&mut self) -> &mut Pool {
+        &mut self.pool
+    }
+}
+
+impl Index<Inst> for Function {
+    type Output = InstData;
+
+    #[inline]
+    fn index(&self, inst: Inst) -> &InstData {
+        &self.insts[inst]
+    }
+}
+
+impl IndexMut<Inst> for Function {
+    #[inline]
+    fn index_mut(&mut self, inst: Inst) -> &mut InstData {
+        &mut self.insts[inst]
+    }
+}
+
+impl Index<Block> for Function {
+    type Output = BlockData;
+
+    #[inline]
+    fn index(&self, block: Block) -> &BlockData {
+        &self.blocks[block]
+    }
+}
+
+impl IndexMut<Block> for Function {
+    #[inline]
+    fn index_mut(&mut self, block: Block) -> &mut BlockData {
+        &mut self.blocks[block]
+    }
+}

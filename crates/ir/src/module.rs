@@ -1,0 +1,375 @@
+use std::fmt;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::FxHashMap;
+
+use crate::layout::layout;
+use crate::{
+    Attribute, AttributeKind, AttributePosition, DataLayout, Function, Global, Inst, Layout,
+    MetadataKind, Name, NoLayout, Type, TypeKind,
+};
+
+/// A name that the whole module shares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Symbol {
+    Global(Name),
+    Type(Name),
+    Comdat(Name),
+    AttributeGroup(u32),
+    Metadata(u32),
+    NamedMetadata(Name),
+    Summary(u32),
+}
+
+/// What one item tells the others.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Declaration {
+    Global(Arc<Global>),
+    Type(Name, TypeDefinition),
+    Comdat(Name),
+    AttributeGroup(u32, Arc<Vec<Attribute>>),
+    Metadata { id: u32, kind: MetadataKind, distinct: bool },
+    NamedMetadata(Name),
+    Summary(u32),
+    DataLayout(Arc<DataLayout>),
+    Triple(Name),
+    Nothing,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TypeDefinition {
+    Opaque,
+    /// The body, as a literal struct. Unknown if it is broken.
+    Struct(Type),
+    /// `%t = type i32`. The parser puts the type itself wherever the name is used.
+    Alias(Type),
+}
+
+/// The declarations of a document, as an item sees them.
+#[derive(Default)]
+pub struct Module {
+    tables: Arc<Tables>,
+    /// Each symbol that was asked for, found or not, while this handle is recording.
+    lookups: Option<Mutex<Vec<Symbol>>>,
+}
+
+#[derive(Default)]
+struct Tables {
+    globals: FxHashMap<Name, Arc<Global>>,
+    types: FxHashMap<Name, (TypeDefinition, Result<Layout, NoLayout>)>,
+    groups: FxHashMap<u32, Arc<Vec<Attribute>>>,
+    /// Metadata is numbered densely in practice, and there is a lot of it.
+    dense_metadata: Vec<Option<(MetadataKind, bool)>>,
+    other_symbols: FxHashMap<Symbol, (MetadataKind, bool)>,
+    data_layout: Arc<DataLayout>,
+    triple: &'static str,
+    typed_pointers: bool,
+}
+
+const DENSE_METADATA_LIMIT: u32 = 1 << 24;
+
+impl Declaration {
+    pub fn symbol(&self) -> Option<Symbol> {
+        Some(match *self {
+            Self::Global(ref global) => Symbol::Global(global.name),
+            Self::Type(name, _) => Symbol::Type(name),
+            Self::Comdat(name) => Symbol::Comdat(name),
+            Self::AttributeGroup(id, _) => Symbol::AttributeGroup(id),
+            Self::Metadata { id, .. } => Symbol::Metadata(id),
+            Self::NamedMetadata(name) => Symbol::NamedMetadata(name),
+            Self::Summary(id) => Symbol::Summary(id),
+            Self::DataLayout(_) | Self::Triple(_) | Self::Nothing => return None,
+        })
+    }
+}
+
+impl Symbol {
+    /// A compact key. Two symbols share one only if their numbers are above 2^28.
+    pub fn key(self) -> u32 {
+        let (kind, id) = match self {
+            Self::Metadata(id) => (0, id),
+            Self::Global(name) => (1, name.id()),
+            Self::Type(name) => (2, name.id()),
+            Self::Comdat(name) => (3, name.id()),
+            Self::AttributeGroup(id) => (4, id),
+            Self::NamedMetadata(name) => (5, name.id()),
+            Self::Summary(id) => (6, id),
+        };
+        id ^ (kind << 28)
+    }
+}
+
+/// With its sigil.
+impl fmt::Display for Symbol {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Global(name) => write!(f, "@{name}"),
+            Self::Type(name) => write!(f, "%{name}"),
+            Self::Comdat(name) => write!(f, "${name}"),
+            Self::AttributeGroup(id) => write!(f, "#{id}"),
+            Self::Metadata(id) => write!(f, "!{id}"),
+            Self::NamedMetadata(name) => write!(f, "!{}", name.as_str()),
+            Self::Summary(id) => write!(f, "^{id}"),
+        }
+    }
+}
+
+/// A clone shares the tables and does not record.
+impl Clone for Module {
+    fn clone(&self) -> Self {
+        Self { tables: self.tables.clone(), lookups: None }
+    }
+}
+
+impl Module {
+    /// The first declaration of a symbol counts, except that attribute groups add up.
+    pub fn new<'a>(
+        declarations: impl IntoIterator<Item = &'a Declaration>,
+        typed_pointers: bool,
+    ) -> Self {
+        let mut tables = Tables { typed_pointers, ..Tables::default() };
+        let mut type_names = Vec::new();
+        for declaration in declarations {
+            if let Declaration::Type(name, _) = declaration {
+                type_names.push(*name);
+            }
+            tables.declare(declaration);
+        }
+        tables.lay_out_structs(&type_names);
+        Self { tables: Arc::new(tables), lookups: None }
+    }
+
+    /// A handle on the same tables that notes what it is asked.
+    pub fn recording(&self) -> Self {
+        Self { tables: self.tables.clone(), lookups: Some(Mutex::default()) }
+    }
+
+    pub fn into_lookups(self) -> Vec<Symbol> {
+        let lookups = self.lookups.unwrap_or_default();
+        lookups.into_inner().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    #[inline]
+    fn record(&self, symbol: Symbol) {
+        if let Some(lookups) = &self.lookups {
+            lookups.lock().unwrap_or_else(PoisonError::into_inner).push(symbol);
+        }
+    }
+
+    pub fn data_layout(&self) -> &DataLayout {
+        &self.tables.data_layout
+    }
+
+    /// Empty if the module names none.
+    pub fn triple(&self) -> &'static str {
+        self.tables.triple
+    }
+
+    /// Whether the module writes `i8*` rather than `ptr`.
+    pub fn has_typed_pointers(&self) -> bool {
+        self.tables.typed_pointers
+    }
+
+    /// A pointer in the module's own dialect.
+    #[inline]
+    pub fn pointer_to(&self, pointee: Type, address_space: u32) -> Type {
+        let pointee = self.has_typed_pointers().then_some(pointee);
+        Type::new(TypeKind::Pointer { address_space, pointee })
+    }
+
+    #[inline]
+    pub fn defines(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Global(name) => self.global(name).is_some(),
+            Symbol::Type(name) => self.type_definition(name).is_some(),
+            Symbol::AttributeGroup(id) => self.attribute_group(id).is_some(),
+            Symbol::Metadata(id) => self.metadata_kind(id).is_some(),
+            _ => {
+                self.record(symbol);
+                self.tables.other_symbols.contains_key(&symbol)
+            }
+        }
+    }
+
+    #[inline]
+    pub fn global(&self, name: Name) -> Option<&Global> {
+        self.record(Symbol::Global(name));
+        self.tables.globals.get(&name).map(|global| &**global)
+    }
+
+    /// In no particular order, and not recorded.
+    pub fn globals(&self) -> impl Iterator<Item = &Global> {
+        self.tables.globals.values().map(|global| &**global)
+    }
+
+    #[inline]
+    pub fn type_definition(&self, name: Name) -> Option<TypeDefinition> {
+        self.record(Symbol::Type(name));
+        self.tables.types.get(&name).map(|entry| entry.0)
+    }
+
+    /// In no particular order, and not recorded.
+    pub fn type_names(&self) -> impl Iterator<Item = Name> {
+        self.tables.types.keys().copied()
+    }
+
+    pub(crate) fn struct_layout(&self, name: Name) -> Result<Layout, NoLayout> {
+        self.record(Symbol::Type(name));
+        self.tables.struct_layout(name)
+    }
+
+    /// The body of an identified struct, as a literal struct; unknown if the name is undefined.
+    /// An opaque struct, like any other type, is itself.
+    #[inline]
+    pub fn resolve(&self, ty: Type) -> Type {
+        let TypeKind::Named(name) = ty.kind() else { return ty };
+        match self.type_definition(name) {
+            Some(TypeDefinition::Struct(body) | TypeDefinition::Alias(body)) => body,
+            Some(TypeDefinition::Opaque) => ty,
+            None => Type::UNKNOWN,
+        }
+    }
+
+    /// The type at `index` in a struct, array or vector. Only a struct bounds the index.
+    pub fn element_type(&self, ty: Type, index: u64) -> Option<Type> {
+        match self.resolve(ty).kind() {
+            TypeKind::Struct { fields, .. } => fields.get(usize::try_from(index).ok()?).copied(),
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => Some(element),
+            TypeKind::Unknown => Some(Type::UNKNOWN),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn metadata_kind(&self, id: u32) -> Option<MetadataKind> {
+        self.metadata(id).map(|(kind, _)| kind)
+    }
+
+    pub fn is_distinct(&self, id: u32) -> bool {
+        self.metadata(id).is_some_and(|(_, distinct)| distinct)
+    }
+
+    #[inline]
+    fn metadata(&self, id: u32) -> Option<(MetadataKind, bool)> {
+        self.record(Symbol::Metadata(id));
+        if id < DENSE_METADATA_LIMIT {
+            *self.tables.dense_metadata.get(id as usize)?
+        } else {
+            self.tables.other_symbols.get(&Symbol::Metadata(id)).copied()
+        }
+    }
+
+    pub fn attribute_group(&self, id: u32) -> Option<&[Attribute]> {
+        self.record(Symbol::AttributeGroup(id));
+        self.tables.groups.get(&id).map(|group| group.as_slice())
+    }
+
+    /// Those of `list` at `position`, groups expanded. A group's members take its span.
+    pub fn attributes_at<'a>(
+        &'a self,
+        list: &'a [Attribute],
+        position: AttributePosition,
+    ) -> impl Iterator<Item = Attribute> + 'a {
+        list.iter().filter(move |written| written.position == position).flat_map(|written| {
+            let members = match (written.kind, written.int()) {
+                (AttributeKind::Group, Some(id)) => self.attribute_group(id as u32).unwrap_or(&[]),
+                _ => std::slice::from_ref(written),
+            };
+            members.iter().map(|member| Attribute { span: written.span, ..*member })
+        })
+    }
+
+    pub fn has_attribute(
+        &self,
+        list: &[Attribute],
+        position: AttributePosition,
+        kind: AttributeKind,
+    ) -> bool {
+        self.attributes_at(list, position).any(|attribute| attribute.kind == kind)
+    }
+
+    /// What holds for a call at `position`: its own attributes, then those of its callee.
+    pub fn call_attributes<'a>(
+        &'a self,
+        function: &'a Function,
+        call: Inst,
+        position: AttributePosition,
+    ) -> impl Iterator<Item = Attribute> + 'a {
+        let callee = function.callee(call).and_then(|name| self.global(name));
+        let callee = callee.filter(|callee| callee.value_type.matches(function[call].subject_type));
+        let declared = callee.map_or(&[][..], |callee| &callee.attributes);
+        let own = self.attributes_at(function.attributes(call), position);
+        own.chain(self.attributes_at(declared, position))
+    }
+}
+
+impl Tables {
+    #[inline]
+    fn declare(&mut self, declaration: &Declaration) {
+        match *declaration {
+            Declaration::Metadata { id, kind, distinct } if id < DENSE_METADATA_LIMIT => {
+                if self.dense_metadata.len() <= id as usize {
+                    self.dense_metadata.resize(id as usize + 1, None);
+                }
+                self.dense_metadata[id as usize].get_or_insert((kind, distinct));
+            }
+            Declaration::Metadata { id, kind, distinct } => {
+                self.other_symbols.entry(Symbol::Metadata(id)).or_insert((kind, distinct));
+            }
+            Declaration::Global(ref global) => {
+                self.globals.entry(global.name).or_insert_with(|| global.clone());
+            }
+            Declaration::Type(name, definition) => {
+                self.types.entry(name).or_insert((definition, Err(NoLayout::Recursive)));
+            }
+            Declaration::AttributeGroup(id, ref members) => {
+                let group = self.groups.entry(id);
+                group
+                    .and_modify(|known| Arc::make_mut(known).extend(members.iter()))
+                    .or_insert_with(|| members.clone());
+            }
+            Declaration::DataLayout(ref data_layout) => self.data_layout = data_layout.clone(),
+            Declaration::Triple(triple) => self.triple = triple.as_str(),
+            _ => {
+                let symbol = declaration.symbol();
+                self.other_symbols.extend(symbol.map(|key| (key, (MetadataKind::Tuple, false))));
+            }
+        }
+    }
+
+    fn struct_layout(&self, name: Name) -> Result<Layout, NoLayout> {
+        self.types.get(&name).map_or(Err(NoLayout::Unknown), |entry| entry.1)
+    }
+
+    /// Members first. A struct that is reached while it is still open keeps `Recursive`.
+    fn lay_out_structs(&mut self, names: &[Name]) {
+        let mut opened = rustc_hash::FxHashSet::default();
+        let named = |&name| (Type::new(TypeKind::Named(name)), false);
+        let mut pending: Vec<(Type, bool)> = names.iter().rev().map(named).collect();
+        while let Some((ty, members_done)) = pending.pop() {
+            let name = match ty.kind() {
+                TypeKind::Named(name) => name,
+                kind @ (TypeKind::Array { .. } | TypeKind::Struct { .. }) => {
+                    let members = kind.children().filter(|member| member.is_aggregate());
+                    pending.extend(members.map(|member| (member, false)));
+                    continue;
+                }
+                _ => continue,
+            };
+            let Some(&(definition, _)) = self.types.get(&name) else { continue };
+            let result = match definition {
+                TypeDefinition::Opaque => Err(NoLayout::Unsized),
+                TypeDefinition::Struct(body) | TypeDefinition::Alias(body) if members_done => {
+                    layout(&self.data_layout, body, &|member| self.struct_layout(member))
+                }
+                TypeDefinition::Struct(body) | TypeDefinition::Alias(body) => {
+                    if opened.insert(name) {
+                        pending.extend([(ty, true), (body, false)]);
+                    }
+                    continue;
+                }
+            };
+            self.types.insert(name, (definition, result));
+        }
+    }
+}
