@@ -1,1 +1,3 @@
 //! Editor features for LLVM IR, for phiscope.
+
+mod markdown;
