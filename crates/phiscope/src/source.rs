@@ -6,6 +6,8 @@ use std::io::{self, Read, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
+use ir::Span;
+
 const REPLACEMENT_LENGTH: usize = char::REPLACEMENT_CHARACTER.len_utf8();
 
 /// The bytes of a file, or of standard input for the path `-`. Errors name the path.
@@ -44,7 +46,7 @@ impl Source {
     /// nothing, when one would replace, move or copy bytes that are not UTF-8.
     pub(crate) fn edit<'a>(
         &mut self,
-        edits: impl IntoIterator<Item = (impl Into<Range<usize>>, &'a str)>,
+        edits: impl IntoIterator<Item = (Span, &'a str)>,
     ) -> io::Result<()> {
         let text = self.text();
         let invalid = invalid_sequences(&self.bytes);
@@ -54,7 +56,7 @@ impl Source {
             None => offset,
         };
 
-        let mut edits: Vec<_> = edits.into_iter().map(|(span, new)| (span.into(), new)).collect();
+        let mut edits: Vec<_> = edits.into_iter().map(|(span, new)| (span.range(), new)).collect();
         edits.sort_by_key(|(span, _)| (span.start, span.end));
         let mut edited = Vec::with_capacity(self.bytes.len());
         let mut copied = 0;
@@ -153,7 +155,7 @@ mod tests {
         let mut source = Source { path: "a.ll".into(), bytes: bytes.to_vec() };
         let text = source.text().into_owned();
         let span = |old: &str| text.find(old).map(|start| start..start + old.len()).unwrap();
-        let result = source.edit(edits.iter().map(|&(old, new)| (span(old), new)));
+        let result = source.edit(edits.iter().map(|&(old, new)| (span(old).into(), new)));
         if result.is_err() {
             assert_eq!(source.bytes, bytes);
         }
@@ -198,7 +200,7 @@ mod tests {
         symlink(&file, &link).unwrap();
 
         let mut source = Source::read(&link).unwrap();
-        source.edit([(0..3, "new")]).unwrap();
+        source.edit([(Span::new(0, 3), "new")]).unwrap();
         source.save().unwrap();
         assert_eq!(fs::read_to_string(&file).unwrap(), "new");
         assert!(link.is_symlink());

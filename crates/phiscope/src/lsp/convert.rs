@@ -1,7 +1,7 @@
 //! Between byte offsets and the protocol's lines and columns.
 
+use ir::Span;
 use ropey::Rope;
-use text_size::{TextRange as Span, TextSize};
 use tower_lsp::lsp_types::{ClientCapabilities, Position, PositionEncodingKind, Range};
 
 use super::Snapshot;
@@ -37,10 +37,10 @@ impl Snapshot {
 
     /// A position past the end of its line or of the text means that end, and one inside a
     /// character means its start.
-    pub(super) fn offset(&self, position: Position) -> TextSize {
+    pub(super) fn offset(&self, position: Position) -> u32 {
         let rope = self.rope();
         let Some(line) = rope.get_line(position.line as usize) else {
-            return TextSize::new(rope.len_bytes() as u32);
+            return rope.len_bytes() as u32;
         };
         let ending = line.bytes_at(line.len_bytes()).reversed();
         let ending = ending.take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
@@ -49,9 +49,7 @@ impl Snapshot {
             Encoding::Utf8 => line.byte_to_char(column.min(line.len_bytes() - ending)),
             Encoding::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu() - ending)),
         };
-        TextSize::new(
-            (rope.line_to_byte(position.line as usize) + line.char_to_byte(character)) as u32,
-        )
+        (rope.line_to_byte(position.line as usize) + line.char_to_byte(character)) as u32
     }
 
     /// The ends may come in either order.
@@ -60,9 +58,9 @@ impl Snapshot {
         Span::new(start.min(end), start.max(end))
     }
 
-    pub(super) fn position(&self, offset: TextSize) -> Position {
+    pub(super) fn position(&self, offset: u32) -> Position {
         let rope = self.rope();
-        let offset = usize::from(offset).min(rope.len_bytes());
+        let offset = (offset as usize).min(rope.len_bytes());
         let line = rope.byte_to_line(offset);
         let start = rope.line_to_byte(line);
         let units = |offset| rope.char_to_utf16_cu(rope.byte_to_char(offset));
@@ -74,6 +72,6 @@ impl Snapshot {
     }
 
     pub(super) fn range(&self, span: Span) -> Range {
-        Range::new(self.position(span.start()), self.position(span.end()))
+        Range::new(self.position(span.start), self.position(span.end))
     }
 }

@@ -22,7 +22,7 @@ impl Server {
                 Some(range) => {
                     let span = open.span(range);
                     let [start, end] =
-                        [span.start(), span.end()].map(|at| open.document.byte_to_char(at.into()));
+                        [span.start, span.end].map(|at| open.document.byte_to_char(at as usize));
                     open.document.remove(start..end);
                     open.document.insert(start, &change.text);
                 }

@@ -54,7 +54,7 @@ impl Default for Settings {
             opt: String::new(),
             opt_arguments: Vec::new(),
             timeout: Duration::from_secs(30),
-            runs: 3,
+            runs: 5,
             passes: ["instcombine", "simplifycfg", "default<O2>"].map(String::from).into(),
             verify_on_save: true,
             severity: HashMap::new(),
