@@ -1,0 +1,33 @@
+-- phiscope for Neovim 0.11 or later. Copy this file to ~/.config/nvim/plugin/.
+
+-- Neovim takes many .ll files for lex.
+vim.filetype.add({ extension = { ll = "llvm" } })
+
+vim.lsp.config("phiscope", {
+  cmd = { "phiscope", "lsp" },
+  filetypes = { "llvm" },
+  root_markers = { ".git" },
+  -- Neovim would hold each edit back for 150 ms.
+  flags = { debounce_text_changes = 0 },
+  settings = {
+    phiscope = {
+      -- opt = "opt-22",
+      -- severity = { ["spill-order"] = "hint" },
+    },
+  },
+  on_attach = function(client, buffer)
+    vim.bo[buffer].commentstring = "; %s"
+    vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
+
+    -- :LlvmPreview instcombine, :LlvmApply structurize-cfg, :LlvmSteps default<O2>
+    local commands = { LlvmPreview = "previewPass", LlvmApply = "applyPass", LlvmSteps = "showSteps" }
+    for name, command in pairs(commands) do
+      vim.api.nvim_buf_create_user_command(buffer, name, function(typed)
+        local cursor = vim.lsp.util.make_position_params(0, client.offset_encoding)
+        local params = { uri = cursor.textDocument.uri, position = cursor.position, pass = typed.args }
+        client:exec_cmd({ title = name, command = "phiscope." .. command, arguments = { params } })
+      end, { nargs = 1 })
+    end
+  end,
+})
+vim.lsp.enable("phiscope")

@@ -1,0 +1,122 @@
+// The connection to the language server.
+
+import * as vscode from "vscode";
+import * as lsp from "vscode-languageclient/node";
+
+import type { PassParams } from "./protocol";
+import { plain, showError } from "./text";
+
+/** What the server is told of. Previews and old revisions have other schemes. */
+export const documentSelector = ["file", "untitled"].map((scheme) => ({
+  scheme,
+  language: "llvm",
+}));
+
+export function isServed(document: vscode.TextDocument): boolean {
+  return vscode.languages.match(documentSelector, document) > 0;
+}
+
+export class Client extends lsp.LanguageClient {
+  /** Read again on each start. */
+  private readonly executable: lsp.Executable;
+  private readonly configured = new vscode.EventEmitter<void>();
+  /** Fires when the server has new settings, or is a new server. */
+  readonly onDidConfigure = this.configured.event;
+
+  constructor(private readonly context: vscode.ExtensionContext) {
+    const executable = { command: "", args: ["lsp"] };
+    const fileEvents = vscode.workspace.createFileSystemWatcher("**/*.ll");
+    super("phiscope", "phiscope", executable, {
+      documentSelector,
+      initializationOptions: settings,
+      synchronize: { fileEvents },
+      revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
+      middleware: { executeCommand: (command, args) => this.runPassCommand(command, args) },
+    });
+    this.executable = executable;
+    this.onNotification(lsp.ShowMessageNotification.type, (message) => void show(message));
+    this.onRequest(lsp.ShowMessageRequest.type, show);
+    context.subscriptions.push(
+      fileEvents,
+      this.configured,
+      this.onDidChangeState(({ newState }) => {
+        if (newState === lsp.State.Running)
+          void this.start().then(() => {
+            this.configured.fire();
+          });
+      }),
+      vscode.workspace.onDidGrantWorkspaceTrust(() => this.launch()),
+      vscode.workspace.onDidChangeConfiguration(async (change) => {
+        if (change.affectsConfiguration("phiscope.serverPath")) {
+          await this.launch();
+        } else if (change.affectsConfiguration("phiscope") && this.isRunning()) {
+          const params = { settings: settings() };
+          await this.sendNotification(lsp.DidChangeConfigurationNotification.type, params);
+          this.configured.fire();
+        }
+      }),
+    );
+  }
+
+  /** Starts the server, in place of one that runs. */
+  async launch(): Promise<void> {
+    const bundled = process.platform === "win32" ? "server/phiscope.exe" : "server/phiscope";
+    const chosen = vscode.workspace.getConfiguration("phiscope").get<string>("serverPath", "");
+    this.executable.command = chosen === "" ? this.context.asAbsolutePath(bundled) : chosen;
+    // A relative path in the user's own settings must not reach a program of an untrusted folder.
+    this.executable.options = vscode.workspace.isTrusted ? {} : { cwd: this.context.extensionPath };
+    try {
+      if (this.isRunning()) await this.stop();
+      await this.start();
+    } catch (error) {
+      this.error(`Cannot start ${this.executable.command}`, error, false);
+    }
+  }
+
+  protected override fillInitializeParams(params: lsp.InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { phiscope: { views: true } };
+  }
+
+  /** Every command of the server runs a pass, which may take long or fail. */
+  private async runPassCommand(command: string, args: unknown[]): Promise<unknown> {
+    const request = new vscode.CancellationTokenSource();
+    const params = { command, arguments: args };
+    const result = this.sendRequest<unknown>(
+      lsp.ExecuteCommandRequest.method,
+      params,
+      request.token,
+    ).catch((error: unknown) => {
+      if (!request.token.isCancellationRequested) showError(error);
+    });
+    const title = plain(`Running ${(args[0] as PassParams).pass}`);
+    const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
+    const timer = setTimeout(() => {
+      void vscode.window.withProgress(options, (_, token) => {
+        token.onCancellationRequested(() => {
+          request.cancel();
+        });
+        return result;
+      });
+    }, 500);
+    return result.finally(() => {
+      clearTimeout(timer);
+    });
+  }
+}
+
+function settings(): unknown {
+  return vscode.workspace.getConfiguration().get("phiscope");
+}
+
+/** As the library would, but a message may quote the file, so it must stay text. */
+async function show({ type, message, actions = [] }: lsp.ShowMessageRequestParams) {
+  const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;
+  const notify =
+    type === lsp.MessageType.Error
+      ? showErrorMessage
+      : type === lsp.MessageType.Warning
+        ? showWarningMessage
+        : showInformationMessage;
+  return (await notify(plain(message), { modal: actions.length > 0 }, ...actions)) ?? null;
+}

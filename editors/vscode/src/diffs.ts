@@ -1,0 +1,128 @@
+// Side-by-side diffs of texts that exist only in memory, with diagnostics on the right.
+
+import { posix } from "node:path";
+
+import * as vscode from "vscode";
+
+const scheme = "phiscope";
+
+export interface Diff {
+  /** Tells this diff from the others. One that starts with `result` gets the Apply button. */
+  key: string;
+  title: string;
+  /** The file that the texts were made from. */
+  source: vscode.Uri;
+  before: string;
+  after: string;
+  diagnostics: vscode.Diagnostic[];
+  /** Shown above the first change. */
+  lenses: vscode.Command[];
+}
+
+export function keyOf(uri: vscode.Uri): string | undefined {
+  return uri.scheme === scheme ? uri.path.split("/")[1] : undefined;
+}
+
+export class Diffs implements vscode.Disposable {
+  private readonly open = new Map<string, Diff>();
+  private readonly diagnostics = vscode.languages.createDiagnosticCollection("phiscope previews");
+  private readonly lensesChanged = new vscode.EventEmitter<void>();
+  private readonly registrations = vscode.Disposable.from(
+    this.diagnostics,
+    this.lensesChanged,
+    vscode.workspace.registerTextDocumentContentProvider(scheme, {
+      provideTextDocumentContent: (uri) => this.at(uri)?.[isAfter(uri) ? "after" : "before"],
+    }),
+    vscode.languages.registerCodeLensProvider(
+      { scheme },
+      {
+        onDidChangeCodeLenses: this.lensesChanged.event,
+        provideCodeLenses: ({ uri }) => this.lenses(uri),
+      },
+    ),
+    vscode.window.tabGroups.onDidChangeTabs(() => {
+      this.forgetClosed();
+    }),
+  );
+
+  async show(diff: Diff, selection?: vscode.Range): Promise<void> {
+    this.open.set(diff.key, diff);
+    const options = { preview: true, selection, preserveFocus: false };
+    await vscode.commands.executeCommand(
+      "vscode.diff",
+      uriOf(diff, "before"),
+      uriOf(diff, "after"),
+      diff.title,
+      options,
+    );
+    this.update(diff);
+  }
+
+  /** Gives a diff that is open new diagnostics and lenses. */
+  update(diff: Diff): void {
+    if (!this.open.has(diff.key)) return;
+    this.open.set(diff.key, diff);
+    this.diagnostics.set(
+      uriOf(diff, "after"),
+      diff.diagnostics.map((found) => relocate(found, diff)),
+    );
+    this.lensesChanged.fire();
+  }
+
+  async close(key: string): Promise<void> {
+    await vscode.window.tabGroups.close(tabsOf(key));
+  }
+
+  dispose(): void {
+    this.registrations.dispose();
+  }
+
+  private at(uri: vscode.Uri): Diff | undefined {
+    return this.open.get(keyOf(uri) ?? "");
+  }
+
+  private lenses(uri: vscode.Uri): vscode.CodeLens[] {
+    const diff = this.at(uri);
+    if (!diff || !isAfter(uri)) return [];
+    const before = diff.before.split("\n");
+    const line = Math.max(
+      0,
+      diff.after.split("\n").findIndex((text, index) => text !== before[index]),
+    );
+    return diff.lenses.map(
+      (command) => new vscode.CodeLens(new vscode.Range(line, 0, line, 0), command),
+    );
+  }
+
+  private forgetClosed(): void {
+    this.diagnostics.forEach((uri) => {
+      const key = keyOf(uri) ?? "";
+      if (tabsOf(key).length > 0) return;
+      this.diagnostics.delete(uri);
+      this.open.delete(key);
+    });
+  }
+}
+
+function uriOf({ key, source }: Diff, side: "before" | "after"): vscode.Uri {
+  const name = posix.basename(source.path, ".ll");
+  return vscode.Uri.from({ scheme, path: `/${key}/${name}.${side}.ll` });
+}
+
+function isAfter(uri: vscode.Uri): boolean {
+  return uri.path.endsWith(".after.ll");
+}
+
+function tabsOf(key: string): vscode.Tab[] {
+  const tabs = vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+  return tabs.filter(
+    ({ input }) => input instanceof vscode.TabInputTextDiff && keyOf(input.modified) === key,
+  );
+}
+
+/** A finding's related places are in the result too, which has no URI that the server knows. */
+function relocate(diagnostic: vscode.Diagnostic, diff: Diff): vscode.Diagnostic {
+  for (const { location } of diagnostic.relatedInformation ?? [])
+    location.uri = uriOf(diff, "after");
+  return diagnostic;
+}

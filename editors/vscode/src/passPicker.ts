@@ -1,0 +1,92 @@
+// The searchable list of passes, which also takes a pipeline typed freely.
+
+import * as vscode from "vscode";
+
+import { type Client, isServed } from "./client";
+import * as protocol from "./protocol";
+import { plain } from "./text";
+
+type Choice = Pick<protocol.PassParams, "pass" | "engine">;
+type Item = vscode.QuickPickItem & { choice?: Choice };
+
+const recentKey = "recentPasses";
+const recentCount = 8;
+
+/** Asks for a pass, and runs `command` with it on the function at the cursor. */
+export async function pickPass(
+  client: Client,
+  memory: vscode.Memento,
+  command: "phiscope.previewPass" | "phiscope.showSteps",
+): Promise<void> {
+  const editor = vscode.window.activeTextEditor;
+  if (!editor || !isServed(editor.document)) throw new Error("Open an LLVM IR file first.");
+
+  const passes = await client.sendRequest(protocol.passes, {});
+  const recent = memory.get<Choice[]>(recentKey, []);
+  const items = itemsFor(passes, recent);
+  // Only opt can be stepped through.
+  const stepping = command === "phiscope.showSteps";
+  const choice = await ask(items.filter((item) => !stepping || item.choice?.engine === "opt"));
+  if (!choice) return;
+
+  const others = recent.filter((other) => !isSame(other, choice));
+  await memory.update(recentKey, [choice, ...others].slice(0, recentCount));
+  await vscode.commands.executeCommand(command, {
+    ...choice,
+    uri: client.code2ProtocolConverter.asUri(editor.document.uri),
+    position: client.code2ProtocolConverter.asPosition(editor.selection.active),
+  } satisfies protocol.PassParams);
+}
+
+function isSame(one: Choice, other: Choice): boolean {
+  return one.pass === other.pass && one.engine === other.engine;
+}
+
+function itemsFor(passes: protocol.Pass[], recent: Choice[]): Item[] {
+  const listed = passes.map(({ name, engine, description }) => ({
+    label: name,
+    description: [engine === "builtin" ? "built in" : engine, description]
+      .filter(Boolean)
+      .join(" · "),
+    choice: engine === "builtin" ? { pass: name } : { pass: name, engine: "opt" as const },
+  }));
+  const used = recent.map(
+    (choice) => listed.find((item) => isSame(item.choice, choice)) ?? pipeline(choice.pass),
+  );
+  const heading = (label: string) => ({ label, kind: vscode.QuickPickItemKind.Separator });
+  return [
+    heading("recent"),
+    ...used,
+    heading("passes"),
+    ...listed.filter((item) => !used.includes(item)),
+  ];
+}
+
+function pipeline(pass: string): Item {
+  return { label: plain(pass), description: "pipeline for opt", choice: { pass, engine: "opt" } };
+}
+
+function ask(items: Item[]): Promise<Choice | undefined> {
+  const picker = vscode.window.createQuickPick<Item>();
+  picker.placeholder = "A pass, or a pipeline such as sroa,instcombine or default<O2>";
+  picker.items = items;
+  picker.onDidChangeValue((value) => {
+    const typed = value.trim();
+    const matches = (item: Item) => item.choice?.pass.includes(typed);
+    // What is typed is offered only once it is no longer the start of a search.
+    picker.items = items.some(matches)
+      ? items
+      : [...items, { ...pipeline(typed), alwaysShow: true }];
+  });
+  picker.show();
+  return new Promise((resolve) => {
+    picker.onDidAccept(() => {
+      resolve(picker.selectedItems[0]?.choice);
+      picker.hide();
+    });
+    picker.onDidHide(() => {
+      resolve(undefined);
+      picker.dispose();
+    });
+  });
+}

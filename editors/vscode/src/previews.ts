@@ -1,0 +1,171 @@
+// Shows what a pass did: the diff, the verdict, and a pipeline's steps.
+
+import * as vscode from "vscode";
+
+import type { Client } from "./client";
+import { type Diff, Diffs, keyOf } from "./diffs";
+import * as protocol from "./protocol";
+import { multiline, Report, type Row } from "./report";
+import { plain } from "./text";
+
+type Texts = Pick<protocol.Preview, "before" | "after" | "findings">;
+
+export class Previews implements vscode.Disposable {
+  private readonly diffs = new Diffs();
+  private readonly report = new Report();
+  /** What Apply needs, by the key of the diff. */
+  private readonly applicable = new Map<string, protocol.PassParams>();
+  /** The preview that the report is about. */
+  private reported?: number;
+  /** Keys never repeat, although a restarted server numbers its previews anew. */
+  private generation = 0;
+
+  constructor(private readonly client: Client) {
+    client.onDidConfigure(() => this.generation++);
+    client.onNotification(protocol.showPreview, (preview) => this.showPreview(preview));
+    client.onNotification(protocol.updatePreview, (preview) => this.updatePreview(preview));
+    client.onNotification(protocol.showSteps, (steps) => this.showSteps(steps));
+  }
+
+  /** Applies the pass that a diff shows: that of `resource`, or else the active one. */
+  async apply(resource = vscode.window.activeTextEditor?.document.uri): Promise<void> {
+    const key = (resource && keyOf(resource)) ?? "";
+    const params = this.applicable.get(key);
+    if (!params) throw new Error("This preview is no longer available. Run the pass again.");
+    const result = await vscode.commands.executeCommand<{ applied: boolean } | undefined>(
+      "phiscope.applyPass",
+      params,
+    );
+    if (!result?.applied) return;
+    await vscode.window.showTextDocument(this.client.protocol2CodeConverter.asUri(params.uri));
+    await this.diffs.close(key);
+  }
+
+  dispose(): void {
+    this.diffs.dispose();
+    this.report.dispose();
+  }
+
+  private async showPreview(preview: protocol.Preview): Promise<void> {
+    this.reported = preview.id;
+    const diff = this.previewDiff(preview);
+    this.applicable.set(diff.key, preview.params);
+    await this.report.set([this.verdict(preview, diff)]);
+    await Promise.all([this.report.reveal(), preview.changed && this.diffs.show(diff)]);
+  }
+
+  private async updatePreview(preview: protocol.Preview): Promise<void> {
+    const diff = this.previewDiff(preview);
+    this.diffs.update(diff);
+    if (this.reported === preview.id) await this.report.set([this.verdict(preview, diff)]);
+  }
+
+  private async showSteps({
+    params,
+    engine,
+    summary,
+    blamed,
+    steps,
+  }: protocol.Steps): Promise<void> {
+    this.reported = undefined;
+    const run = ++this.generation;
+    const children = steps.map((step, index): Row => {
+      const diff = this.diff(
+        `step-${run}-${index}`,
+        `Step ${index + 1}: ${step.pass} (${engine})`,
+        params,
+        step,
+      );
+      return {
+        label: `${index + 1}. ${step.pass}`,
+        description: index === blamed ? "the first with a finding" : undefined,
+        icon: worst(diff.diagnostics) ?? "diff",
+        open: () => this.diffs.show(diff),
+        children: this.findings(diff),
+      };
+    });
+    const icon = typeof blamed === "number" ? "error" : "passed";
+    await this.report.set([
+      { label: summary, description: titleOf(params, engine), icon, children },
+    ]);
+    await Promise.all([this.report.reveal(), children[blamed ?? 0]?.open?.()]);
+  }
+
+  private previewDiff(preview: protocol.Preview): Diff {
+    const key = `result-${this.generation}-${preview.id}`;
+    const diff = this.diff(key, titleOf(preview.params, preview.engine), preview.params, preview);
+    const symbol = preview.broken ? "error" : (worst(diff.diagnostics) ?? "pass");
+    diff.lenses = [
+      { title: preview.broken ? "Apply anyway…" : "Apply", command: "phiscope.applyPreview" },
+      { title: `$(${symbol}) ${plain(preview.summary)}`, command: "phiscope.report.focus" },
+    ];
+    return diff;
+  }
+
+  private diff(key: string, title: string, params: protocol.PassParams, texts: Texts): Diff {
+    const convert = this.client.protocol2CodeConverter;
+    const diagnostics = texts.findings.map((finding) => convert.asDiagnostic(finding));
+    const { before, after } = texts;
+    return {
+      key,
+      title,
+      source: convert.asUri(params.uri),
+      before,
+      after,
+      diagnostics,
+      lenses: [],
+    };
+  }
+
+  private verdict(preview: protocol.Preview, diff: Diff): Row {
+    const children = this.findings(diff);
+    if (typeof preview.otherAfter === "string") {
+      const texts = { before: preview.after, after: preview.otherAfter, findings: [] };
+      const runs = this.diff(
+        `runs-${diff.key}`,
+        `Two runs of ${diff.title}`,
+        preview.params,
+        texts,
+      );
+      children.push({
+        label: "Compare the two outputs",
+        icon: "diff",
+        open: () => this.diffs.show(runs),
+      });
+    }
+    children.push(...preview.notes.map((label) => multiline({ label, icon: "note" })));
+    if (preview.pending)
+      children.push({
+        label: "Running it again, to see whether the output varies",
+        icon: "pending",
+      });
+    const icon = preview.broken
+      ? "error"
+      : (worst(diff.diagnostics) ?? (preview.changed ? "passed" : "note"));
+    const open = preview.changed ? () => this.diffs.show(diff) : undefined;
+    return { label: preview.summary, description: diff.title, icon, open, children };
+  }
+
+  private findings(diff: Diff): Row[] {
+    return diff.diagnostics.map((finding) =>
+      multiline({
+        label: finding.message,
+        description: String(typeof finding.code === "object" ? finding.code.value : finding.code),
+        icon: worst([finding]) ?? "note",
+        open: () => this.diffs.show(diff, finding.range),
+      }),
+    );
+  }
+}
+
+function titleOf(params: protocol.PassParams, engine: string): string {
+  const target = typeof params.function === "string" ? ` on @${params.function}` : "";
+  return `${params.pass}${target} (${engine === "builtin" ? "built in" : engine})`;
+}
+
+function worst(diagnostics: vscode.Diagnostic[]): "error" | "warning" | undefined {
+  const has = (wanted: vscode.DiagnosticSeverity) =>
+    diagnostics.some(({ severity }) => severity === wanted);
+  if (has(vscode.DiagnosticSeverity.Error)) return "error";
+  return has(vscode.DiagnosticSeverity.Warning) ? "warning" : undefined;
+}

@@ -1,0 +1,61 @@
+// Which LLVM runs the passes: shown in the status bar, and switched from there.
+
+import * as vscode from "vscode";
+
+import { type Client, isServed } from "./client";
+import * as protocol from "./protocol";
+import { plain } from "./text";
+
+export function showLlvmInStatusBar(client: Client): vscode.Disposable {
+  const item = vscode.window.createStatusBarItem("llvm", vscode.StatusBarAlignment.Right, 100);
+  item.name = "LLVM in use";
+  item.command = "phiscope.chooseLlvm";
+
+  const place = () => {
+    const document = vscode.window.activeTextEditor?.document;
+    if (document && isServed(document) && item.text !== "") item.show();
+    else item.hide();
+  };
+  const refresh = async () => {
+    const { active, problem } = await client.sendRequest(protocol.toolchains, {});
+    item.text = active ? `$(chip) LLVM ${plain(active.version)}` : "$(chip) No LLVM";
+    item.tooltip = active?.path ?? problem ?? undefined;
+    place();
+  };
+  return vscode.Disposable.from(
+    item,
+    client.onDidConfigure(refresh),
+    vscode.window.onDidChangeActiveTextEditor(place),
+  );
+}
+
+export async function chooseLlvm(client: Client): Promise<void> {
+  const { active, problem, available } = await client.sendRequest(protocol.toolchains, {});
+  const choices: (vscode.QuickPickItem & { path?: string })[] = [
+    ...available.map(({ path, version }) => ({
+      label: `LLVM ${version}`,
+      description: plain(path),
+      iconPath: new vscode.ThemeIcon(path === active?.path ? "check" : "blank"),
+      path,
+    })),
+    { label: "", kind: vscode.QuickPickItemKind.Separator },
+    { label: "Whichever is found on PATH", iconPath: new vscode.ThemeIcon("search"), path: "" },
+    { label: "Another opt…", iconPath: new vscode.ThemeIcon("folder-opened") },
+  ];
+  const placeHolder = problem ?? "The opt that runs passes";
+  const choice = await vscode.window.showQuickPick(choices, {
+    placeHolder,
+    matchOnDescription: true,
+  });
+  if (!choice) return;
+  const path =
+    choice.path ?? (await vscode.window.showOpenDialog({ title: "Choose opt" }))?.[0]?.fsPath;
+  if (path === undefined) return;
+
+  // A workspace's value would hide the user's.
+  const settings = vscode.workspace.getConfiguration("phiscope");
+  const inWorkspace =
+    vscode.workspace.isTrusted && settings.inspect("opt")?.workspaceValue !== undefined;
+  const { Workspace, Global } = vscode.ConfigurationTarget;
+  await settings.update("opt", path, inWorkspace ? Workspace : Global);
+}
