@@ -5,11 +5,21 @@
 
 mod cfg;
 mod dominators;
+mod gc;
 mod groups;
 mod loops;
+mod memory;
 mod uses;
 
 pub use cfg::Cfg;
 pub use dominators::Dominators;
+pub use gc::{
+    Base, Bases, LivePointers, LiveSet, StaleUse, has_statepoint_strategy, is_gc_pointer,
+    is_projection, is_statepoint, needs_statepoint, stale_uses,
+};
 pub use loops::{Loop, Loops};
+pub use memory::{
+    Address, Availability, Blocker, Insertion, Loads, Operation, Predecessor, Source,
+    argument_access, call_effects,
+};
 pub use uses::{Use, Uses};
