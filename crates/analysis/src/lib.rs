@@ -4,6 +4,7 @@
 //! broken functions.
 
 mod cfg;
+pub mod coroutine;
 mod dominators;
 mod gc;
 mod groups;

@@ -4,3 +4,4 @@ pub mod llvm;
 pub mod lsp;
 pub mod pointer_programs;
 pub mod random_cfg;
+pub mod random_coroutine;
