@@ -177,10 +177,10 @@ for (const [shade, theme] of Object.entries(themes)) {
     });
 
     void it("shows what a pass of opt broke, on the result", async () => {
-      await goTo(page, "br i1 %hit");
+      await goTo(page, "br i1 %empty");
       await runPass(page, "LLVM: Run Pass", "structurizecfg");
       await page
-        .locator(".tab.active", { hasText: "structurizecfg on @search (LLVM 22." })
+        .locator(".tab.active", { hasText: "structurizecfg on @drain (LLVM 22." })
         .waitFor();
       await listRow(page, "behavior-changed").waitFor();
       await page.locator(".monaco-diff-editor .squiggly-error").first().waitFor();
@@ -190,7 +190,7 @@ for (const [shade, theme] of Object.entries(themes)) {
     });
 
     void it("lists a free pipeline's steps, and names the one that broke the function", async () => {
-      await goTo(page, "br i1 %hit");
+      await goTo(page, "br i1 %empty");
       await runPass(page, "LLVM: Step Through Pipeline", "instcombine,structurizecfg,simplifycfg");
       await listRow(page, /structurizecfg.*the first with a finding/i).waitFor();
       await page.locator(".tab.active", { hasText: /Step \d: structurizecfg/i }).waitFor();

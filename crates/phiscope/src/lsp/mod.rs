@@ -6,6 +6,7 @@ mod errors;
 mod framing;
 mod handlers;
 mod progress;
+mod scratch;
 mod server;
 mod settings;
 mod transport;
@@ -19,5 +20,8 @@ pub(crate) use self::transport::Ending;
 pub(crate) fn serve() -> io::Result<Ending> {
     panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
     let (service, socket) = handlers::service();
-    transport::serve(service, socket)
+    let scratch = service.inner().scratch.clone();
+    let ending = transport::serve(service, socket);
+    scratch.remove();
+    ending
 }

@@ -12,16 +12,20 @@ use tower_lsp::lsp_types::{ClientCapabilities, InitializeParams, MessageType, Ur
 
 use super::convert::Encoding;
 use super::errors;
+use super::scratch::Scratch;
 use super::settings::Settings;
 
-/// Never await `client` in a handler: it may be cancelled first. Spawn a task that does.
+/// A clone shares all state, so a task can own one.
+#[derive(Clone)]
 pub(super) struct Server {
+    /// Ask it in a spawned task, which still takes the answer when the handler is cancelled.
     pub(super) client: Client,
     /// What the client said of itself: capabilities, workspace folders.
-    pub(super) initialize: OnceLock<InitializeParams>,
+    pub(super) initialize: Arc<OnceLock<InitializeParams>>,
     pub(super) settings: watch::Sender<Arc<Settings>>,
     /// Never hold a guard across an `.await`: take a [`Self::snapshot`].
-    pub(super) documents: DashMap<Url, Snapshot>,
+    pub(super) documents: Arc<DashMap<Url, Snapshot>>,
+    pub(super) scratch: Arc<Scratch>,
 }
 
 /// One version of an open document. Cheap to clone, and untouched by later edits.
@@ -37,9 +41,10 @@ impl Server {
     pub(super) fn new(client: Client) -> Self {
         Self {
             client,
-            initialize: OnceLock::new(),
+            initialize: Arc::default(),
             settings: watch::Sender::default(),
-            documents: DashMap::new(),
+            documents: Arc::default(),
+            scratch: Arc::default(),
         }
     }
 

@@ -8,7 +8,18 @@ use super::Server;
 
 pub(super) fn service() -> (LspService<Server>, ClientSocket) {
     let builder = LspService::build(Server::new);
+    #[cfg(debug_assertions)]
+    let builder = builder.custom_method("phiscope/panic", panic_on_request);
     builder.finish()
+}
+
+/// Stands in for a bug, so that tests can see the server outlive one. No release has it.
+#[cfg(debug_assertions)]
+async fn panic_on_request(_: &Server, params: serde_json::Value) -> Result<()> {
+    if params["blocking"] == true {
+        return super::server::run_blocking(|_| panic!("a test asked for this")).await;
+    }
+    panic!("a test asked for this")
 }
 
 fn capabilities(server: &Server) -> ServerCapabilities {
