@@ -40,7 +40,7 @@ void test("a function", () =>
     {
       define: "keyword.other",
       internal: "storage.modifier",
-      i32: "storage.type",
+      i32: "support.type",
       '@"é f"': "entity.name.function",
       "%add.i": "variable.other.local",
       "#0": "entity.other.attribute-name",

@@ -55,12 +55,8 @@ fn read_headers(input: &mut impl BufRead) -> io::Result<Option<usize>> {
     }
 }
 
-fn parse(mut body: String) -> Incoming {
-    let parsed = serde_json::from_str(&body).or_else(|_| {
-        replace_lone_surrogates(&mut body);
-        serde_json::from_str::<Value>(&body)
-    });
-    let mut message = match parsed {
+fn parse(body: String) -> Incoming {
+    let mut message = match super::json::parse(body) {
         Ok(message) => message,
         Err(error) => {
             tracing::warn!("a message is not JSON: {error}");
@@ -86,25 +82,5 @@ fn drop_needless_params(message: &mut Value) {
         && let Some(fields) = message.as_object_mut()
     {
         fields.remove("params");
-    }
-}
-
-/// JavaScript strings may hold half of a surrogate pair. U+FFFD has the same width in UTF-16, so
-/// positions stay right.
-fn replace_lone_surrogates(json: &mut String) {
-    const ESCAPE_LENGTH: usize = r"\uD800".len();
-    let unit_at = |json: &str, at: usize| {
-        let digits = json.get(at..at + ESCAPE_LENGTH)?.strip_prefix(r"\u")?;
-        u16::from_str_radix(digits, 16).ok()
-    };
-    let mut at = 0;
-    while let Some(found) = json.as_bytes().iter().skip(at).position(|&byte| byte == b'\\') {
-        at += found;
-        match (unit_at(json, at), unit_at(json, at + ESCAPE_LENGTH)) {
-            (Some(0xd800..0xdc00), Some(0xdc00..0xe000)) => at += ESCAPE_LENGTH,
-            (Some(0xd800..0xe000), _) => json.replace_range(at..at + ESCAPE_LENGTH, r"\ufffd"),
-            _ => {}
-        }
-        at += 2;
     }
 }

@@ -5,6 +5,7 @@ mod documents;
 mod errors;
 mod framing;
 mod handlers;
+mod json;
 mod progress;
 mod scratch;
 mod server;

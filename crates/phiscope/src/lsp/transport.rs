@@ -47,13 +47,15 @@ struct Lifecycle {
     unanswered: Arc<RwLock<()>>,
 }
 
-/// Serves until `exit`, or until the client closes either pipe.
+/// Serves until `exit` or a signal, or until the client closes either pipe.
 pub(super) fn serve(service: LspService<Server>, socket: ClientSocket) -> io::Result<Ending> {
     let runtime = runtime::Builder::new_current_thread()
         .thread_stack_size(STACK_SIZE)
         .enable_time()
         .build()?;
     let lifecycle = Arc::new(Lifecycle::default());
+    let signalled = lifecycle.clone();
+    ctrlc::set_handler(move || signalled.ended.notify_one()).map_err(io::Error::other)?;
     let (outgoing, queue) = mpsc::channel();
     let (to_client, mut from_client) = socket.split();
 
