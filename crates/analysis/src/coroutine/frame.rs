@@ -28,7 +28,7 @@ pub struct Slot {
     pub content: Content,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Content {
     Resume,
     Destroy,

@@ -181,6 +181,12 @@ impl Coroutine {
             .is_some_and(|segment| self.segments.follows(self.shape.begin, user, segment))
     }
 
+    /// Whether the frame exists wherever `inst` has run.
+    pub fn follows_begin(&self, inst: Inst) -> bool {
+        let segments = &self.segments;
+        segments.of_inst(inst).is_some_and(|at| segments.follows(self.shape.begin, inst, at))
+    }
+
     /// Whether anything may write to this frame memory while it is still on the stack.
     pub fn is_written_early(&self, function: &Function, memory: Value) -> bool {
         self.memory.get(&memory).into_iter().flat_map(|uses| &uses.users).any(|user| {
