@@ -1,1 +1,20 @@
-//! An incrementally parsed LLVM IR document, for phiscope.
+//! One document: its text, its items, its symbols, and what an edit invalidates.
+//!
+//! A [`Document`] holds only what each item declares. Bodies are parsed when they are needed and
+//! then dropped: by [`Document::parse`] for a request, and by a [`Memo`] for work on every item.
+
+mod cache;
+mod changes;
+mod document;
+mod edit;
+mod index;
+mod memo;
+mod text;
+mod unit;
+mod view;
+
+pub use cache::ParsedItem;
+pub use document::{Document, Item};
+pub use index::{Conflict, ConflictKind};
+pub use memo::{Memo, Scope};
+pub use view::ItemView;

@@ -10,6 +10,7 @@ pub struct DataLayout {
     /// Address spaces whose pointers have no stable integer value.
     pub non_integral: Vec<u32>,
     pointers: Vec<Pointer>,
+    address_space_names: Vec<(String, u32)>,
     /// Sorted by letter (`a`, `f`, `i` or `v`), then by size.
     scalars: Vec<((u8, u32), Alignments)>,
 }
@@ -47,6 +48,7 @@ impl Default for DataLayout {
             globals_address_space: 0,
             non_integral: Vec::new(),
             pointers: Vec::new(),
+            address_space_names: Vec::new(),
             scalars: Vec::new(),
         };
         for specification in DEFAULTS.split('-') {
@@ -68,6 +70,16 @@ impl DataLayout {
             start = end + 1;
         }
         (layout, errors)
+    }
+
+    pub fn address_space_named(&self, name: &str) -> Option<u32> {
+        self.address_space_names.iter().find(|entry| entry.0 == name).map(|entry| entry.1)
+    }
+
+    /// Whether `addrspace("…")`, or a function without `addrspace`, can be other than 0.
+    pub fn has_symbolic_address_spaces(&self) -> bool {
+        self.program_address_space | self.alloca_address_space | self.globals_address_space != 0
+            || !self.address_space_names.is_empty()
     }
 
     pub fn pointer_bits(&self, address_space: u32) -> u32 {
@@ -153,8 +165,9 @@ impl DataLayout {
 
     fn apply_pointer(&mut self, space: &str, parts: &[&str]) -> Result<(), String> {
         // LLVM 23 can name an address space: `p2(global)`.
-        let space = space.split('(').next().unwrap_or_default();
+        let (space, name) = space.split_once('(').unwrap_or((space, ""));
         let address_space = if space.is_empty() { 0 } else { number(space, "an address space")? };
+        self.address_space_names.extend(name.strip_suffix(')').map(|name| (name.into(), address_space)));
         let bits = nonzero(parts.first().ok_or("a pointer needs a size")?, "a pointer's size")?;
         let index_bits = parts.get(3).map_or(Ok(bits), |part| nonzero(part, "an index size"))?;
         require(parts.get(1) != Some(&"0"), "the alignment is zero")?;

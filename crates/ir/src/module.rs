@@ -24,6 +24,7 @@ pub enum Symbol {
 /// What one item tells the others.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Declaration {
+    /// For a variable, without what follows its initialiser: `comdat`, `align` and attributes.
     Global(Arc<Global>),
     Type(Name, TypeDefinition),
     Comdat(Name),
@@ -84,6 +85,9 @@ impl Declaration {
 }
 
 impl Symbol {
+    /// What is recorded for listing names, which any new or lost name affects.
+    pub const ANY_NAME: Self = Self::Summary(u32::MAX);
+
     /// A compact key. Two symbols share one only if their numbers are above 2^28.
     pub fn key(self) -> u32 {
         let (kind, id) = match self {
@@ -197,8 +201,9 @@ impl Module {
         self.tables.globals.get(&name).map(|global| &**global)
     }
 
-    /// In no particular order, and not recorded.
+    /// In no particular order.
     pub fn globals(&self) -> impl Iterator<Item = &Global> {
+        self.record(Symbol::ANY_NAME);
         self.tables.globals.values().map(|global| &**global)
     }
 
@@ -208,8 +213,9 @@ impl Module {
         self.tables.types.get(&name).map(|entry| entry.0)
     }
 
-    /// In no particular order, and not recorded.
+    /// In no particular order.
     pub fn type_names(&self) -> impl Iterator<Item = Name> {
+        self.record(Symbol::ANY_NAME);
         self.tables.types.keys().copied()
     }
 

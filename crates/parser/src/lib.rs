@@ -1,1 +1,15 @@
-//! A recovering parser for textual LLVM IR, for phiscope.
+//! A recovering parser for textual LLVM IR, in one grammar for the releases from 3.7 to 23.
+//!
+//! [`split`] finds the top-level items without parsing them, [`declare`] reads what one item
+//! tells the others, and [`parse`] turns an item straight into IR. Like LLVM's own parser it
+//! checks each statement against the types that are written in it.
+
+mod grammar;
+mod lexer;
+mod parsed;
+mod split;
+
+pub use grammar::{MAX_NESTING, declare, parse};
+pub use lexer::{Token, TokenKind, tokens};
+pub use parsed::{Content, Error, ErrorKind, Parsed, Reference};
+pub use split::{ItemStart, PointerStyle, Split, name_span, pointer_style, split, starts_item};

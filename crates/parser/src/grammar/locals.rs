@@ -1,0 +1,134 @@
+//! The `%` names of one function.
+
+use ir::{LocalName, Name, Span, Type, Value, ValueKind};
+use rustc_hash::FxHashMap;
+
+use super::Parser;
+use crate::lexer::NO_NUMBER;
+use crate::{ErrorKind, Token, TokenKind};
+
+#[derive(Default)]
+pub(super) struct Locals<'a> {
+    named: FxHashMap<&'a str, Option<Value>>,
+    numbered: Vec<Option<Value>>,
+    /// Numbers too high to index by.
+    sparse: FxHashMap<u32, Option<Value>>,
+    next_number: u32,
+    /// The value that took the last number.
+    last_numbered: Option<Value>,
+}
+
+const DENSE_NUMBERS: u32 = 1 << 22;
+
+impl<'a> Locals<'a> {
+    #[inline]
+    fn slot(&mut self, name: LocalName<'a>) -> &mut Option<Value> {
+        match name {
+            LocalName::Text(text) => self.named.entry(text).or_default(),
+            // A gap may be written, but a few bytes of text must not cost megabytes.
+            LocalName::Number(number) if number < DENSE_NUMBERS && number < self.numbered.capacity() as u32 => {
+                if self.numbered.len() <= number as usize {
+                    self.numbered.resize(number as usize + 1, None);
+                }
+                &mut self.numbered[number as usize]
+            }
+            LocalName::Number(number) => self.sparse.entry(number).or_default(),
+        }
+    }
+
+    /// Must come before the first name, since it decides which numbers are dense.
+    pub(super) fn reserve(&mut self, text_len: usize) {
+        self.numbered.reserve(text_len / 16 + 16);
+    }
+}
+
+impl<'a> Parser<'a> {
+    /// The name in a `%name` or `name:` token.
+    #[inline]
+    fn local_name(&self, token: Token) -> LocalName<'a> {
+        if token.number != NO_NUMBER {
+            return LocalName::Number(token.number.min(u32::MAX.into()) as u32);
+        }
+        let text = &self.text[token.span];
+        let text = if token.kind == TokenKind::Label { &text[..text.len() - 1] } else { &text[1..] };
+        LocalName::Text(if text.starts_with('"') { Name::from_spelling(text).as_str() } else { text })
+    }
+
+    /// The value that the current token names, defined or not.
+    #[inline]
+    pub(super) fn use_local(&mut self) -> Value {
+        let name = self.local_name(self.token);
+        *self.locals.slot(name).get_or_insert_with(|| {
+            let value = self.function.add(Type::UNKNOWN, ValueKind::Undefined);
+            self.function.set_name(value, name);
+            value
+        })
+    }
+
+    /// The value that a definition at `place` stands for. Without a name it takes the next number.
+    pub(super) fn claim_local(&mut self, token: Option<Token>, place: Span) -> Value {
+        let written = token.map(|token| self.local_name(token)).filter(|name| *name != LocalName::Text(""));
+        let name = written.unwrap_or(LocalName::Number(self.locals.next_number));
+        let slot = self.locals.slot(name);
+        let known = *slot;
+        let earlier = known.filter(|&value| !matches!(self.function.kind(value), ValueKind::Undefined));
+        let value = known.filter(|_| earlier.is_none()).unwrap_or_else(|| {
+            let value = self.function.add(Type::UNKNOWN, ValueKind::Undefined);
+            self.function.set_name(value, name);
+            value
+        });
+        *slot = Some(value);
+        match (name, earlier) {
+            (LocalName::Number(number), _) => {
+                if number < self.locals.next_number {
+                    self.number_too_low(number, place, earlier);
+                }
+                self.locals.next_number = number.saturating_add(1);
+                self.locals.last_numbered = Some(value);
+            }
+            (LocalName::Text(_), Some(earlier)) => {
+                let related = (self.function.definition(earlier), "first defined here".into());
+                let message = format!("`%{name}` is already defined in this function");
+                self.error(ErrorKind::Redefinition, place, message).related = Some(related);
+            }
+            (LocalName::Text(_), None) => {}
+        }
+        value
+    }
+
+    #[cold]
+    fn number_too_low(&mut self, number: u32, place: Span, earlier: Option<Value>) {
+        let next = self.locals.next_number;
+        let related = earlier.or(self.locals.last_numbered).map(|value| {
+            let (span, name) = (self.function.definition(value), self.function.local(value));
+            let what = match self.function.kind(value) {
+                _ if !span.is_empty() => return (span, format!("`{name}` is defined here")),
+                ValueKind::Block(_) => "block",
+                ValueKind::Parameter(_) => "parameter",
+                _ => "result",
+            };
+            (span, format!("this unnamed {what} is `{name}`"))
+        });
+        let message = format!("`%{number}` is out of order: the next free number is `%{next}`");
+        self.error(ErrorKind::Numbering, place, message).related = related;
+    }
+
+    pub(super) fn define_parameter(&mut self, mut name: Option<Token>, ty: Type) {
+        let place = name.map_or(Span::empty(self.previous.end), |name| name.span);
+        // Up to LLVM 16, only the parameters that spelt out their number were counted.
+        let explicit = |&&value: &&Value| {
+            matches!(self.function.name(value), Some(LocalName::Number(_)))
+                && !self.function.definition(value).is_empty()
+        };
+        if let Some(token) = name
+            && token.number < self.locals.next_number.into()
+            && token.number == self.function.parameters.iter().filter(explicit).count() as u64
+        {
+            name = None;
+        }
+        let value = self.claim_local(name, place);
+        let kind = ValueKind::Parameter(self.function.parameters.len() as u32);
+        self.function.define(value, ty, kind, place);
+        self.function.parameters.push(value);
+    }
+}
