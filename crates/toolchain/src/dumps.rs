@@ -18,7 +18,7 @@ impl Opt {
         pipeline: &str,
         function: Option<&str>,
         limits: &Limits<'_>,
-        mut visit: impl FnMut(&str, &str),
+        mut visit: impl FnMut(&str, &str) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let mut arguments: Vec<String> =
             self.common_arguments(module).into_iter().map(Into::into).collect();
@@ -37,13 +37,13 @@ impl Opt {
         let input = without_bom(module);
         let status = process::stream(self.path(), &arguments, input, limits, |stream, bytes| {
             if stream == Stream::Stderr {
-                splitter.push(bytes, &mut visit);
+                splitter.push(bytes, &mut visit)?;
             }
             let held = splitter.line.len() + splitter.dump.len() + splitter.other.len();
             if held > limit { Err(process::flooded(limit)) } else { Ok(()) }
         })?;
-        splitter.push(b"\n", &mut visit);
-        splitter.end_dump(&mut visit);
+        splitter.push(b"\n", &mut visit)?;
+        splitter.end_dump(&mut visit)?;
         if status.success() {
             return Ok(());
         }
@@ -64,19 +64,28 @@ struct Splitter {
 }
 
 impl Splitter {
-    fn push(&mut self, bytes: &[u8], visit: &mut impl FnMut(&str, &str)) {
+    fn push(
+        &mut self,
+        bytes: &[u8],
+        visit: &mut impl FnMut(&str, &str) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n') {
             self.line.extend_from_slice(piece);
             if piece.ends_with(b"\n") {
                 let line = mem::take(&mut self.line);
-                self.push_line(String::from_utf8_lossy(&line).trim_end(), visit);
+                self.push_line(String::from_utf8_lossy(&line).trim_end(), visit)?;
             }
         }
+        Ok(())
     }
 
-    fn push_line(&mut self, line: &str, visit: &mut impl FnMut(&str, &str)) {
+    fn push_line(
+        &mut self,
+        line: &str,
+        visit: &mut impl FnMut(&str, &str) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         if let Some(banner) = line.trim_start_matches("; ").strip_prefix("*** IR Dump After ") {
-            self.end_dump(visit);
+            self.end_dump(visit)?;
             self.other.clear();
             self.title = Some(title(banner).into());
         } else if self.title.is_some() && (self.in_function || starts_item(line)) {
@@ -84,19 +93,24 @@ impl Splitter {
             self.dump.extend([line, "\n"]);
         } else {
             // Nothing marks the end of a dump but a line that is not IR.
-            self.end_dump(visit);
+            self.end_dump(visit)?;
             self.other.extend([line, "\n"]);
         }
+        Ok(())
     }
 
-    fn end_dump(&mut self, visit: &mut impl FnMut(&str, &str)) {
+    fn end_dump(
+        &mut self,
+        visit: &mut impl FnMut(&str, &str) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         if let Some(title) = self.title.take()
             && self.dump.trim_start().starts_with("; ModuleID")
         {
-            visit(&title, &self.dump);
+            visit(&title, &self.dump)?;
         }
         self.dump.clear();
         self.in_function = false;
+        Ok(())
     }
 }
 

@@ -71,9 +71,13 @@ impl Opt {
     }
 
     /// Whether `pipeline` is known to hold only passes that see one function at a time.
-    pub fn is_function_pipeline(&self, pipeline: &str, limits: &Limits<'_>) -> bool {
-        let passes = format!("-passes=function({})", self.respell(pipeline, limits));
-        self.execute("", &["-disable-output", &passes], limits).is_ok()
+    pub fn is_function_pipeline(&self, pipeline: &str, limits: &Limits<'_>) -> Result<bool, Error> {
+        let passes = format!("-passes=function({})", self.respell(pipeline, limits)?);
+        match self.execute("", &["-disable-output", &passes], limits) {
+            Ok(_) => Ok(true),
+            Err(Error::Refused(_)) => Ok(false),
+            Err(error) => Err(error),
+        }
     }
 
     pub(crate) fn is_legacy(&self) -> bool {
@@ -88,7 +92,7 @@ impl Opt {
         if pass_names(pipeline).next().is_none() {
             return Err(Error::Refused("the pipeline names no pass".into()));
         }
-        let pipeline = self.respell(pipeline, limits);
+        let pipeline = self.respell(pipeline, limits)?;
         if self.is_legacy() {
             // Only a known pass becomes a flag: `load=x.so` must not.
             let known = self.passes(limits)?;
@@ -106,10 +110,10 @@ impl Opt {
     }
 
     /// Replaces each name that this release lacks by the one that it has for the same pass.
-    fn respell(&self, pipeline: &str, limits: &Limits<'_>) -> String {
-        let knows = |name: &str| {
-            self.passes(limits).is_ok_and(|passes| passes.iter().any(|pass| pass.name == name))
-        };
+    fn respell(&self, pipeline: &str, limits: &Limits<'_>) -> Result<String, Error> {
+        let may_differ = pass_names(pipeline).any(|name| SPELLINGS.as_flattened().contains(&name));
+        let passes = if may_differ { self.passes(limits)? } else { &[] };
+        let knows = |name: &str| passes.iter().any(|pass| pass.name == name);
         let respell_part = |part: &str| {
             let name = part.trim_end_matches([',', '(', ')']);
             let (name, delimiter) = (name.trim(), &part[name.len()..]);
@@ -117,7 +121,7 @@ impl Opt {
             let known = spellings.and_then(|&[a, b]| [name, a, b].into_iter().find(|it| knows(it)));
             format!("{}{delimiter}", known.unwrap_or(name))
         };
-        pipeline.split_inclusive([',', '(', ')']).map(respell_part).collect()
+        Ok(pipeline.split_inclusive([',', '(', ')']).map(respell_part).collect())
     }
 
     /// The name in a pipeline of the pass that LLVM's dumps and crash reports call `title`, or
