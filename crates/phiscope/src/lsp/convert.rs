@@ -28,24 +28,17 @@ impl Encoding {
             Self::Utf16 => PositionEncodingKind::UTF16,
         }
     }
-}
-
-impl Snapshot {
-    fn rope(&self) -> &Rope {
-        &self.document
-    }
 
     /// A position past the end of its line or of the text means that end, and one inside a
     /// character means its start.
-    pub(super) fn offset(&self, position: Position) -> u32 {
-        let rope = self.rope();
+    fn offset(self, rope: &Rope, position: Position) -> u32 {
         let Some(line) = rope.get_line(position.line as usize) else {
             return rope.len_bytes() as u32;
         };
         let ending = line.bytes_at(line.len_bytes()).reversed();
         let ending = ending.take_while(|byte| matches!(byte, b'\r' | b'\n')).count();
         let column = position.character as usize;
-        let character = match self.encoding {
+        let character = match self {
             Encoding::Utf8 => line.byte_to_char(column.min(line.len_bytes() - ending)),
             Encoding::Utf16 => line.utf16_cu_to_char(column.min(line.len_utf16_cu() - ending)),
         };
@@ -53,13 +46,23 @@ impl Snapshot {
     }
 
     /// The ends may come in either order.
-    pub(super) fn span(&self, range: Range) -> Span {
-        let (start, end) = (self.offset(range.start), self.offset(range.end));
+    pub(super) fn span(self, rope: &Rope, range: Range) -> Span {
+        let (start, end) = (self.offset(rope, range.start), self.offset(rope, range.end));
         Span::new(start.min(end), start.max(end))
+    }
+}
+
+impl Snapshot {
+    pub(super) fn offset(&self, position: Position) -> u32 {
+        self.encoding.offset(self.document.rope(), position)
+    }
+
+    pub(super) fn span(&self, range: Range) -> Span {
+        self.encoding.span(self.document.rope(), range)
     }
 
     pub(super) fn position(&self, offset: u32) -> Position {
-        let rope = self.rope();
+        let rope = self.document.rope();
         let offset = (offset as usize).min(rope.len_bytes());
         let line = rope.byte_to_line(offset);
         let start = rope.line_to_byte(line);

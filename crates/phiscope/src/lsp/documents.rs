@@ -1,37 +1,114 @@
 //! Keeps the open documents equal to the editor's. Nothing here awaits, so edits stay in order.
 
-use ropey::Rope as Document;
-use tower_lsp::lsp_types::{DidChangeTextDocumentParams, TextDocumentItem, Url};
+use std::borrow::Cow;
+use std::panic::{self, AssertUnwindSafe};
 
+use db::Document;
+use ir::Span;
+use ropey::Rope;
+use tower_lsp::lsp_types::{
+    DidChangeTextDocumentParams, MessageType, TextDocumentContentChangeEvent, TextDocumentItem, Url,
+};
+
+use super::convert::Encoding;
 use super::{Server, Snapshot};
+
+/// Changes of one message that are this near each other become one edit. A rename has thousands,
+/// and each edit reads its whole item again.
+const NEAR: u32 = 64 << 10;
+
+/// Why the server cannot follow a document.
+enum Failure {
+    TooLong,
+    Panicked,
+}
 
 impl Server {
     pub(super) fn open(&self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
-        let document = Document::from(text);
-        let snapshot = Snapshot { uri: uri.clone(), version, document, encoding: self.encoding() };
-        self.documents.insert(uri, snapshot);
+        match load(&text) {
+            Ok(document) => {
+                let encoding = self.encoding();
+                self.documents.insert(uri.clone(), Snapshot { uri, version, document, encoding });
+            }
+            Err(failure) => self.give_up(&uri, failure),
+        }
     }
 
     pub(super) fn change(&self, params: DidChangeTextDocumentParams) {
-        let Some(mut open) = self.documents.get_mut(&params.text_document.uri) else {
-            return tracing::warn!("{} changed but is not open", params.text_document.uri);
+        let uri = &params.text_document.uri;
+        let Ok(mut snapshot) = self.snapshot(uri) else {
+            return tracing::warn!("{uri} changed but is not open");
         };
-        open.version = params.text_document.version;
-        for change in params.content_changes {
-            match change.range {
-                Some(range) => {
-                    let span = open.span(range);
-                    let [start, end] =
-                        [span.start, span.end].map(|at| open.document.byte_to_char(at as usize));
-                    open.document.remove(start..end);
-                    open.document.insert(start, &change.text);
-                }
-                None => open.document = Document::from(change.text),
-            }
+        snapshot.version = params.text_document.version;
+        match apply(&mut snapshot.document, snapshot.encoding, params.content_changes) {
+            Ok(()) => drop(self.documents.insert(uri.clone(), snapshot)),
+            Err(failure) => self.give_up(uri, failure),
         }
     }
 
     pub(super) fn close(&self, uri: &Url) {
         self.documents.remove(uri);
     }
+
+    /// No answers are better than answers about a text that the user no longer has.
+    fn give_up(&self, uri: &Url, failure: Failure) {
+        self.close(uri);
+        let why = match failure {
+            Failure::TooLong => format!("it is longer than {} bytes", Document::MAX_LEN),
+            Failure::Panicked => "it hit a bug, of which the log has the details".into(),
+        };
+        let message = format!("phiscope ignores {uri} until it is opened again: {why}");
+        self.tell(MessageType::ERROR, message);
+    }
+}
+
+fn load(text: &str) -> Result<Document, Failure> {
+    if text.len() > Document::MAX_LEN {
+        return Err(Failure::TooLong);
+    }
+    panic::catch_unwind(|| Document::editable(text)).map_err(|_| Failure::Panicked)
+}
+
+fn apply(
+    document: &mut Document,
+    encoding: Encoding,
+    changes: Vec<TextDocumentContentChangeEvent>,
+) -> Result<(), Failure> {
+    let mut text = document.rope().clone();
+    // The part of `text` that `document` does not have yet.
+    let mut pending: Option<Span> = None;
+    for change in changes {
+        let Some(range) = change.range else {
+            *document = load(&change.text)?;
+            (text, pending) = (document.rope().clone(), None);
+            continue;
+        };
+        let span = encoding.span(&text, range);
+        if text.len_bytes() - span.len() as usize + change.text.len() > Document::MAX_LEN {
+            return Err(Failure::TooLong);
+        }
+        let is_far =
+            |other: &mut Span| span.end + NEAR < other.start || other.end + NEAR < span.start;
+        if let Some(changed) = pending.take_if(is_far) {
+            catch_up(document, &text, changed)?;
+        }
+        let [start, end] = [span.start, span.end].map(|at| text.byte_to_char(at as usize));
+        text.remove(start..end);
+        text.insert(start, &change.text);
+        let covered = pending.map_or(span, |other| other.cover(span));
+        pending =
+            Some(Span::new(covered.start, covered.end - span.len() + change.text.len() as u32));
+    }
+    pending.map_or(Ok(()), |changed| catch_up(document, &text, changed))
+}
+
+/// Makes `document` equal to `text`, from which it differs only within `changed`.
+fn catch_up(document: &mut Document, text: &Rope, changed: Span) -> Result<(), Failure> {
+    let unchanged_tail = text.len_bytes() as u32 - changed.end;
+    let replaced = Span::new(changed.start, document.len() - unchanged_tail);
+    let replacement = Cow::from(text.byte_slice(changed.range()));
+    if panic::catch_unwind(AssertUnwindSafe(|| document.edit(replaced, &replacement))).is_err() {
+        *document = load(&String::from(text))?;
+    }
+    Ok(())
 }

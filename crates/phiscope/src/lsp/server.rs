@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
-use ropey::Rope as Document;
+use db::Document;
 use tokio::sync::watch;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
