@@ -1,0 +1,347 @@
+//! An editable copy of a function whose instructions remember their text.
+//!
+//! Every instruction has a text, with a span for each operand. That of a new instruction is
+//! appended to the item's, so the emitter treats all alike: it copies, and patches what changed.
+
+mod build;
+mod edges;
+mod inline;
+mod module;
+mod ssa;
+
+use std::ops::{Deref, DerefMut};
+
+use ir::{
+    Block, Flags, Function, Inst, LocalName, Module, Opcode, Operand, Role, SecondaryMap, Span,
+    Type, TypeKind, Value, ValueKind,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub(crate) use build::NewInst;
+pub(crate) use module::{Dialect, ModuleEditor};
+pub(crate) use ssa::{Point, SsaUpdater};
+
+use crate::emit::Statements;
+
+/// Dereferences to the function as it now is. The name of a value that a pass adds is only a
+/// wish, until the emitter makes it unique.
+#[derive(Clone)]
+pub(crate) struct Editor {
+    function: Function,
+    pub(crate) module: Module,
+    pub(crate) provenance: Provenance,
+}
+
+/// What the emitter knows beyond the IR.
+#[derive(Clone)]
+pub(crate) struct Provenance {
+    /// The item's text, followed by that of new instructions.
+    pub(crate) text: String,
+    pub(crate) dialect: Dialect,
+    pub(crate) statements: Statements,
+    /// The value that the text names at an offset, as an operand or a definition.
+    pub(crate) written: FxHashMap<u32, Value>,
+    /// Where each constant is written, so that it keeps its spelling when it is used elsewhere.
+    pub(crate) spellings: FxHashMap<Value, Span>,
+    pub(crate) fresh: FxHashSet<Value>,
+    pub(crate) insts: SecondaryMap<Inst, InstText>,
+    pub(crate) header_patches: Vec<(Span, String)>,
+}
+
+#[derive(Clone, Default)]
+pub(crate) struct InstText {
+    /// The statement whose comments and indentation it has.
+    pub(crate) statement: Option<usize>,
+    pub(crate) patches: Vec<(Span, String)>,
+    /// The entries of a `phi`, once they no longer fit their text.
+    pub(crate) entries: Option<Span>,
+}
+
+/// Where an instruction goes.
+#[derive(Clone, Copy)]
+pub(crate) enum Place {
+    Before(Inst),
+    After(Inst),
+    /// After the block's `phi`s and its pad.
+    Start(Block),
+    /// Before the block's terminator, if it has one.
+    End(Block),
+}
+
+impl Editor {
+    /// `text` is that of the function's item.
+    pub(crate) fn new(function: &Function, module: &Module, text: &str, dialect: Dialect) -> Self {
+        let statements = Statements::split(function, text);
+        let mut provenance = Provenance {
+            text: text.to_owned(),
+            dialect,
+            written: FxHashMap::default(),
+            spellings: FxHashMap::default(),
+            fresh: FxHashSet::default(),
+            insts: SecondaryMap::new(),
+            header_patches: Vec::new(),
+            statements,
+        };
+        for inst in function.insts() {
+            provenance.insts[inst].statement = provenance.statements.at(function[inst].span);
+            function.operands(inst).iter().for_each(|operand| provenance.note(function, operand));
+            if let Some(result) = function[inst].result {
+                provenance.written.insert(function.definition(result).start, result);
+            }
+        }
+        Self { function: function.clone(), module: module.clone(), provenance }
+    }
+
+    /// The text of any span in the function, as it was written.
+    pub(crate) fn text(&self, span: Span) -> &str {
+        &self.provenance.text[span.range()]
+    }
+
+    /// `poison`, or `undef` where the file may be too old for that.
+    pub(crate) fn poison(&mut self, ty: Type) -> Value {
+        let has_poison = self.provenance.dialect.has_poison;
+        self.constant(ty, if has_poison { ValueKind::Poison } else { ValueKind::Undef })
+    }
+
+    /// Zero or null; poison for the few types that have neither.
+    pub(crate) fn zero(&mut self, ty: Type) -> Value {
+        match ty.kind() {
+            TypeKind::Int(_) => self.int(ty, 0),
+            TypeKind::Pointer { .. } => self.constant(ty, ValueKind::Null),
+            TypeKind::Target { .. } | TypeKind::X86Mmx | TypeKind::X86Amx => self.poison(ty),
+            _ => self.constant(ty, ValueKind::Zero),
+        }
+    }
+
+    /// A name for something derived from `value`, such as `x.reload`; `reload` if it has no name.
+    pub(crate) fn derived_name(&self, value: Value, suffix: &str) -> String {
+        match self.name(value) {
+            Some(LocalName::Text(name)) => format!("{name}.{suffix}"),
+            _ => suffix.to_owned(),
+        }
+    }
+
+    /// An empty block. Taking it out of `layout` removes it; so does never putting it in.
+    pub(crate) fn detached_block(&mut self, name: &str) -> Block {
+        let value = self.fresh_value(Type::LABEL, ValueKind::Undefined, name);
+        self.add_block(value, Span::default())
+    }
+
+    /// An empty block that follows `previous` in the text.
+    pub(crate) fn block_after(&mut self, previous: Block, name: &str) -> Block {
+        let block = self.detached_block(name);
+        let index = self.layout.iter().rposition(|&other| other == previous);
+        let index = index.map_or(self.layout.len(), |index| index + 1);
+        self.layout.insert(index, block);
+        block
+    }
+
+    /// Takes an instruction out. Its comments stay; its uses and edges are the caller's to settle.
+    pub(crate) fn remove(&mut self, inst: Inst) {
+        let block = self[inst].block;
+        if let Some(index) = self[block].insts.iter().rposition(|&other| other == inst) {
+            self[block].insts.remove(index);
+        }
+    }
+
+    /// Moves an instruction together with its comments.
+    pub(crate) fn move_to(&mut self, inst: Inst, place: Place) {
+        self.remove(inst);
+        self.place(inst, place);
+    }
+
+    /// A second instruction with the same text and operands.
+    pub(crate) fn duplicate(&mut self, inst: Inst, place: Place, name: &str) -> Inst {
+        let mut data = self[inst].clone();
+        let operands = self.operands(inst).to_vec();
+        data.operands = self.add_operands(operands);
+        let copy = self.add_inst(data);
+        self.provenance.insts[copy] =
+            InstText { statement: None, ..self.provenance.insts[inst].clone() };
+        if let Some(result) = self[inst].result {
+            self.give_result(copy, name, self.definition(result));
+        }
+        self.place(copy, place);
+        copy
+    }
+
+    /// Gives `heir` the comments of `inst`, and its name if both have a result.
+    pub(crate) fn inherit(&mut self, heir: Inst, inst: Inst) {
+        self.provenance.insts[heir].statement = self.provenance.insts[inst].statement.take();
+        let (Some(new), Some(old)) = (self[heir].result, self[inst].result) else { return };
+        match self.name(old) {
+            Some(LocalName::Number(number)) => self.set_name(new, LocalName::Number(number)),
+            Some(LocalName::Text(name)) => {
+                let name = name.to_owned();
+                self.set_name(new, LocalName::Text(&name));
+            }
+            None => return,
+        }
+        if !self.provenance.fresh.contains(&old) {
+            self.provenance.fresh.remove(&new);
+        }
+    }
+
+    pub(crate) fn set_operand(&mut self, inst: Inst, index: usize, value: Value) {
+        self.operands_mut(inst)[index].value = value;
+    }
+
+    /// Replaces values everywhere, in debug records too, following chains of replacements.
+    /// It visits the whole function, so collect them and call it once.
+    pub(crate) fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {
+        for inst in self.insts().collect::<Vec<_>>() {
+            for operand in self.operands_mut(inst) {
+                operand.value = final_replacement(replacements, operand.value);
+            }
+        }
+    }
+
+    /// Replaces a part of an instruction's text. Operands inside `span` are no longer printed.
+    pub(crate) fn rewrite(&mut self, inst: Inst, span: Span, text: impl Into<String>) {
+        let patches = &mut self.provenance.insts[inst].patches;
+        patches.retain(|(earlier, _)| span.is_empty() || *earlier != span);
+        patches.push((span, text.into()));
+    }
+
+    /// Replaces a part of the text before the function's `{`.
+    pub(crate) fn rewrite_header(&mut self, span: Span, text: impl Into<String>) {
+        self.provenance.header_patches.push((span, text.into()));
+    }
+
+    /// Sets the marker before `call`: `TAIL`, `MUSTTAIL`, `NOTAIL` or none.
+    pub(crate) fn set_tail_marker(&mut self, call: Inst, marker: Flags) {
+        let markers =
+            [(Flags::MUSTTAIL, "musttail "), (Flags::NOTAIL, "notail "), (Flags::TAIL, "tail ")];
+        let keyword = self[call].opcode_span;
+        let before = self.text(Span::new(self[call].span.start, keyword.start)).trim_end();
+        let written = markers.iter().find_map(|(_, word)| before.strip_suffix(word.trim_end()));
+        let start = written.map_or(keyword.start, |rest| self[call].span.start + rest.len() as u32);
+        let word = markers.iter().find(|(flag, _)| *flag == marker).map_or("", |(_, word)| word);
+        self.rewrite(call, Span::new(start, keyword.end), format!("{word}call"));
+        self[call].flags =
+            (self[call].flags - Flags::TAIL - Flags::MUSTTAIL - Flags::NOTAIL) | marker;
+    }
+
+    /// Keeps the metadata attachments whose kind, such as `dbg`, passes the test.
+    pub(crate) fn retain_attachments(&mut self, inst: Inst, keep: impl Fn(&str) -> bool) {
+        let (kept, dropped): (Vec<_>, Vec<_>) =
+            self.attachments(inst).iter().partition(|attachment| keep(attachment.kind.as_str()));
+        self[inst].attachments = self.add_attachments(kept);
+        for ir::Attachment { span, .. } in dropped {
+            let before = &self.provenance.text[..span.start as usize];
+            let comma = before.rfind(',').map_or(span.start, |comma| comma as u32);
+            let patches = &mut self.provenance.insts[inst].patches;
+            let added = format!(", {}", &self.provenance.text[span.range()]);
+            if self.function[inst].span.touches(span.start) {
+                patches.push((Span::new(comma, span.end), String::new()));
+            } else {
+                patches.retain(|(_, text)| *text != added);
+            }
+        }
+    }
+
+    /// Gives `inst` the attachment of one kind that `source` has, if any, in place of its own.
+    pub(crate) fn copy_attachment(&mut self, inst: Inst, source: Inst, kind: &str) {
+        self.retain_attachments(inst, |other| other != kind);
+        let found = self.attachments(source).iter().find(|found| found.kind.as_str() == kind);
+        let Some(&attachment) = found else { return };
+        let text = format!(", {}", self.text(attachment.span));
+        self.rewrite(inst, Span::empty(self[inst].span.end), text);
+        let all: Vec<_> = self.attachments(inst).iter().copied().chain([attachment]).collect();
+        self[inst].attachments = self.add_attachments(all);
+    }
+
+    /// A copy to become another function, without the comments. `header` is all that stands
+    /// before the `{`, and names `parameters`; the old parameters' uses are the caller's to replace.
+    pub(crate) fn clone_as(&self, header: &str, parameters: &[(Type, &str)]) -> Self {
+        let mut clone = self.clone();
+        clone.provenance.statements.forget_comments();
+        clone.provenance.header_patches =
+            vec![(Span::new(0, self.body_span.start), format!("{header} "))];
+        clone.parameters.clear();
+        for (&(ty, name), index) in parameters.iter().zip(0..) {
+            let value = clone.add(ty, ValueKind::Parameter(index));
+            clone.set_name(value, LocalName::Text(name));
+            clone.parameters.push(value);
+        }
+        clone
+    }
+
+    fn fresh_value(&mut self, ty: Type, kind: ValueKind, name: &str) -> Value {
+        let value = self.add(ty, kind);
+        self.set_name(value, LocalName::Text(if name.is_empty() { "value" } else { name }));
+        self.provenance.fresh.insert(value);
+        value
+    }
+
+    fn give_result(&mut self, inst: Inst, name: &str, definition: Span) {
+        let ty = self[inst].ty;
+        let result = self.fresh_value(ty, ValueKind::Result(inst), name);
+        self.define(result, ty, ValueKind::Result(inst), definition);
+        self[inst].result = Some(result);
+    }
+
+    fn place(&mut self, inst: Inst, place: Place) {
+        let (block, index) = match place {
+            Place::Before(other) | Place::After(other) => {
+                let block = self[other].block;
+                let index = self[block].insts.iter().rposition(|&found| found == other);
+                let index = index.expect("a place is beside an instruction that is in its block");
+                (block, index + usize::from(matches!(place, Place::After(_))))
+            }
+            Place::Start(block) => {
+                let phis = self.phis(block).count();
+                let pad = self.first_non_phi(block).filter(|&first| {
+                    let is_pad = self[first].opcode.is_pad() && !self[first].is_terminator();
+                    is_pad && self[inst].opcode != Opcode::Phi
+                });
+                match pad {
+                    Some(pad) => return self.place(inst, Place::After(pad)),
+                    None => (block, phis),
+                }
+            }
+            Place::End(block) => {
+                (block, self[block].insts.len() - usize::from(self.terminator(block).is_some()))
+            }
+        };
+        self[inst].block = block;
+        self[block].insts.insert(index, inst);
+    }
+
+    fn label(&self, block: Block, role: Role) -> Operand {
+        Operand::new(self[block].value, Type::LABEL, role)
+    }
+}
+
+impl Provenance {
+    /// Records what the text says at an operand.
+    fn note(&mut self, function: &Function, operand: &Operand) {
+        if operand.span.is_empty() {
+            return;
+        }
+        self.written.insert(operand.span.start, operand.value);
+        if !function.kind(operand.value).is_local() && operand.role != Role::Index {
+            self.spellings.entry(operand.value).or_insert(operand.span);
+        }
+    }
+}
+
+fn final_replacement(replacements: &FxHashMap<Value, Value>, value: Value) -> Value {
+    let chain = std::iter::successors(Some(value), |value| replacements.get(value).copied());
+    // The bound ends a cycle, which unreachable code can hold.
+    chain.take(replacements.len() + 1).last().unwrap_or(value)
+}
+
+impl Deref for Editor {
+    type Target = Function;
+
+    fn deref(&self) -> &Function {
+        &self.function
+    }
+}
+
+impl DerefMut for Editor {
+    fn deref_mut(&mut self) -> &mut Function {
+        &mut self.function
+    }
+}

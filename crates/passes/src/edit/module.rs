@@ -1,0 +1,326 @@
+//! All that one run of a pass does to a document: the functions that it changed, and the items that
+//! it adds under fresh names.
+
+use std::cell::OnceCell;
+
+use crate::Edit;
+use db::{Document, Item, ParsedItem};
+use ir::{Declaration, GlobalKind, Name, Span, Symbol, Type};
+use parser::{PointerStyle, TokenKind};
+use rustc_hash::FxHashSet;
+
+use super::Editor;
+use crate::Decline;
+use crate::emit::addresses::{self, BlockNumbers};
+use crate::emit::{Finished, trail_length};
+
+pub(crate) struct ModuleEditor<'a> {
+    pub(crate) document: &'a Document,
+    dialect: OnceCell<Dialect>,
+    /// The function that the pass is running on.
+    current: Option<Item>,
+    changed: Vec<(Item, Finished)>,
+    /// Each with the function that asked for it.
+    additions: Vec<(Item, Addition)>,
+    /// The symbols that are taken beyond the document's, in the order in which they were.
+    reserved: Vec<Symbol>,
+    is_reserved: FxHashSet<Symbol>,
+}
+
+/// How the document writes what a pass adds to it.
+#[derive(Clone, Copy)]
+pub(crate) struct Dialect {
+    pub(crate) newline: &'static str,
+    /// LLVM 12 brought `poison`. Only `ptr`, or the word itself, shows that a file is as new.
+    pub(crate) has_poison: bool,
+}
+
+enum Addition {
+    Function(Box<Finished>),
+    Line(Section, String),
+}
+
+/// In the order in which they stand in a module.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Section {
+    Types,
+    Variables,
+    Declarations,
+    AttributeGroups,
+    Metadata,
+}
+
+type Run = fn(&mut ModuleEditor<'_>, &mut Editor) -> Result<bool, Decline>;
+
+impl<'a> ModuleEditor<'a> {
+    pub(crate) fn new(document: &'a Document) -> Self {
+        Self {
+            document,
+            dialect: OnceCell::new(),
+            current: None,
+            changed: Vec::new(),
+            additions: Vec::new(),
+            reserved: Vec::new(),
+            is_reserved: FxHashSet::default(),
+        }
+    }
+
+    /// Runs a pass on one function, and keeps what it did only if it reports a change.
+    pub(crate) fn edit(
+        &mut self,
+        item: Item,
+        parsed: &ParsedItem,
+        run: Run,
+    ) -> Result<(), Decline> {
+        let mut editor = self.open(item, parsed)?;
+        self.current = Some(item);
+        let (additions, reserved) = (self.additions.len(), self.reserved.len());
+        let result = run(self, &mut editor);
+        if matches!(result, Ok(true)) {
+            self.changed.push((item, Finished::new(editor)));
+        } else {
+            self.additions.truncate(additions);
+            self.reserved.drain(reserved..).for_each(|symbol| _ = self.is_reserved.remove(&symbol));
+        }
+        result.map(drop)
+    }
+
+    /// Another function of the document, to read or to inline. `None` if it has no valid body.
+    pub(crate) fn editor_of(&self, name: Name) -> Option<Editor> {
+        let item = self.document.definition(Symbol::Global(name))?;
+        self.open(item, &self.document.parse(item)).ok()
+    }
+
+    /// Passes rely on valid IR.
+    fn open(&self, _item: Item, parsed: &ParsedItem) -> Result<Editor, Decline> {
+        if let Some(error) = parsed.errors.first() {
+            return Err(Decline::new(error.span, format!("it has an error: {}", error.message)));
+        }
+        let function =
+            parsed.function().ok_or_else(|| Decline::new(parsed.span, "it has no body"))?;
+        let text = &parsed.text[..parsed.span.end as usize];
+        Ok(Editor::new(function, self.document.module(), text, self.dialect()))
+    }
+
+    fn dialect(&self) -> Dialect {
+        *self.dialect.get_or_init(|| {
+            let text = &*self.document.text();
+            let first_line = &text[..text.find('\n').unwrap_or(0)];
+            let is_poison = |token: parser::Token| {
+                token.kind == TokenKind::Word && &text[token.span] == "poison"
+            };
+            Dialect {
+                newline: if first_line.ends_with('\r') { "\r\n" } else { "\n" },
+                has_poison: parser::pointer_style(text) == Some(PointerStyle::Opaque)
+                    || parser::tokens(text).any(is_poison),
+            }
+        })
+    }
+
+    /// `wish`, with a suffix if a global has that name.
+    pub(crate) fn fresh_global(&mut self, wish: &str) -> Name {
+        self.fresh_name(wish, Symbol::Global)
+    }
+
+    pub(crate) fn fresh_type(&mut self, wish: &str) -> Name {
+        self.fresh_name(wish, Symbol::Type)
+    }
+
+    pub(crate) fn add_type(&mut self, name: Name, body: Type) {
+        self.add(Addition::Line(Section::Types, format!("%{name} = type {body}")));
+    }
+
+    /// `text` is the whole definition of a variable, on one line.
+    pub(crate) fn add_global(&mut self, text: impl Into<String>) {
+        self.add(Addition::Line(Section::Variables, text.into()));
+    }
+
+    /// Declares a function, unless the module has a global of that name.
+    pub(crate) fn declare(&mut self, name: Name, ty: Type) {
+        let signature = ty.signature().expect("a function has a function type");
+        if self.reserve(Symbol::Global(name)) {
+            let mut parameters: Vec<_> = signature.parameters.iter().map(Type::to_string).collect();
+            parameters.extend(signature.variadic.then(|| "...".to_owned()));
+            let text = format!("declare {} @{name}({})", signature.result, parameters.join(", "));
+            self.add(Addition::Line(Section::Declarations, text));
+        }
+    }
+
+    /// Puts the result of [`Editor::clone_as`] after the function that the pass is running on.
+    pub(crate) fn add_function(&mut self, editor: Editor) {
+        self.add(Addition::Function(Box::new(Finished::new(editor))));
+    }
+
+    /// `members` is what stands between the braces.
+    pub(crate) fn add_attribute_group(&mut self, members: &str) -> u32 {
+        let id = self.fresh_id(Symbol::AttributeGroup);
+        let text = format!("attributes #{id} = {{ {members} }}");
+        self.add(Addition::Line(Section::AttributeGroups, text));
+        id
+    }
+
+    /// `node` is what follows the `=`.
+    pub(crate) fn add_metadata(&mut self, node: &str) -> u32 {
+        let id = self.fresh_id(Symbol::Metadata);
+        self.add(Addition::Line(Section::Metadata, format!("!{id} = {node}")));
+        id
+    }
+
+    fn add(&mut self, addition: Addition) {
+        self.additions.push((self.current.expect("only a running pass adds items"), addition));
+    }
+
+    fn fresh_name(&mut self, wish: &str, symbol: fn(Name) -> Symbol) -> Name {
+        let (mut name, mut suffix) = (Name::new(wish), 0);
+        while !self.reserve(symbol(name)) {
+            suffix += 1;
+            name = Name::new(&format!("{wish}.{suffix}"));
+        }
+        name
+    }
+
+    /// Above all ids of its kind: a lower one may be mentioned without being defined.
+    fn fresh_id(&mut self, symbol: fn(u32) -> Symbol) -> u32 {
+        let id_of = |other: Symbol| match other {
+            Symbol::AttributeGroup(id) | Symbol::Metadata(id) if symbol(id) == other => Some(id),
+            _ => None,
+        };
+        let defined =
+            self.document.items().filter_map(|item| self.document.declaration(item).symbol());
+        let last = self.reserved.iter().rev().find_map(|&other| id_of(other));
+        let mut id = last.or_else(|| defined.filter_map(id_of).max()).unwrap_or(0);
+        while !self.reserve(symbol(id)) {
+            id = id.wrapping_add(1);
+        }
+        id
+    }
+
+    /// Whether the symbol was free.
+    fn reserve(&mut self, symbol: Symbol) -> bool {
+        let is_free = !self.document.module().defines(symbol) && self.is_reserved.insert(symbol);
+        self.reserved.extend(is_free.then_some(symbol));
+        is_free
+    }
+
+    pub(crate) fn into_edits(self) -> Vec<Edit> {
+        let mut numbers = BlockNumbers::default();
+        let mut edits = Vec::new();
+        self.changed.iter().for_each(|(_, function)| function.note_block_numbers(&mut numbers));
+        for (item, function) in &self.changed {
+            let absolute = |edit: Edit| Edit { span: edit.span.shifted(item.span.start), ..edit };
+            edits.extend(function.edits(&numbers).into_iter().map(absolute));
+        }
+        if !self.changed.is_empty() {
+            self.update_other_items(&numbers, &mut edits);
+            self.insert_additions(&numbers, &mut edits);
+        }
+        edits.sort_by_key(|edit| edit.span);
+        edits
+    }
+
+    /// Follows renumbered blocks, and drops the `uselistorder`s that count a changed function's uses.
+    fn update_other_items(&self, numbers: &BlockNumbers, edits: &mut Vec<Edit>) {
+        let document = self.document;
+        let changed: FxHashSet<Item> = self.changed.iter().map(|(item, _)| *item).collect();
+        let mut mentioned: Option<FxHashSet<Name>> = None;
+        for item in document.items().filter(|item| !changed.contains(item)) {
+            let is_directive = *document.declaration(item) == Declaration::Nothing
+                && document.slice(item.span).starts_with("uselistorder");
+            if is_directive {
+                let mentioned = mentioned.get_or_insert_with(|| {
+                    self.changed.iter().flat_map(|(_, function)| function.globals()).collect()
+                });
+                let directive = document.parse(item);
+                let mut symbols = directive.references.iter().map(|reference| reference.symbol);
+                if symbols.any(
+                    |symbol| matches!(symbol, Symbol::Global(name) if mentioned.contains(&name)),
+                ) {
+                    edits.push(Edit {
+                        span: directive.span.shifted(item.span.start),
+                        text: String::new(),
+                    });
+                    continue;
+                }
+            }
+            if !numbers.is_empty() {
+                let patches = addresses::patches(&document.slice(item.span), numbers).into_iter();
+                edits.extend(
+                    patches.map(|(span, text)| Edit { span: span.shifted(item.span.start), text }),
+                );
+            }
+        }
+    }
+
+    fn insert_additions(&self, numbers: &BlockNumbers, edits: &mut Vec<Edit>) {
+        let newline = self.dialect().newline;
+        let mut lines = Vec::new();
+        for (item, addition) in &self.additions {
+            match addition {
+                Addition::Function(function) => {
+                    let text = format!("{newline}{newline}{}", function.text(numbers));
+                    edits.push(Edit { span: Span::empty(self.end_of_last_line(*item)), text });
+                }
+                Addition::Line(section, text) => lines.push((*section, *item, text.as_str())),
+            }
+        }
+        lines.sort_by_key(|&(section, ..)| section);
+        for group in lines.chunk_by(|left, right| left.0 == right.0) {
+            let (section, user, _) = group[0];
+            let text = group.iter().map(|line| line.2).collect::<Vec<_>>().join(newline);
+            // Only a type has to precede its users.
+            let limit = if section == Section::Types { user.span.start } else { u32::MAX };
+            let items = || self.document.items().take_while(|item| item.span.start < limit);
+            let section_of = |&item: &Item| section_of(self.document.declaration(item));
+            let last_alike = items().filter(|item| section_of(item) == Some(section)).last();
+            let last_above = items().take_while(|item| section_of(item) <= Some(section)).last();
+            let (at, text) = match last_alike.or(last_above.filter(|&item| self.has_code(item))) {
+                Some(item) if last_alike.is_some() && section != Section::Declarations => {
+                    (self.end_of_last_line(item), format!("{newline}{text}"))
+                }
+                Some(item) => (self.end_of_last_line(item), format!("{newline}{newline}{text}")),
+                None => (self.after_opening_comments(), format!("{text}{newline}{newline}")),
+            };
+            edits.push(Edit { span: Span::empty(at), text });
+        }
+    }
+
+    fn has_code(&self, item: Item) -> bool {
+        parser::tokens(&self.document.slice(item.span))
+            .any(|token| token.kind != TokenKind::Comment)
+    }
+
+    /// After the item's code and any comment on that line, before the line's end.
+    fn end_of_last_line(&self, item: Item) -> u32 {
+        let parsed = self.document.parse(item);
+        let end = parsed.span.end + trail_length(&parsed.text[parsed.span.end as usize..]);
+        item.span.start + parsed.text[..end as usize].trim_end_matches(['\r', '\n']).len() as u32
+    }
+
+    /// Below the `RUN` lines, and above the comments that touch the first item.
+    fn after_opening_comments(&self) -> u32 {
+        let text = self.document.text();
+        let (mut at, mut previous_end) = (0, 0);
+        for token in parser::tokens(&text) {
+            let gap = &text[previous_end as usize..token.span.start as usize];
+            if gap.matches('\n').count() > 1 {
+                at = previous_end + gap.rfind('\n').map_or(0, |last| last as u32 + 1);
+            }
+            if token.kind != TokenKind::Comment {
+                break;
+            }
+            previous_end = token.span.end;
+        }
+        at
+    }
+}
+
+fn section_of(declaration: &Declaration) -> Option<Section> {
+    Some(match declaration {
+        Declaration::Type(..) => Section::Types,
+        Declaration::Global(global) if global.kind == GlobalKind::Function => Section::Declarations,
+        Declaration::Global(_) => Section::Variables,
+        Declaration::AttributeGroup(..) => Section::AttributeGroups,
+        Declaration::Metadata { .. } | Declaration::NamedMetadata(_) => Section::Metadata,
+        _ => return None,
+    })
+}

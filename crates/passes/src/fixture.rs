@@ -1,0 +1,28 @@
+//! IR in, text out.
+
+use db::Document;
+
+use crate::Pass;
+
+/// The module after `pass`, which must decline nothing.
+pub(crate) fn apply(pass: &Pass, module: &str) -> String {
+    let outcome = pass.run(&Document::new(module.to_owned()), None);
+    assert!(outcome.declined.is_empty(), "{:?} in\n{module}", outcome.declined);
+    let (mut text, mut cursor) = (String::new(), 0);
+    for edit in outcome.edits {
+        text.push_str(&module[cursor..edit.span.start as usize]);
+        text.push_str(&edit.text);
+        cursor = edit.span.end as usize;
+    }
+    text + &module[cursor..]
+}
+
+/// A line for each function that `pass` declines: the text of the obstacle, and the reason.
+pub(crate) fn declined(pass: &Pass, module: &str) -> String {
+    let outcome = pass.run(&Document::new(module.to_owned()), None);
+    let line = |declined: &crate::Declined| {
+        let obstacle = module[declined.span].lines().next().unwrap_or_default();
+        format!("{obstacle}: {}\n", declined.reason)
+    };
+    outcome.declined.iter().map(line).collect()
+}
