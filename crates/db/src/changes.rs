@@ -23,7 +23,8 @@ impl Changes {
     ) -> Self {
         let mut changes = Self::default();
         for &symbol in suspects.iter().filter(|symbol| is_read(symbol.key())) {
-            let [before, after] = [old, new].map(|version| Some(version.slice(version.definition(symbol)?.span)));
+            let [before, after] =
+                [old, new].map(|version| Some(version.slice(version.definition(symbol)?.span)));
             changes.texts.extend((before != after).then_some(symbol.key()));
         }
         if old.generation != new.generation {
@@ -39,9 +40,12 @@ impl Changes {
             || before.has_typed_pointers() != after.has_typed_pointers();
         let mut a_type_changed = false;
         for &symbol in suspects {
-            let [was, is] = [old, new].map(|version| Some(version.declaration(version.definition(symbol)?)));
+            let [was, is] =
+                [old, new].map(|version| Some(version.declaration(version.definition(symbol)?)));
             let differs = match symbol {
-                Symbol::AttributeGroup(id) => before.attribute_group(id) != after.attribute_group(id),
+                Symbol::AttributeGroup(id) => {
+                    before.attribute_group(id) != after.attribute_group(id)
+                }
                 _ => was != is,
             };
             if differs {

@@ -62,8 +62,11 @@ impl Document {
     /// For a text that will be edited; it goes into a rope at once.
     pub fn editable(text: &str) -> Self {
         let (declare, rope) = (|| Self::declared(text), || Rope::from_str(text));
-        let (mut document, rope) =
-            if text.len() < PARALLEL_BYTES { (declare(), rope()) } else { rayon::join(declare, rope) };
+        let (mut document, rope) = if text.len() < PARALLEL_BYTES {
+            (declare(), rope())
+        } else {
+            rayon::join(declare, rope)
+        };
         document.text = Text::Rope(rope);
         document.rebuild_tables();
         document
@@ -109,7 +112,10 @@ impl Document {
     /// The first pointer in the file decides, as it does in LLVM 15.
     pub(crate) fn has_typed_pointers(&self) -> bool {
         let style_of = |placed: &Placed| {
-            *placed.unit.pointer_style.get_or_init(|| parser::pointer_style(&self.slice(placed.span)))
+            *placed
+                .unit
+                .pointer_style
+                .get_or_init(|| parser::pointer_style(&self.slice(placed.span)))
         };
         self.units.iter().find_map(style_of) == Some(PointerStyle::Typed)
     }
@@ -159,7 +165,9 @@ impl Document {
     pub fn items_in(&self, span: Span) -> impl Iterator<Item = Item> + '_ {
         let first = self.item_at(span.start);
         let items = (first.unit..self.units.len()).flat_map(|unit| self.items_of(unit));
-        items.skip(first.index_in_unit).take_while(move |item| *item == first || item.span.start < span.end)
+        items
+            .skip(first.index_in_unit)
+            .take_while(move |item| *item == first || item.span.start < span.end)
     }
 
     /// The functions that have a body.
@@ -255,7 +263,8 @@ impl Placed {
     pub(crate) fn line_up(units: &mut [Self]) {
         let (mut offset, mut items) = (0, 0);
         for placed in units {
-            (placed.span, placed.first_item) = (Span::new(offset, offset + placed.span.len()), items);
+            (placed.span, placed.first_item) =
+                (Span::new(offset, offset + placed.span.len()), items);
             (offset, items) = (placed.span.end, items + placed.item_count);
         }
     }

@@ -24,13 +24,16 @@ impl Document {
                 continue;
             }
             let split = parser::split(&window);
-            if last + 1 < self.units.len() && (split.open_comment.is_some() || open_comment.is_some()) {
+            if last + 1 < self.units.len()
+                && (split.open_comment.is_some() || open_comment.is_some())
+            {
                 last = self.units.len() - 1;
                 continue;
             }
             break Unit::all_of(&window, &split, &self.module);
         };
-        let old_units: Vec<_> = self.units[first..=last].iter().map(|old| old.unit.clone()).collect();
+        let old_units: Vec<_> =
+            self.units[first..=last].iter().map(|old| old.unit.clone()).collect();
         let (old, new) = (|| declarations_of(&old_units), || declarations_of(&new_units));
         let declares_the_same = old().eq(new());
         if !declares_the_same && old().chain(new()).any(|one| self.may_affect_headers(one)) {
@@ -53,7 +56,9 @@ impl Document {
         let overridden = match declaration.symbol() {
             Some(Symbol::Type(name)) => {
                 matches!(self.module.type_definition(name), Some(TypeDefinition::Alias(_)))
-                    || self.conflicts().any(|conflict| affects_headers(self.declaration(conflict.item)))
+                    || self
+                        .conflicts()
+                        .any(|conflict| affects_headers(self.declaration(conflict.item)))
             }
             _ => {
                 matches!(declaration, Declaration::DataLayout(_))

@@ -46,7 +46,11 @@ impl Index {
                     symbol,
                     Symbol::AttributeGroup(_) | Symbol::NamedMetadata(_) | Symbol::Summary(_)
                 );
-                index.conflicts.extend((!may_repeat).then_some((ConflictKind::Redefinition, item, *first)));
+                index.conflicts.extend((!may_repeat).then_some((
+                    ConflictKind::Redefinition,
+                    item,
+                    *first,
+                )));
                 continue;
             }
             *first = item;

@@ -66,7 +66,8 @@ impl<T: Send> Memo<T> {
     ) -> bool {
         self.follow(document);
         let is_due = |state| state == State::New || (state == State::Stale && scope == Scope::All);
-        let due: Vec<usize> = (0..self.entries.len()).filter(|&unit| is_due(self.entries[unit].state)).collect();
+        let due: Vec<usize> =
+            (0..self.entries.len()).filter(|&unit| is_due(self.entries[unit].state)).collect();
         let keep = due.len() <= KEYSTROKE_UNITS;
         let finished = document.map_units(&due, |unit| {
             if cancel.load(Ordering::Relaxed) {
@@ -94,7 +95,10 @@ impl<T: Send> Memo<T> {
     pub fn results(&self) -> impl Iterator<Item = (Item, &T)> {
         self.document.iter().flat_map(|document| {
             self.entries.iter().enumerate().flat_map(move |(unit, entry)| {
-                entry.results.iter().map(move |(index, result)| (document.item(unit, *index), result))
+                entry
+                    .results
+                    .iter()
+                    .map(move |(index, result)| (document.item(unit, *index), result))
             })
         })
     }
@@ -131,7 +135,8 @@ impl<T: Send> Memo<T> {
         removed.values().for_each(|(placed, _)| suspect(placed));
         self.entries.splice(middle, entries);
 
-        let changes = Changes::between(&old, new, &suspects, |key| self.definitions_read.contains(&key));
+        let changes =
+            Changes::between(&old, new, &suspects, |key| self.definitions_read.contains(&key));
         if changes.everything || !changes.interfaces.is_empty() || !changes.texts.is_empty() {
             self.invalidate(&changes);
         }

@@ -47,14 +47,19 @@ impl Document {
         compute: impl Fn(&ItemView<'_>) -> Option<T> + Sync,
     ) -> Vec<(crate::Item, T)> {
         let units: Vec<usize> = (0..self.units.len()).collect();
-        let visits = self.map_units(&units, |unit| self.visit(unit, &self.module, false, &compute).results);
+        let visits =
+            self.map_units(&units, |unit| self.visit(unit, &self.module, false, &compute).results);
         let items = visits.into_iter().enumerate().flat_map(|(unit, results)| {
             results.into_iter().map(move |(index, result)| (self.item(unit, index), result))
         });
         items.collect()
     }
 
-    pub(crate) fn map_units<T: Send>(&self, units: &[usize], work: impl Fn(usize) -> T + Sync) -> Vec<T> {
+    pub(crate) fn map_units<T: Send>(
+        &self,
+        units: &[usize],
+        work: impl Fn(usize) -> T + Sync,
+    ) -> Vec<T> {
         let bytes: usize = units.iter().map(|&unit| self.units[unit].span.len() as usize).sum();
         if bytes < PARALLEL_BYTES || units.len() == 1 {
             units.iter().map(|&unit| work(unit)).collect()
@@ -78,7 +83,8 @@ impl Document {
         for index in 0..placed.item_count as usize {
             let text = &unit_text[placed.unit.item_span(index).range()];
             let mut run = |parsed: &Parsed| {
-                let view = ItemView { text, parsed, module, document: self, definitions: &definitions };
+                let view =
+                    ItemView { text, parsed, module, document: self, definitions: &definitions };
                 results.extend(compute(&view).map(|result| (index, result)));
             };
             if keep && text.len() >= MIN_ITEM_BYTES {

@@ -167,7 +167,8 @@ impl DataLayout {
         // LLVM 23 can name an address space: `p2(global)`.
         let (space, name) = space.split_once('(').unwrap_or((space, ""));
         let address_space = if space.is_empty() { 0 } else { number(space, "an address space")? };
-        self.address_space_names.extend(name.strip_suffix(')').map(|name| (name.into(), address_space)));
+        self.address_space_names
+            .extend(name.strip_suffix(')').map(|name| (name.into(), address_space)));
         let bits = nonzero(parts.first().ok_or("a pointer needs a size")?, "a pointer's size")?;
         let index_bits = parts.get(3).map_or(Ok(bits), |part| nonzero(part, "an index size"))?;
         require(parts.get(1) != Some(&"0"), "the alignment is zero")?;

@@ -29,7 +29,11 @@ pub enum Declaration {
     Type(Name, TypeDefinition),
     Comdat(Name),
     AttributeGroup(u32, Arc<Vec<Attribute>>),
-    Metadata { id: u32, kind: MetadataKind, distinct: bool },
+    Metadata {
+        id: u32,
+        kind: MetadataKind,
+        distinct: bool,
+    },
     NamedMetadata(Name),
     Summary(u32),
     DataLayout(Arc<DataLayout>),

@@ -59,7 +59,9 @@ pub(crate) const NO_NUMBER: u64 = u64::MAX;
 /// The tokens of `text`, comments included.
 pub fn tokens(text: &str) -> impl Iterator<Item = Token> + Clone + '_ {
     let mut lexer = Lexer::new(text);
-    std::iter::from_fn(move || Some(lexer.next_with_comments()).filter(|token| token.kind != TokenKind::End))
+    std::iter::from_fn(move || {
+        Some(lexer.next_with_comments()).filter(|token| token.kind != TokenKind::End)
+    })
 }
 
 /// Written by hand, because labels, strings that span lines and numbers that are converted on
@@ -176,11 +178,17 @@ impl<'a> Lexer<'a> {
             },
             [b'-' | b'+', b'i' | b'q' | b's' | b'n', ..] => self.special_float(start),
             [b'/', b'*', ..] => {
-                let close = if self.comments_stay_open { None } else { memmem::find(&rest[2..], b"*/") };
+                let close =
+                    if self.comments_stay_open { None } else { memmem::find(&rest[2..], b"*/") };
                 self.comments_stay_open = close.is_none();
-                close.map_or((TokenKind::Error, self.line_end(start)), |at| (TokenKind::Comment, start + at + 4))
+                close.map_or((TokenKind::Error, self.line_end(start)), |at| {
+                    (TokenKind::Comment, start + at + 4)
+                })
             }
-            _ => (TokenKind::Error, start + 1 + rest[1..].iter().take_while(|&&byte| byte >= 0x80).count()),
+            _ => (
+                TokenKind::Error,
+                start + 1 + rest[1..].iter().take_while(|&&byte| byte >= 0x80).count(),
+            ),
         };
         (kind, end, NO_NUMBER)
     }

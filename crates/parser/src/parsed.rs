@@ -23,9 +23,17 @@ pub enum Content {
     Type(Name, TypeDefinition),
     AttributeGroup(u32, Vec<Attribute>),
     /// `root` is `None` if the node is broken.
-    Metadata { id: u32, pool: Pool, root: Option<Node> },
+    Metadata {
+        id: u32,
+        pool: Pool,
+        root: Option<Node>,
+    },
     /// `root` is a tuple.
-    NamedMetadata { name: Name, pool: Pool, root: Option<Node> },
+    NamedMetadata {
+        name: Name,
+        pool: Pool,
+        root: Option<Node>,
+    },
     /// Comdats, targets, summaries, module assembly, comments alone, or what is beyond repair.
     Other,
 }

@@ -20,7 +20,10 @@ impl Parser<'_> {
     /// Adds those that stand here to `self.attributes`.
     #[inline]
     pub(super) fn attribute_list(&mut self, position: AttributePosition) -> Result<()> {
-        while matches!(self.token.kind, TokenKind::Word | TokenKind::String | TokenKind::AttributeGroup) {
+        while matches!(
+            self.token.kind,
+            TokenKind::Word | TokenKind::String | TokenKind::AttributeGroup
+        ) {
             let start = self.start();
             let Some((kind, argument)) = self.attribute(position)? else { break };
             self.attributes.push(Attribute { kind, position, argument, span: self.since(start) });
@@ -37,7 +40,11 @@ impl Parser<'_> {
             }
             TokenKind::String => {
                 let key = self.string_as_name()?;
-                let value = if self.eat(TokenKind::Equals) { self.string_as_name()? } else { Name::new("") };
+                let value = if self.eat(TokenKind::Equals) {
+                    self.string_as_name()?
+                } else {
+                    Name::new("")
+                };
                 (Kind::String, Argument::Text { key, value })
             }
             _ => match self.eat_keyword(Kind::from_keyword) {
@@ -83,7 +90,11 @@ impl Parser<'_> {
             Kind::Dereferenceable | Kind::DereferenceableOrNull | Kind::DeadOnReturn => {
                 let bytes = self.unsigned(u64::MAX)?;
                 if bytes == 0 {
-                    self.error(ErrorKind::Attribute, self.previous, format!("`{kind}` needs at least one byte"));
+                    self.error(
+                        ErrorKind::Attribute,
+                        self.previous,
+                        format!("`{kind}` needs at least one byte"),
+                    );
                 }
                 Ok(Argument::Int(bytes))
             }
@@ -93,7 +104,9 @@ impl Parser<'_> {
                 Ok(Argument::Pair(first, second))
             }
             Kind::UwTable => self.expect_one_of(&["sync", "async"]).map(|()| Argument::None),
-            Kind::AllocKind => Ok(Argument::Text { key: Name::new(""), value: self.string_as_name()? }),
+            Kind::AllocKind => {
+                Ok(Argument::Text { key: Name::new(""), value: self.string_as_name()? })
+            }
             Kind::Memory => self.memory_effects().map(Argument::Memory),
             Kind::Captures => self.captures(),
             Kind::NoFpClass => self.float_classes().map(Argument::Int),
@@ -123,7 +136,11 @@ impl Parser<'_> {
         let bytes = self.unsigned(u64::MAX)?;
         let is_valid = bytes.is_power_of_two() && bytes <= MAX_ALIGNMENT;
         if !is_valid {
-            self.error(ErrorKind::Attribute, self.previous, "an alignment is a power of two, up to 2^32");
+            self.error(
+                ErrorKind::Attribute,
+                self.previous,
+                "an alignment is a power of two, up to 2^32",
+            );
         }
         if parenthesized {
             self.expect(TokenKind::RightParen)?;
@@ -157,10 +174,16 @@ impl Parser<'_> {
                 "readwrite" => Some(Access::all()),
                 _ => None,
             });
-            let access = access.ok_or_else(|| self.expected("`none`, `read`, `write` or `readwrite`"))?;
+            let access =
+                access.ok_or_else(|| self.expected("`none`, `read`, `write` or `readwrite`"))?;
             match location {
-                None if has_location => return Err(self.syntax(self.previous, "the default access comes first")),
-                None => effects = MemoryEffects { argument: access, inaccessible: access, other: access },
+                None if has_location => {
+                    return Err(self.syntax(self.previous, "the default access comes first"));
+                }
+                None => {
+                    effects =
+                        MemoryEffects { argument: access, inaccessible: access, other: access }
+                }
                 Some("argmem") => effects.argument = access,
                 Some("inaccessiblemem") => effects.inaccessible = access,
                 Some("errnomem") => effects.other |= access,
@@ -178,7 +201,13 @@ impl Parser<'_> {
         loop {
             self.eat_key(&["ret"])?;
             components += u64::from(!self.at_word("none"));
-            self.expect_one_of(&["none", "address", "address_is_null", "provenance", "read_provenance"])?;
+            self.expect_one_of(&[
+                "none",
+                "address",
+                "address_is_null",
+                "provenance",
+                "read_provenance",
+            ])?;
             if !self.eat(TokenKind::Comma) {
                 return Ok(Argument::Int(components));
             }
@@ -186,12 +215,17 @@ impl Parser<'_> {
     }
 
     fn float_classes(&mut self) -> Result<u64> {
-        let class = |word: &str| FLOAT_CLASSES.iter().find(|(name, _)| *name == word).map(|entry| entry.1);
+        let class =
+            |word: &str| FLOAT_CLASSES.iter().find(|(name, _)| *name == word).map(|entry| entry.1);
         let mut mask = if self.at(TokenKind::Integer) { self.unsigned(0x3FF)? } else { 0 };
         while let Some(bits) = self.eat_keyword(class) {
             mask |= bits;
         }
-        if mask == 0 { Err(self.expected("a class of floats, such as `nan` or `inf`")) } else { Ok(mask) }
+        if mask == 0 {
+            Err(self.expected("a class of floats, such as `nan` or `inf`"))
+        } else {
+            Ok(mask)
+        }
     }
 
     fn value_range(&mut self) -> Result<Argument> {
@@ -209,7 +243,11 @@ impl Parser<'_> {
         self.comma()?;
         let high = bound(self)?;
         if low == high && low != ValueKind::Int(0) {
-            self.error(ErrorKind::Attribute, self.since(start), "equal bounds are allowed only as `0, 0`, the empty range");
+            self.error(
+                ErrorKind::Attribute,
+                self.since(start),
+                "equal bounds are allowed only as `0, 0`, the empty range",
+            );
         }
         let bounds = match (low, high) {
             (ValueKind::Int(low), ValueKind::Int(high)) => Some((low, high)),

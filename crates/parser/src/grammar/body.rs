@@ -50,7 +50,10 @@ impl Parser<'_> {
         self.close_block(current);
         self.function.body_span = self.since(open);
         if self.function.layout.is_empty() && self.errors.is_empty() {
-            self.syntax(self.function.body_span, "a definition needs a block; use `declare` for a function without one");
+            self.syntax(
+                self.function.body_span,
+                "a definition needs a block; use `declare` for a function without one",
+            );
         }
         self.in_body = false;
     }
@@ -64,7 +67,11 @@ impl Parser<'_> {
         let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
         let rest = &self.text[last.end as usize..];
         let line_end = last.end + rest.find(['\r', '\n']).unwrap_or(rest.len()) as u32;
-        let error = self.error(ErrorKind::Syntax, last, format!("expected `}}` after this, to end `@{name}`"));
+        let error = self.error(
+            ErrorKind::Syntax,
+            last,
+            format!("expected `}}` after this, to end `@{name}`"),
+        );
         error.related = Some((Span::new(open, open + 1), "the body starts here".into()));
         error.fix = Some((Span::empty(line_end), format!("{newline}}}")));
     }
@@ -97,7 +104,8 @@ impl Parser<'_> {
             Some((block, _)) => block,
             None => current.insert(self.open_block(None)).0,
         };
-        let name = (self.at(TokenKind::Local) && self.lexer.peek_byte() == b'=').then_some(self.token);
+        let name =
+            (self.at(TokenKind::Local) && self.lexer.peek_byte() == b'=').then_some(self.token);
         let (errors, references) = (self.errors.len(), self.references.len());
         let mut inst = InstData::new(Opcode::Invalid, Type::VOID, block);
         if name.is_some() {
@@ -106,7 +114,8 @@ impl Parser<'_> {
         }
         let opcode_start = self.start();
         if self.instruction(&mut inst).is_err() {
-            let is_cut_short = name.is_some() && self.errors.last().is_some_and(|error| error.span.end <= opcode_start);
+            let is_cut_short = name.is_some()
+                && self.errors.last().is_some_and(|error| error.span.end <= opcode_start);
             // Only the last error stopped it; what came before may be a misreading.
             self.errors.drain(errors..self.errors.len() - 1);
             self.references.truncate(references);
@@ -117,7 +126,12 @@ impl Parser<'_> {
             } else {
                 self.skim_statement(opcode_start, &mut inst);
             }
-            if is_stray || (name.is_none() && !was_known && !inst.is_terminator() && self.text[self.since(start)].starts_with('%')) {
+            if is_stray
+                || (name.is_none()
+                    && !was_known
+                    && !inst.is_terminator()
+                    && self.text[self.since(start)].starts_with('%'))
+            {
                 self.clear_statement();
                 return None;
             }
@@ -147,9 +161,12 @@ impl Parser<'_> {
     #[cold]
     fn forget_types(&mut self, first_error: usize) {
         let mut seen = false;
-        let is_repeat = |error: &mut crate::Error| error.kind == ErrorKind::TypeMismatch && std::mem::replace(&mut seen, true);
+        let is_repeat = |error: &mut crate::Error| {
+            error.kind == ErrorKind::TypeMismatch && std::mem::replace(&mut seen, true)
+        };
         self.errors.extract_if(first_error.., is_repeat).for_each(drop);
-        for operand in self.operands.iter_mut().filter(|operand| seen && operand.ty != Type::LABEL) {
+        for operand in self.operands.iter_mut().filter(|operand| seen && operand.ty != Type::LABEL)
+        {
             operand.ty = Type::UNKNOWN;
         }
     }
@@ -160,7 +177,8 @@ impl Parser<'_> {
         match name {
             None if ty == Type::VOID || inst.opcode == Opcode::Invalid => return,
             Some(name) if ty == Type::VOID => {
-                let message = format!("this `{}` gives no value, so it cannot be named", inst.opcode);
+                let message =
+                    format!("this `{}` gives no value, so it cannot be named", inst.opcode);
                 self.error(ErrorKind::TypeMismatch, name.span, message);
                 ty = Type::UNKNOWN;
             }
@@ -193,7 +211,10 @@ impl Parser<'_> {
             self.attachment()?;
         }
         // Blame leftovers on this statement, whose meaning they may change.
-        if !self.at_statement() && !matches!(self.token.kind, TokenKind::RightBrace | TokenKind::End) && !self.at_line_start() {
+        if !self.at_statement()
+            && !matches!(self.token.kind, TokenKind::RightBrace | TokenKind::End)
+            && !self.at_line_start()
+        {
             return Err(self.expected("the end of the instruction"));
         }
         let operands = std::mem::take(&mut self.operands);
@@ -225,7 +246,8 @@ impl Parser<'_> {
     fn debug_record(&mut self, inst: &mut InstData) -> Result<()> {
         let kind = DebugRecordKind::from_keyword(self.current());
         let kind = kind.ok_or_else(|| self.expected("a debug record, such as `#dbg_value`"))?;
-        (inst.opcode, inst.debug_record, inst.opcode_span) = (Opcode::DebugRecord, Some(kind), self.token.span);
+        (inst.opcode, inst.debug_record, inst.opcode_span) =
+            (Opcode::DebugRecord, Some(kind), self.token.span);
         self.bump();
         self.expect(TokenKind::LeftParen)?;
         let count = match kind {
@@ -249,7 +271,10 @@ impl Parser<'_> {
     fn local_use_list_order(&mut self) {
         let start = self.start();
         if self.use_list_order().is_err() {
-            self.skim_statement(start, &mut InstData::new(Opcode::Fence, Type::VOID, Block::new(0)));
+            self.skim_statement(
+                start,
+                &mut InstData::new(Opcode::Fence, Type::VOID, Block::new(0)),
+            );
             self.clear_statement();
         }
         let span = self.since(start);

@@ -1,8 +1,8 @@
 //! `call`, `invoke` and `callbr`.
 
 use ir::{
-    AttributePosition, Bundle, CallingConvention, Flags, InstData, Opcode, Operand, Signature, Span,
-    Type, TypeKind,
+    AttributePosition, Bundle, CallingConvention, Flags, InstData, Opcode, Operand, Signature,
+    Span, Type, TypeKind,
 };
 
 use super::{Parser, Result};
@@ -12,7 +12,8 @@ impl Parser<'_> {
     pub(super) fn call(&mut self, inst: &mut InstData) -> Result<()> {
         inst.convention = self.calling_convention()?;
         self.attribute_list(AttributePosition::Return)?;
-        let address_space = self.address_space()?.unwrap_or(self.module.data_layout().program_address_space);
+        let address_space =
+            self.address_space()?.unwrap_or(self.module.data_layout().program_address_space);
         let start = self.start();
         let written = self.type_or_void()?;
         inst.type_span = self.since(start);
@@ -23,7 +24,8 @@ impl Parser<'_> {
         let forwards = self.parameter_list(|parser| {
             let start = parser.start();
             let ty = parser.parameter_type()?;
-            parser.attribute_list(AttributePosition::Parameter(parser.operands.len() as u32 - 1))?;
+            parser
+                .attribute_list(AttributePosition::Parameter(parser.operands.len() as u32 - 1))?;
             parser.argument(start, ty)
         })?;
         inst.flags.set(Flags::FORWARDS_VARARGS, forwards);
@@ -47,7 +49,11 @@ impl Parser<'_> {
 
     #[inline]
     pub(super) fn argument(&mut self, start: u32, ty: Type) -> Result<()> {
-        let operand = if ty == Type::METADATA { self.metadata_operand(start) } else { self.operand_from(start, ty) };
+        let operand = if ty == Type::METADATA {
+            self.metadata_operand(start)
+        } else {
+            self.operand_from(start, ty)
+        };
         operand.map(|operand| self.operands.push(operand))
     }
 
@@ -68,7 +74,9 @@ impl Parser<'_> {
             return Ok(CallingConvention::C);
         }
         let numbered = || word.strip_prefix("cc")?.parse().ok().map(CallingConvention);
-        Ok(self.eat_keyword(|word| CallingConvention::from_keyword(word).or_else(numbered)).unwrap_or(CallingConvention::C))
+        Ok(self
+            .eat_keyword(|word| CallingConvention::from_keyword(word).or_else(numbered))
+            .unwrap_or(CallingConvention::C))
     }
 
     /// `written` is the whole function type, or the result alone if the arguments imply the rest.
@@ -87,8 +95,15 @@ impl Parser<'_> {
         let mut pairs = self.operands[1..].iter().zip(signature.parameters);
         let (span, message) = if given < wanted || (given > wanted && !signature.variadic) {
             let at_least = if signature.variadic { "at least " } else { "" };
-            (arguments_span, format!("`{written}` takes {at_least}{wanted} arguments, but this call has {given}"))
-        } else if let Some((argument, ty)) = pairs.find(|(argument, ty)| !argument.passed_type().matches(**ty)) {
+            (
+                arguments_span,
+                format!(
+                    "`{written}` takes {at_least}{wanted} arguments, but this call has {given}"
+                ),
+            )
+        } else if let Some((argument, ty)) =
+            pairs.find(|(argument, ty)| !argument.passed_type().matches(**ty))
+        {
             (argument.full_span(), format!("expected `{ty}`, found `{}`", argument.passed_type()))
         } else {
             return;

@@ -31,7 +31,10 @@ impl Parser<'_> {
             operands: operands.iter().map(|operand| operand.value).collect(),
         }));
         if !own_type.matches(ty) {
-            self.mismatch(self.since(start), format!("expected `{ty}`, but this expression is `{own_type}`"));
+            self.mismatch(
+                self.since(start),
+                format!("expected `{ty}`, but this expression is `{own_type}`"),
+            );
             kind = ValueKind::Invalid;
         }
         Ok(self.function.constant(if ty.is_unknown() { own_type } else { ty }, kind))

@@ -55,20 +55,24 @@ impl Parser<'_> {
             TokenKind::Global => self.global_address(ty),
             TokenKind::Float => self.float(ty),
             TokenKind::Word => match Opcode::from_keyword(self.current()) {
-                Some(opcode) => return self.nested(|parser| parser.constant_expression(opcode, ty)),
+                Some(opcode) => {
+                    return self.nested(|parser| parser.constant_expression(opcode, ty));
+                }
                 None => self.keyword_constant(ty)?,
             },
             TokenKind::LeftBracket | TokenKind::LeftBrace | TokenKind::LeftAngle => {
                 self.nested(|parser| parser.aggregate(ty))?
             }
             TokenKind::Local if self.lexer.peek_byte() != b'=' => {
-                let message = format!("a constant is needed here, and `{}` is a local", self.current());
+                let message =
+                    format!("a constant is needed here, and `{}` is a local", self.current());
                 return Err(self.syntax(self.token.span, message));
             }
             _ => return Err(self.expected("a value")),
         };
         let is_placeholder = matches!(kind, ValueKind::Undef | ValueKind::Poison | ValueKind::Zero);
-        if is_placeholder && (ty == Type::LABEL || ty == Type::METADATA || ty.signature().is_some()) {
+        if is_placeholder && (ty == Type::LABEL || ty == Type::METADATA || ty.signature().is_some())
+        {
             let kind = self.not_of_type(self.since(start), "a constant", ty);
             return Ok(self.function.constant(ty, kind));
         }
@@ -99,9 +103,13 @@ impl Parser<'_> {
             TypeKind::Int(bits) | TypeKind::Byte(bits) => literals::integer(text, bits),
             _ => {
                 let kind = self.not_of_type(self.previous, "an integer", ty);
-                if let Some(error) = self.errors.last_mut().filter(|error| error.span == self.previous) {
+                if let Some(error) =
+                    self.errors.last_mut().filter(|error| error.span == self.previous)
+                {
                     error.fix = match ty.kind() {
-                        TypeKind::Float(_) if number != crate::lexer::NO_NUMBER => Some(format!("{text}.0")),
+                        TypeKind::Float(_) if number != crate::lexer::NO_NUMBER => {
+                            Some(format!("{text}.0"))
+                        }
                         TypeKind::Pointer { .. } if number == 0 => Some("null".into()),
                         _ => None,
                     }
@@ -136,7 +144,9 @@ impl Parser<'_> {
         let Ok(name) = self.global_reference() else { return ValueKind::Invalid };
         let global = self.module.global(name).filter(|global| !global.value_type.is_unknown());
         match (ty.address_space(), global) {
-            (None, _) => self.not_of_type(self.previous, &format!("`@{name}`, which is a pointer"), ty),
+            (None, _) => {
+                self.not_of_type(self.previous, &format!("`@{name}`, which is a pointer"), ty)
+            }
             (Some(written), Some(global)) if written != global.address_space => {
                 let what = format!("`@{name}`, which is in address space {}", global.address_space);
                 self.not_of_type(self.previous, &what, ty)
@@ -148,10 +158,18 @@ impl Parser<'_> {
     fn keyword_constant(&mut self, ty: Type) -> Result<ValueKind> {
         let (word, start) = (self.current(), self.start());
         let read: fn(&mut Self, u32, Type) -> Result<ValueKind> = match word {
-            "null" => |parser, _, ty| Ok(parser.kind_if(ty.is_pointer(), ValueKind::Null, "`null`", ty)),
-            "true" => |parser, _, ty| Ok(parser.kind_if(ty == Type::I1, ValueKind::Int(-1), "an `i1`", ty)),
-            "false" => |parser, _, ty| Ok(parser.kind_if(ty == Type::I1, ValueKind::Int(0), "an `i1`", ty)),
-            "none" => |parser, _, ty| Ok(parser.kind_if(ty == Type::TOKEN, ValueKind::None, "a `token`", ty)),
+            "null" => {
+                |parser, _, ty| Ok(parser.kind_if(ty.is_pointer(), ValueKind::Null, "`null`", ty))
+            }
+            "true" => |parser, _, ty| {
+                Ok(parser.kind_if(ty == Type::I1, ValueKind::Int(-1), "an `i1`", ty))
+            },
+            "false" => {
+                |parser, _, ty| Ok(parser.kind_if(ty == Type::I1, ValueKind::Int(0), "an `i1`", ty))
+            }
+            "none" => |parser, _, ty| {
+                Ok(parser.kind_if(ty == Type::TOKEN, ValueKind::None, "a `token`", ty))
+            },
             "undef" => |_, _, _| Ok(ValueKind::Undef),
             "poison" => |_, _, _| Ok(ValueKind::Poison),
             "zeroinitializer" => |_, _, ty| Ok(zero(ty)),
@@ -160,7 +178,9 @@ impl Parser<'_> {
             "asm" => Self::assembly,
             "blockaddress" => Self::block_address,
             "ptrauth" => Self::pointer_authentication,
-            "dso_local_equivalent" => |parser, _, _| parser.global_reference().map(ValueKind::DsoLocalEquivalent),
+            "dso_local_equivalent" => {
+                |parser, _, _| parser.global_reference().map(ValueKind::DsoLocalEquivalent)
+            }
             "no_cfi" => |parser, _, _| parser.global_reference().map(ValueKind::NoCfi),
             _ => return Err(self.expected("a value")),
         };
@@ -253,9 +273,13 @@ impl Parser<'_> {
         };
         let shape = self.module.resolve(ty);
         let expected_len = match (shape.kind(), close) {
-            (TypeKind::Struct { packed, fields }, TokenKind::RightBrace) if packed == is_packed => Some(fields.len() as u64),
+            (TypeKind::Struct { packed, fields }, TokenKind::RightBrace) if packed == is_packed => {
+                Some(fields.len() as u64)
+            }
             (TypeKind::Array { len, .. }, TokenKind::RightBracket) => Some(len),
-            (TypeKind::Vector { len, scalable: false, .. }, TokenKind::RightAngle) => Some(len.into()),
+            (TypeKind::Vector { len, scalable: false, .. }, TokenKind::RightAngle) => {
+                Some(len.into())
+            }
             _ => None,
         };
         let (mut elements, mut first_wrong) = (Vec::new(), None);

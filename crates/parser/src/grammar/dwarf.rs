@@ -7,9 +7,14 @@ pub(super) fn is_known(prefix: &str, rest: &str) -> bool {
     match prefix {
         "DW_TAG_" => TAGS.contains(&rest) || is_vendors,
         "DW_ATE_" => ENCODINGS.contains(&rest) || is_vendors,
-        "DW_OP_" => is_vendors || OPERATIONS.contains(&rest.trim_end_matches(|last: char| last.is_ascii_digit())),
+        "DW_OP_" => {
+            is_vendors
+                || OPERATIONS.contains(&rest.trim_end_matches(|last: char| last.is_ascii_digit()))
+        }
         "DW_VIRTUALITY_" => matches!(rest, "none" | "virtual" | "pure_virtual"),
-        "DW_MACINFO_" => matches!(rest, "define" | "undef" | "start_file" | "end_file" | "vendor_ext"),
+        "DW_MACINFO_" => {
+            matches!(rest, "define" | "undef" | "start_file" | "end_file" | "vendor_ext")
+        }
         "DIFlag" => FLAGS.contains(&rest),
         "DISPFlag" => SUBPROGRAM_FLAGS.contains(&rest) || rest.starts_with("Defaulted"),
         _ => !rest.is_empty(),
@@ -73,4 +78,3 @@ const SUBPROGRAM_FLAGS: &[&str] = &[
     "Definition", "Optimized", "LocalToUnit", "Zero", "Virtual", "PureVirtual", "Pure", "Elemental",
     "Recursive", "MainSubprogram", "Deleted", "ObjCDirect",
 ];
-

@@ -25,7 +25,8 @@ impl Parser<'_> {
         if self.function.header.name_span.is_empty()
             && let Some(span) = self.first_global_from(start)
         {
-            (self.header().name, self.header().name_span) = (Name::from_spelling(&self.text[span][1..]), span);
+            (self.header().name, self.header().name_span) =
+                (Name::from_spelling(&self.text[span][1..]), span);
         }
         result
     }
@@ -103,7 +104,8 @@ impl Parser<'_> {
         let linkage = self.eat_keyword(Linkage::from_keyword);
         self.header().linkage = linkage.unwrap_or(Linkage::External);
         let _ = self.eat_word("dso_local") || self.eat_word("dso_preemptable");
-        self.header().visibility = self.eat_keyword(Visibility::from_keyword).unwrap_or(Visibility::Default);
+        self.header().visibility =
+            self.eat_keyword(Visibility::from_keyword).unwrap_or(Visibility::Default);
         self.header().dll_storage = self.eat_keyword(DllStorage::from_keyword);
         linkage.is_some()
     }
@@ -123,7 +125,9 @@ impl Parser<'_> {
             (name, span) = (Name::from_spelling(&self.text[self.previous][1..]), self.previous);
             self.expect(TokenKind::RightParen)?;
         } else if name.number().is_some() {
-            return Err(self.syntax(span, "a global without a name must name its comdat: `comdat($name)`"));
+            return Err(
+                self.syntax(span, "a global without a name must name its comdat: `comdat($name)`")
+            );
         }
         self.refer(Symbol::Comdat(name), span);
         self.header().comdat = Some(name);
@@ -136,10 +140,13 @@ impl Parser<'_> {
         self.header().name_span = self.token.span;
         self.bump();
         self.expect(TokenKind::Equals)?;
-        let is_external = self.linkage() && matches!(self.header().linkage, Linkage::External | Linkage::ExternWeak);
+        let is_external = self.linkage()
+            && matches!(self.header().linkage, Linkage::External | Linkage::ExternWeak);
         self.header().is_thread_local = self.eat_word("thread_local");
         if self.header().is_thread_local && self.at(TokenKind::LeftParen) {
-            self.parenthesized(|parser| parser.expect_one_of(&["localdynamic", "initialexec", "localexec"]))?;
+            self.parenthesized(|parser| {
+                parser.expect_one_of(&["localdynamic", "initialexec", "localexec"])
+            })?;
         }
         self.unnamed_address();
         if self.at_word("alias") || self.at_word("ifunc") {
@@ -152,7 +159,14 @@ impl Parser<'_> {
         self.expect_one_of(&["global", "constant"])?;
         let start = self.start();
         let mut ty = self.ty()?;
-        if matches!(ty.kind(), TypeKind::Function(_) | TypeKind::Label | TypeKind::Metadata | TypeKind::Token | TypeKind::X86Amx) {
+        if matches!(
+            ty.kind(),
+            TypeKind::Function(_)
+                | TypeKind::Label
+                | TypeKind::Metadata
+                | TypeKind::Token
+                | TypeKind::X86Amx
+        ) {
             ty = self.mismatch(self.since(start), format!("a variable cannot be of type `{ty}`"));
         }
         (self.header().value_type, self.header().type_span) = (ty, self.since(start));
@@ -160,7 +174,8 @@ impl Parser<'_> {
     }
 
     fn indirect_symbol(&mut self) -> Result<Operand> {
-        self.header().kind = if self.at_word("alias") { GlobalKind::Alias } else { GlobalKind::IFunc };
+        self.header().kind =
+            if self.at_word("alias") { GlobalKind::Alias } else { GlobalKind::IFunc };
         self.header().is_definition = true;
         self.bump();
         let start = self.start();
@@ -171,7 +186,13 @@ impl Parser<'_> {
         let target = if at_expression(self) && (has_value_type || written.is_unknown()) {
             let start = self.start();
             let value = self.constant(Type::UNKNOWN)?;
-            Operand { value, ty: self.function.type_of(value), role: Role::Value, span: self.since(start), start }
+            Operand {
+                value,
+                ty: self.function.type_of(value),
+                role: Role::Value,
+                span: self.since(start),
+                start,
+            }
         } else if has_value_type {
             self.typed_constant()?
         } else if written.pointee().is_some() {
@@ -183,10 +204,19 @@ impl Parser<'_> {
         match target.ty.address_space() {
             Some(address_space) => {
                 self.header().address_space = address_space;
-                self.header().value_type = if has_value_type { written } else { target.ty.pointee().unwrap_or(Type::UNKNOWN) };
+                self.header().value_type = if has_value_type {
+                    written
+                } else {
+                    target.ty.pointee().unwrap_or(Type::UNKNOWN)
+                };
             }
             None if target.ty.is_unknown() => {}
-            None => _ = self.mismatch(target.full_span(), format!("expected a pointer, found `{}`", target.ty)),
+            None => {
+                _ = self.mismatch(
+                    target.full_span(),
+                    format!("expected a pointer, found `{}`", target.ty),
+                )
+            }
         }
         Ok(target)
     }
@@ -204,22 +234,35 @@ impl Parser<'_> {
             }
             self.global_properties()
         });
-        let header = Global { attributes: std::mem::take(&mut self.attributes), ..self.function.header.clone() };
-        let (pool, attachments) = (std::mem::take(&mut *self.function), std::mem::take(&mut self.attachments));
+        let header = Global {
+            attributes: std::mem::take(&mut self.attributes),
+            ..self.function.header.clone()
+        };
+        let (pool, attachments) =
+            (std::mem::take(&mut *self.function), std::mem::take(&mut self.attachments));
         (GlobalDefinition { header, pool, value, attachments }, result)
     }
 
     fn global_properties(&mut self) -> Result<()> {
-        const MARKERS: &[&str] =
-            &["no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag", "sanitize_address_dyninit"];
+        const MARKERS: &[&str] = &[
+            "no_sanitize_address",
+            "no_sanitize_hwaddress",
+            "sanitize_memtag",
+            "sanitize_address_dyninit",
+        ];
         while self.eat(TokenKind::Comma) {
             if self.at(TokenKind::MetadataName) {
                 self.attachment()?;
             } else if self.eat_word("align") {
                 self.header().align = Some(self.alignment()?);
-            } else if self.eat_word("section") || self.eat_word("partition") || self.eat_word("code_model") {
+            } else if self.eat_word("section")
+                || self.eat_word("partition")
+                || self.eat_word("code_model")
+            {
                 self.string()?;
-            } else if !self.comdat()? && self.eat_keyword(|word| MARKERS.contains(&word).then_some(())).is_none() {
+            } else if !self.comdat()?
+                && self.eat_keyword(|word| MARKERS.contains(&word).then_some(())).is_none()
+            {
                 return Err(self.expected("`align`, `section`, `comdat` or a metadata attachment"));
             }
         }

@@ -1,8 +1,6 @@
 //! What follows the opcode of each instruction but a call.
 
-use ir::{
-    Flags, InstData, Opcode, Operand, Ordering, Predicate, RmwOperation, Role, Span, Type,
-};
+use ir::{Flags, InstData, Opcode, Operand, Ordering, Predicate, RmwOperation, Role, Span, Type};
 
 use super::{Parser, Result, Stop};
 use crate::{ErrorKind, TokenKind};
@@ -13,7 +11,9 @@ impl Parser<'_> {
     pub(super) fn instruction_operands(&mut self, inst: &mut InstData) -> Result<()> {
         match inst.opcode {
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => self.call(inst),
-            Opcode::Load | Opcode::Store | Opcode::CmpXchg | Opcode::AtomicRmw => self.memory_access(inst),
+            Opcode::Load | Opcode::Store | Opcode::CmpXchg | Opcode::AtomicRmw => {
+                self.memory_access(inst)
+            }
             Opcode::GetElementPtr => {
                 self.leading_type(inst)?;
                 self.push_typed()?;
@@ -35,7 +35,9 @@ impl Parser<'_> {
             Opcode::Unreachable => Ok(()),
             Opcode::Resume | Opcode::FNeg | Opcode::Freeze => self.push_typed(),
             Opcode::ExtractElement => self.push_typed_list(2),
-            Opcode::Select | Opcode::InsertElement | Opcode::ShuffleVector => self.push_typed_list(3),
+            Opcode::Select | Opcode::InsertElement | Opcode::ShuffleVector => {
+                self.push_typed_list(3)
+            }
             Opcode::ExtractValue => self.push_typed().and_then(|()| self.indices()),
             Opcode::InsertValue => self.push_typed_list(2).and_then(|()| self.indices()),
             Opcode::Fence => self.scope_and_ordering(inst),
@@ -60,10 +62,21 @@ impl Parser<'_> {
 
     #[inline]
     fn second_operand(&mut self, ty: Type) -> Result<Operand> {
-        if self.at(TokenKind::IntType) || self.at_word("ptr") || self.at_word("float") || self.at_word("double") {
+        if self.at(TokenKind::IntType)
+            || self.at_word("ptr")
+            || self.at_word("float")
+            || self.at_word("double")
+        {
             let span = self.token.span;
-            let fix = (self.current() == ty.to_string()).then(|| (Span::new(span.start, self.lexer.clone().next().span.start), String::new()));
-            self.error(ErrorKind::Syntax, span, "the type is written once, before the first operand").fix = fix;
+            let fix = (self.current() == ty.to_string()).then(|| {
+                (Span::new(span.start, self.lexer.clone().next().span.start), String::new())
+            });
+            self.error(
+                ErrorKind::Syntax,
+                span,
+                "the type is written once, before the first operand",
+            )
+            .fix = fix;
             return Err(Stop);
         }
         self.operand(ty)
@@ -72,7 +85,9 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn flags_and_predicate(&mut self, inst: &mut InstData) -> Result<()> {
         let allowed = match inst.opcode {
-            Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl | Opcode::Trunc => Flags::NUW | Flags::NSW,
+            Opcode::Add | Opcode::Sub | Opcode::Mul | Opcode::Shl | Opcode::Trunc => {
+                Flags::NUW | Flags::NSW
+            }
             Opcode::UDiv | Opcode::SDiv | Opcode::LShr | Opcode::AShr => Flags::EXACT,
             Opcode::Or => Flags::DISJOINT,
             Opcode::ZExt => Flags::NNEG,
@@ -80,7 +95,9 @@ impl Parser<'_> {
             Opcode::ICmp => Flags::SAMESIGN,
             Opcode::GetElementPtr => Flags::INBOUNDS | Flags::NUSW | Flags::NUW,
             Opcode::Alloca => Flags::INALLOCA | Flags::SWIFTERROR,
-            Opcode::FNeg | Opcode::FCmp | Opcode::FpTrunc | Opcode::FpExt | Opcode::SiToFp => Flags::FAST,
+            Opcode::FNeg | Opcode::FCmp | Opcode::FpTrunc | Opcode::FpExt | Opcode::SiToFp => {
+                Flags::FAST
+            }
             Opcode::Phi | Opcode::Select | Opcode::Call => Flags::FAST,
             opcode if opcode.is_float_binary() => Flags::FAST,
             _ => return Ok(()),
@@ -88,10 +105,15 @@ impl Parser<'_> {
         self.flags(inst, allowed);
         if matches!(inst.opcode, Opcode::ICmp | Opcode::FCmp) {
             let opcode = inst.opcode;
-            inst.predicate = self.eat_keyword(|word| Predicate::from_keyword(word).filter(|found| found.suits(opcode)));
+            inst.predicate = self.eat_keyword(|word| {
+                Predicate::from_keyword(word).filter(|found| found.suits(opcode))
+            });
             if inst.predicate.is_none() {
-                let examples = if opcode == Opcode::ICmp { "`eq` or `slt`" } else { "`oeq` or `ult`" };
-                return Err(self.expected(&format!("a predicate of `{opcode}`, such as {examples}")));
+                let examples =
+                    if opcode == Opcode::ICmp { "`eq` or `slt`" } else { "`oeq` or `ult`" };
+                return Err(
+                    self.expected(&format!("a predicate of `{opcode}`, such as {examples}"))
+                );
             }
         }
         Ok(())
@@ -137,7 +159,11 @@ impl Parser<'_> {
     #[inline]
     pub(super) fn leading_type(&mut self, inst: &mut InstData) -> Result<()> {
         let ty = self.own_type(inst)?;
-        if inst.opcode == Opcode::Load { inst.ty = ty } else { inst.subject_type = ty }
+        if inst.opcode == Opcode::Load {
+            inst.ty = ty
+        } else {
+            inst.subject_type = ty
+        }
         if self.eat(TokenKind::Comma) {
             return Ok(());
         }
@@ -212,7 +238,10 @@ impl Parser<'_> {
         let header = &self.function.header;
         let (expected, declared) = (header.result_type(), header.type_span);
         if !ty.matches(expected) {
-            let message = format!("this `{}` gives `{ty}`, but the function returns `{expected}`", inst.opcode);
+            let message = format!(
+                "this `{}` gives `{ty}`, but the function returns `{expected}`",
+                inst.opcode
+            );
             let related = Some((declared, "the result type is declared here".into()));
             self.error(ErrorKind::TypeMismatch, self.since(start), message).related = related;
         }
@@ -260,7 +289,9 @@ impl Parser<'_> {
         while address_space.is_none() && self.eat_operand_comma() {
             if self.at_word("addrspace") {
                 address_space = self.address_space()?;
-            } else if inst.align_log2.is_none() && (self.at_word("align") || !self.operands.is_empty()) {
+            } else if inst.align_log2.is_none()
+                && (self.at_word("align") || !self.operands.is_empty())
+            {
                 self.instruction_alignment(inst)?;
             } else if inst.align_log2.is_none() {
                 self.push_typed()?;
@@ -290,7 +321,10 @@ impl Parser<'_> {
             Opcode::CmpXchg => self.push_typed_list(3)?,
             Opcode::AtomicRmw => {
                 let operation = self.eat_keyword(RmwOperation::from_keyword);
-                inst.rmw_operation = Some(operation.ok_or_else(|| self.expected("an operation, such as `add` or `xchg`"))?);
+                inst.rmw_operation = Some(
+                    operation
+                        .ok_or_else(|| self.expected("an operation, such as `add` or `xchg`"))?,
+                );
                 self.push_typed_list(2)?;
             }
             _ => self.push_typed_list(2)?,

@@ -58,7 +58,11 @@ pub(super) fn float(text: &str, format: FloatType) -> Result<ValueKind, String> 
         return of_bits(digits);
     }
     let Some(digits) = text.strip_prefix("0x").filter(|digits| !digits.contains('.')) else {
-        return Ok(if is_wide { wide() } else { ValueKind::Float(format.encode(real(text, format))) });
+        return Ok(if is_wide {
+            wide()
+        } else {
+            ValueKind::Float(format.encode(real(text, format)))
+        });
     };
     let written = match digits.as_bytes()[0] {
         b'H' => FloatType::Half,
@@ -76,7 +80,11 @@ pub(super) fn float(text: &str, format: FloatType) -> Result<ValueKind, String> 
             };
         }
     };
-    if written == format { of_bits(&digits[1..]) } else { Err(format!("this is `{written}`, not `{format}`")) }
+    if written == format {
+        of_bits(&digits[1..])
+    } else {
+        Err(format!("this is `{written}`, not `{format}`"))
+    }
 }
 
 /// A decimal literal, or one of LLVM 23's: `0x1.8p3`, `+inf`, `-qnan`, `+nan(0x1)`, `+snan(0x1)`.
@@ -112,7 +120,10 @@ fn integers_wrap_to_their_type() {
     assert_eq!(integer("u0x0F", 32), ValueKind::Int(15));
     assert_eq!(integer("18446744073709551615", 64), ValueKind::Int(-1));
     assert_eq!(integer("18446744073709551615", 65), ValueKind::WideInt([u64::MAX, 0].into()));
-    assert_eq!(integer("-18446744073709551616", 192), ValueKind::WideInt([0, u64::MAX, u64::MAX].into()));
+    assert_eq!(
+        integer("-18446744073709551616", 192),
+        ValueKind::WideInt([0, u64::MAX, u64::MAX].into())
+    );
 }
 
 #[test]

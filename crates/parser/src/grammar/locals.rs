@@ -26,7 +26,9 @@ impl<'a> Locals<'a> {
         match name {
             LocalName::Text(text) => self.named.entry(text).or_default(),
             // A gap may be written, but a few bytes of text must not cost megabytes.
-            LocalName::Number(number) if number < DENSE_NUMBERS && number < self.numbered.capacity() as u32 => {
+            LocalName::Number(number)
+                if number < DENSE_NUMBERS && number < self.numbered.capacity() as u32 =>
+            {
                 if self.numbered.len() <= number as usize {
                     self.numbered.resize(number as usize + 1, None);
                 }
@@ -50,8 +52,13 @@ impl<'a> Parser<'a> {
             return LocalName::Number(token.number.min(u32::MAX.into()) as u32);
         }
         let text = &self.text[token.span];
-        let text = if token.kind == TokenKind::Label { &text[..text.len() - 1] } else { &text[1..] };
-        LocalName::Text(if text.starts_with('"') { Name::from_spelling(text).as_str() } else { text })
+        let text =
+            if token.kind == TokenKind::Label { &text[..text.len() - 1] } else { &text[1..] };
+        LocalName::Text(if text.starts_with('"') {
+            Name::from_spelling(text).as_str()
+        } else {
+            text
+        })
     }
 
     /// The value that the current token names, defined or not.
@@ -67,11 +74,13 @@ impl<'a> Parser<'a> {
 
     /// The value that a definition at `place` stands for. Without a name it takes the next number.
     pub(super) fn claim_local(&mut self, token: Option<Token>, place: Span) -> Value {
-        let written = token.map(|token| self.local_name(token)).filter(|name| *name != LocalName::Text(""));
+        let written =
+            token.map(|token| self.local_name(token)).filter(|name| *name != LocalName::Text(""));
         let name = written.unwrap_or(LocalName::Number(self.locals.next_number));
         let slot = self.locals.slot(name);
         let known = *slot;
-        let earlier = known.filter(|&value| !matches!(self.function.kind(value), ValueKind::Undefined));
+        let earlier =
+            known.filter(|&value| !matches!(self.function.kind(value), ValueKind::Undefined));
         let value = known.filter(|_| earlier.is_none()).unwrap_or_else(|| {
             let value = self.function.add(Type::UNKNOWN, ValueKind::Undefined);
             self.function.set_name(value, name);

@@ -1,6 +1,6 @@
 use ir::{
-    Attachment, Field, Metadata, MetadataKind, MetadataNode, Name, Node, Operand, Role, Span, Symbol,
-    Type, ValueKind,
+    Attachment, Field, Metadata, MetadataKind, MetadataNode, Name, Node, Operand, Role, Span,
+    Symbol, Type, ValueKind,
 };
 
 use super::node_fields::{self, FieldType, Schema};
@@ -15,7 +15,8 @@ impl Parser<'_> {
             return Err(self.expected("a metadata attachment, such as `!dbg !0`"));
         }
         let start = self.start();
-        let kind = if self.current() == "!dbg" { Name::DBG } else { Name::new(&self.current()[1..]) };
+        let kind =
+            if self.current() == "!dbg" { Name::DBG } else { Name::new(&self.current()[1..]) };
         self.bump();
         let node = self.node()?;
         self.attachments.push(Attachment { kind, node, span: self.since(start) });
@@ -32,18 +33,28 @@ impl Parser<'_> {
         }
         let metadata = self.metadata()?;
         let value = self.function.add(Type::METADATA, ValueKind::Metadata(metadata));
-        Ok(Operand { value, ty: Type::METADATA, role: Role::Value, span: self.since(value_start), start })
+        Ok(Operand {
+            value,
+            ty: Type::METADATA,
+            role: Role::Value,
+            span: self.since(value_start),
+            start,
+        })
     }
 
     #[inline]
     fn at_metadata(&self) -> bool {
-        matches!(self.token.kind, TokenKind::MetadataId | TokenKind::MetadataName | TokenKind::Exclamation)
+        matches!(
+            self.token.kind,
+            TokenKind::MetadataId | TokenKind::MetadataName | TokenKind::Exclamation
+        )
     }
 
     #[inline]
     fn wrapped_type(&mut self) -> Result<Type> {
         if self.at_word("metadata") {
-            let message = "metadata takes no type inside metadata; that form is from before LLVM 3.6";
+            let message =
+                "metadata takes no type inside metadata; that form is from before LLVM 3.6";
             return Err(self.syntax(self.token.span, message));
         }
         self.ty()
@@ -81,16 +92,23 @@ impl Parser<'_> {
         let start = self.start();
         let kind = match self.token.kind {
             TokenKind::Exclamation => MetadataKind::Tuple,
-            TokenKind::MetadataName => MetadataKind::from_keyword(&self.current()[1..]).ok_or_else(|| self.unknown_node())?,
+            TokenKind::MetadataName => MetadataKind::from_keyword(&self.current()[1..])
+                .ok_or_else(|| self.unknown_node())?,
             _ => return Err(self.expected("a metadata node")),
         };
         self.bump();
-        self.expect(if kind == MetadataKind::Tuple { TokenKind::LeftBrace } else { TokenKind::LeftParen })?;
+        self.expect(if kind == MetadataKind::Tuple {
+            TokenKind::LeftBrace
+        } else {
+            TokenKind::LeftParen
+        })?;
         let span = Span::new(start, self.previous.end - u32::from(kind != MetadataKind::Tuple));
         let base = self.fields.len();
         self.nested(|parser| match kind {
             MetadataKind::Tuple => parser.elements(TokenKind::RightBrace, Self::metadata_or_null),
-            MetadataKind::Expression => parser.elements(TokenKind::RightParen, Self::expression_element),
+            MetadataKind::Expression => {
+                parser.elements(TokenKind::RightParen, Self::expression_element)
+            }
             MetadataKind::ArgList => parser.elements(TokenKind::RightParen, Self::listed_argument),
             _ => parser.named_fields(kind, span),
         })?;
@@ -101,13 +119,19 @@ impl Parser<'_> {
     #[cold]
     fn unknown_node(&mut self) -> Stop {
         match self.current().strip_prefix("!MD") {
-            Some(rest) => self.syntax(self.token.span, format!("LLVM 3.7 renamed this node `!DI{rest}`")),
+            Some(rest) => {
+                self.syntax(self.token.span, format!("LLVM 3.7 renamed this node `!DI{rest}`"))
+            }
             None => self.expected("a metadata node"),
         }
     }
 
     #[inline]
-    pub(super) fn elements(&mut self, close: TokenKind, element: impl Fn(&mut Self) -> Result<Metadata>) -> Result<()> {
+    pub(super) fn elements(
+        &mut self,
+        close: TokenKind,
+        element: impl Fn(&mut Self) -> Result<Metadata>,
+    ) -> Result<()> {
         self.list(close, |parser| {
             let start = parser.start();
             let value = element(parser)?;
@@ -148,8 +172,10 @@ impl Parser<'_> {
             let name = &parser.text.as_bytes()[label.start as usize..label.end as usize - 1];
             // LLVM prints fields in the schema's order, so the next one is rarely far.
             let mut candidates = (next..schema.fields.len()).chain(0..next);
-            let Some(index) = candidates.find(|&index| schema.fields[index].0.as_bytes() == name) else {
-                let message = format!("`!{kind}` has no field `{}`", parser.current().trim_end_matches(':'));
+            let Some(index) = candidates.find(|&index| schema.fields[index].0.as_bytes() == name)
+            else {
+                let message =
+                    format!("`!{kind}` has no field `{}`", parser.current().trim_end_matches(':'));
                 parser.error(ErrorKind::Metadata, label, message);
                 return Err(Stop);
             };
@@ -167,7 +193,11 @@ impl Parser<'_> {
         let missing = schema.required & !seen;
         if missing != 0 && self.errors.len() == errors {
             let name = schema.fields[missing.trailing_zeros() as usize].0;
-            self.error(ErrorKind::Metadata, node_span, format!("`!{kind}` needs the field `{name}`"));
+            self.error(
+                ErrorKind::Metadata,
+                node_span,
+                format!("`!{kind}` needs the field `{name}`"),
+            );
         }
         Ok(())
     }
@@ -189,10 +219,16 @@ impl Parser<'_> {
                 Metadata::Bool(value)
             }
             FieldType::String | FieldType::NonEmptyString => Metadata::String(self.string()?),
-            FieldType::Word(_) if is_number => Metadata::Int(self.unsigned(u16::MAX.into())? as i64),
+            FieldType::Word(_) if is_number => {
+                Metadata::Int(self.unsigned(u16::MAX.into())? as i64)
+            }
             FieldType::Word(prefix) => self.dwarf_word(prefix)?,
-            FieldType::Choice(_) if is_number => Metadata::Int(self.unsigned(u8::MAX.into())? as i64),
-            FieldType::Choice(words) => self.expect_one_of(words).map(|()| Metadata::Words(self.previous))?,
+            FieldType::Choice(_) if is_number => {
+                Metadata::Int(self.unsigned(u8::MAX.into())? as i64)
+            }
+            FieldType::Choice(words) => {
+                self.expect_one_of(words).map(|()| Metadata::Words(self.previous))?
+            }
             FieldType::Flags(prefix) => self.flag_words(prefix)?,
             FieldType::List => {
                 self.expect(TokenKind::LeftBrace)?;
@@ -204,7 +240,9 @@ impl Parser<'_> {
         let problem = match (ty, value) {
             (FieldType::NonNull | FieldType::Count, Metadata::Null) => "cannot be null",
             (FieldType::Count, Metadata::Int(..-1)) => "cannot be below -1",
-            (FieldType::NonEmptyString, Metadata::String(span)) if span.is_empty() => "cannot be empty",
+            (FieldType::NonEmptyString, Metadata::String(span)) if span.is_empty() => {
+                "cannot be empty"
+            }
             _ => return Ok(value),
         };
         self.error(ErrorKind::Metadata, self.previous, format!("`{name}` {problem}"));
@@ -213,7 +251,8 @@ impl Parser<'_> {
 
     fn signed_field(&mut self) -> Result<Metadata> {
         let number = self.current().parse();
-        let number = number.map_err(|_| self.syntax(self.token.span, "this does not fit in 64 signed bits"))?;
+        let number = number
+            .map_err(|_| self.syntax(self.token.span, "this does not fit in 64 signed bits"))?;
         self.bump();
         Ok(Metadata::Int(number))
     }
@@ -223,7 +262,11 @@ impl Parser<'_> {
             return Err(self.expected(&format!("a number or a `{prefix}` name")));
         };
         if !dwarf::is_known(prefix, rest) {
-            self.error(ErrorKind::Metadata, self.token.span, format!("there is no `{prefix}{rest}`"));
+            self.error(
+                ErrorKind::Metadata,
+                self.token.span,
+                format!("there is no `{prefix}{rest}`"),
+            );
         }
         self.bump();
         Ok(Metadata::Words(self.previous))

@@ -125,7 +125,8 @@ impl<'a> Parser<'a> {
 
     #[inline(always)]
     fn at_word(&self, word: &str) -> bool {
-        self.at(TokenKind::Word) && &self.text.as_bytes()[self.token.span.range()] == word.as_bytes()
+        self.at(TokenKind::Word)
+            && &self.text.as_bytes()[self.token.span.range()] == word.as_bytes()
     }
 
     #[inline]
@@ -193,7 +194,11 @@ impl<'a> Parser<'a> {
                 element(self)?;
             }
         }
-        if self.eat(close) { Ok(()) } else { Err(self.expected(&format!("`,` or {}", describe(close)))) }
+        if self.eat(close) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`,` or {}", describe(close))))
+        }
     }
 
     fn parenthesized<T>(&mut self, inner: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
@@ -246,7 +251,9 @@ impl<'a> Parser<'a> {
             None => self.current().parse(),
         };
         let number = number.ok().filter(|&number| number <= max);
-        let number = number.ok_or_else(|| self.syntax(self.token.span, format!("the most allowed here is {max}")))?;
+        let number = number.ok_or_else(|| {
+            self.syntax(self.token.span, format!("the most allowed here is {max}"))
+        })?;
         self.bump();
         Ok(number)
     }
@@ -259,7 +266,8 @@ impl<'a> Parser<'a> {
     #[inline]
     fn id(&mut self) -> Result<u32> {
         let id = u32::try_from(self.token.number);
-        let id = id.map_err(|_| self.syntax(self.token.span, "this number does not fit in 32 bits"))?;
+        let id =
+            id.map_err(|_| self.syntax(self.token.span, "this number does not fit in 32 bits"))?;
         self.bump();
         Ok(id)
     }
@@ -289,7 +297,13 @@ impl<'a> Parser<'a> {
 
     #[cold]
     fn error(&mut self, kind: ErrorKind, span: Span, message: impl Into<String>) -> &mut Error {
-        self.errors.push_mut(Error { kind, span, message: message.into(), related: None, fix: None })
+        self.errors.push_mut(Error {
+            kind,
+            span,
+            message: message.into(),
+            related: None,
+            fix: None,
+        })
     }
 
     #[cold]

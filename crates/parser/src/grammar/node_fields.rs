@@ -51,7 +51,8 @@ const ENCODING: FieldType = Word("DW_ATE_");
 const LANGUAGE: FieldType = Word("DW_LANG_");
 const MACRO: FieldType = Word("DW_MACINFO_");
 const FLAGS: FieldType = Flags("DIFlag");
-const EMISSION: FieldType = Choice(&["NoDebug", "FullDebug", "LineTablesOnly", "DebugDirectivesOnly"]);
+const EMISSION: FieldType =
+    Choice(&["NoDebug", "FullDebug", "LineTablesOnly", "DebugDirectivesOnly"]);
 const NAME_TABLE: FieldType = Choice(&["Default", "GNU", "None", "Apple"]);
 const CHECKSUM: FieldType = Choice(&["CSK_None", "CSK_MD5", "CSK_SHA1", "CSK_SHA256"]);
 const FIXED_POINT: FieldType = Choice(&["Binary", "Decimal", "Rational"]);

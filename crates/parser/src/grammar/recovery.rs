@@ -36,12 +36,17 @@ impl Parser<'_> {
             return self.syntax(self.token.span, "this comment is not closed");
         }
         // The statement stops short, and the next one is not to blame.
-        if !self.previous.is_empty() && (self.at(TokenKind::End) || (self.in_body && self.at_next_statement())) {
+        if !self.previous.is_empty()
+            && (self.at(TokenKind::End) || (self.in_body && self.at_next_statement()))
+        {
             let last = excerpt(&self.text[self.previous]);
             return self.syntax(self.previous, format!("expected {what} after `{last}`"));
         }
         let history = history_of(self.word()).map(|note| format!(": {note}")).unwrap_or_default();
-        self.syntax(self.token.span, format!("expected {what}, found `{}`{history}", excerpt(found)))
+        self.syntax(
+            self.token.span,
+            format!("expected {what}, found `{}`{history}", excerpt(found)),
+        )
     }
 
     pub(super) fn at_line_start(&self) -> bool {
@@ -78,11 +83,19 @@ impl Parser<'_> {
         self.seek(start);
         let mut after_label = false;
         loop {
-            if self.at(TokenKind::Local) && !self.module.defines(Symbol::Type(self.current_name())) {
-                let role = if after_label && may_be_terminator { Role::Successor } else { Role::Value };
+            if self.at(TokenKind::Local) && !self.module.defines(Symbol::Type(self.current_name()))
+            {
+                let role =
+                    if after_label && may_be_terminator { Role::Successor } else { Role::Value };
                 ends_block |= role == Role::Successor;
                 let (value, span) = (self.use_local(), self.token.span);
-                self.operands.push(Operand { value, ty: Type::UNKNOWN, role, span, start: span.start });
+                self.operands.push(Operand {
+                    value,
+                    ty: Type::UNKNOWN,
+                    role,
+                    span,
+                    start: span.start,
+                });
             } else {
                 self.refer_if_defined();
             }
@@ -93,7 +106,8 @@ impl Parser<'_> {
             }
         }
         let opcode_span = inst.opcode_span;
-        *inst = InstData { opcode_span, ..InstData::new(Opcode::Invalid, Type::UNKNOWN, inst.block) };
+        *inst =
+            InstData { opcode_span, ..InstData::new(Opcode::Invalid, Type::UNKNOWN, inst.block) };
         inst.flags.set(Flags::BROKEN_TERMINATOR, ends_block);
     }
 
@@ -112,7 +126,8 @@ impl Parser<'_> {
             if self.at_next_statement() || (opens_body && self.at_statement()) {
                 return;
             }
-            if self.at(TokenKind::Local) && !self.module.defines(Symbol::Type(self.current_name())) {
+            if self.at(TokenKind::Local) && !self.module.defines(Symbol::Type(self.current_name()))
+            {
                 self.define_parameter(Some(self.token), Type::UNKNOWN);
             } else if self.token.span != self.function.header.name_span {
                 self.refer_if_defined();

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ir::{
-    Attribute, AttributePosition, DataLayout, Declaration, MetadataKind, MetadataNode, Module, Name,
-    Node, Span, Symbol, Type, TypeDefinition,
+    Attribute, AttributePosition, DataLayout, Declaration, MetadataKind, MetadataNode, Module,
+    Name, Node, Span, Symbol, Type, TypeDefinition,
 };
 
 use super::{Parser, Result, Stop};
@@ -36,17 +36,29 @@ pub fn declare(text: &str, module: &Module) -> Declaration {
     let mut parser = Parser::new(text, module);
     match (first.kind, parser.word()) {
         (TokenKind::Global, _) | (_, "define" | "declare") => {
-            let _ = if first.kind == TokenKind::Global { parser.global_header().map(drop) } else { parser.function_header() };
+            let _ = if first.kind == TokenKind::Global {
+                parser.global_header().map(drop)
+            } else {
+                parser.function_header()
+            };
             let header = parser.function.header;
-            if header.name_span.is_empty() { Declaration::Nothing } else { Declaration::Global(Arc::new(header)) }
+            if header.name_span.is_empty() {
+                Declaration::Nothing
+            } else {
+                Declaration::Global(Arc::new(header))
+            }
         }
         (TokenKind::Comdat, _) => Declaration::Comdat(parser.current_name()),
-        (TokenKind::MetadataName, _) => Declaration::NamedMetadata(Name::new(&parser.current()[1..])),
+        (TokenKind::MetadataName, _) => {
+            Declaration::NamedMetadata(Name::new(&parser.current()[1..]))
+        }
         (TokenKind::Summary, _) => parser.id().map_or(Declaration::Nothing, Declaration::Summary),
         (_, "target") => parser.target().unwrap_or(Declaration::Nothing),
         _ => match parser.item().0 {
             Some(Content::Type(name, definition)) => Declaration::Type(name, definition),
-            Some(Content::AttributeGroup(id, members)) => Declaration::AttributeGroup(id, Arc::new(members)),
+            Some(Content::AttributeGroup(id, members)) => {
+                Declaration::AttributeGroup(id, Arc::new(members))
+            }
             _ => Declaration::Nothing,
         },
     }
@@ -88,7 +100,10 @@ impl Parser<'_> {
                 let name = Name::new(&self.current()[1..]);
                 let root = self.named_metadata();
                 let pool = std::mem::take(&mut *self.function);
-                (Content::NamedMetadata { name, pool, root: root.as_ref().ok().copied() }, root.map(drop))
+                (
+                    Content::NamedMetadata { name, pool, root: root.as_ref().ok().copied() },
+                    root.map(drop),
+                )
             }
             (_, "attributes") => self.attribute_group(),
             (TokenKind::Comdat, _) => (Content::Other, self.comdat_definition()),
@@ -114,7 +129,9 @@ impl Parser<'_> {
             } else if self.at_word("uselistorder") || self.at_word("uselistorder_bb") {
                 self.use_list_order()?;
             } else if self.previous.is_empty() || self.at_line_start() {
-                return Err(self.expected("a top-level item, such as `define`, `declare` or `@name =`"));
+                return Err(
+                    self.expected("a top-level item, such as `define`, `declare` or `@name =`")
+                );
             } else {
                 return Err(self.expected("the end of this item"));
             }
@@ -126,7 +143,9 @@ impl Parser<'_> {
         self.expect_word("asm")?;
         // LLVM 23 can give properties, and then several strings.
         if self.eat(TokenKind::LeftParen) {
-            self.list(TokenKind::RightParen, |parser| parser.expect(TokenKind::Label).and_then(|()| parser.string()).map(drop))?;
+            self.list(TokenKind::RightParen, |parser| {
+                parser.expect(TokenKind::Label).and_then(|()| parser.string()).map(drop)
+            })?;
         }
         self.string()?;
         while self.eat(TokenKind::String) {}
@@ -137,7 +156,10 @@ impl Parser<'_> {
         let header = self.function_header();
         if !self.function.header.is_definition {
             if header.is_ok() && self.at(TokenKind::LeftBrace) {
-                return Err(self.syntax(self.token.span, "a function with a body starts with `define`, not `declare`"));
+                return Err(self.syntax(
+                    self.token.span,
+                    "a function with a body starts with `define`, not `declare`",
+                ));
             }
             return header;
         }
@@ -155,7 +177,10 @@ impl Parser<'_> {
         let Ok(id) = self.id() else { return (Content::Other, Err(Stop)) };
         let root = self.expect(TokenKind::Equals).and_then(|()| {
             if self.at_word("metadata") {
-                return Err(self.syntax(self.token.span, "a node takes no `metadata` here; that form is from before LLVM 3.6"));
+                return Err(self.syntax(
+                    self.token.span,
+                    "a node takes no `metadata` here; that form is from before LLVM 3.6",
+                ));
             }
             let distinct = self.eat_word("distinct");
             self.node_body(distinct)
@@ -171,13 +196,23 @@ impl Parser<'_> {
         self.expect(TokenKind::Exclamation)?;
         self.expect(TokenKind::LeftBrace)?;
         self.elements(TokenKind::RightBrace, |parser| {
-            if parser.lexer.peek_byte() == b'{' || (parser.at(TokenKind::MetadataName) && parser.current() != "!DIExpression") {
-                return Err(parser.syntax(parser.token.span, "named metadata lists only numbered nodes, such as `!0`"));
+            if parser.lexer.peek_byte() == b'{'
+                || (parser.at(TokenKind::MetadataName) && parser.current() != "!DIExpression")
+            {
+                return Err(parser.syntax(
+                    parser.token.span,
+                    "named metadata lists only numbered nodes, such as `!0`",
+                ));
             }
             parser.node()
         })?;
         let fields = self.function.add_fields(self.fields.drain(..));
-        Ok(self.function.add_node(MetadataNode { kind: MetadataKind::Tuple, distinct: false, fields, span }))
+        Ok(self.function.add_node(MetadataNode {
+            kind: MetadataKind::Tuple,
+            distinct: false,
+            fields,
+            span,
+        }))
     }
 
     fn type_definition(&mut self) -> (Content, Result<()>) {
@@ -186,10 +221,15 @@ impl Parser<'_> {
         if let Err(stop) = self.expect(TokenKind::Equals).and_then(|()| self.expect_word("type")) {
             return (Content::Other, Err(stop));
         }
-        let is_struct = self.at(TokenKind::LeftBrace) || (self.at(TokenKind::LeftAngle) && self.lexer.peek_byte() == b'{');
+        let is_struct = self.at(TokenKind::LeftBrace)
+            || (self.at(TokenKind::LeftAngle) && self.lexer.peek_byte() == b'{');
         let definition = match self.eat_word("opaque") {
             true => Ok(TypeDefinition::Opaque),
-            false => self.ty().map(if is_struct { TypeDefinition::Struct } else { TypeDefinition::Alias }),
+            false => self.ty().map(if is_struct {
+                TypeDefinition::Struct
+            } else {
+                TypeDefinition::Alias
+            }),
         };
         let known = *definition.as_ref().unwrap_or(&TypeDefinition::Struct(Type::UNKNOWN));
         (Content::Type(name, known), definition.map(drop))
@@ -197,7 +237,11 @@ impl Parser<'_> {
 
     fn attribute_group(&mut self) -> (Content, Result<()>) {
         self.bump();
-        let id = if self.at(TokenKind::AttributeGroup) { self.id() } else { Err(self.expected("a group's number, such as `#0`")) };
+        let id = if self.at(TokenKind::AttributeGroup) {
+            self.id()
+        } else {
+            Err(self.expected("a group's number, such as `#0`"))
+        };
         let Ok(id) = id else { return (Content::Other, Err(Stop)) };
         let result = self.group_members();
         let members: Vec<Attribute> = std::mem::take(&mut self.attributes);
@@ -208,7 +252,11 @@ impl Parser<'_> {
         self.expect(TokenKind::Equals)?;
         self.expect(TokenKind::LeftBrace)?;
         self.attribute_list(AttributePosition::Function)?;
-        if let Some(nested) = self.references.iter().find(|reference| matches!(reference.symbol, Symbol::AttributeGroup(_))) {
+        if let Some(nested) = self
+            .references
+            .iter()
+            .find(|reference| matches!(reference.symbol, Symbol::AttributeGroup(_)))
+        {
             return Err(self.syntax(nested.span, "a group cannot refer to a group"));
         }
         if self.attributes.is_empty() || !self.eat(TokenKind::RightBrace) {
@@ -221,7 +269,14 @@ impl Parser<'_> {
         self.bump();
         self.expect(TokenKind::Equals)?;
         self.expect_word("comdat")?;
-        self.expect_one_of(&["any", "exactmatch", "largest", "nodeduplicate", "noduplicates", "samesize"])
+        self.expect_one_of(&[
+            "any",
+            "exactmatch",
+            "largest",
+            "nodeduplicate",
+            "noduplicates",
+            "samesize",
+        ])
     }
 
     fn target(&mut self) -> Result<Declaration> {
@@ -235,7 +290,11 @@ impl Parser<'_> {
         let string = self.string()?;
         let (layout, errors) = DataLayout::parse(&self.text[string]);
         for error in errors {
-            self.error(ErrorKind::DataLayout, Span::from(error.range).shifted(string.start), error.message);
+            self.error(
+                ErrorKind::DataLayout,
+                Span::from(error.range).shifted(string.start),
+                error.message,
+            );
         }
         Ok(Declaration::DataLayout(Arc::new(layout)))
     }
@@ -249,7 +308,8 @@ impl Parser<'_> {
     }
 
     fn summary_entry(&mut self) -> Result<()> {
-        while self.eat(TokenKind::Label) || self.eat(TokenKind::Word) || self.eat(TokenKind::Colon) {
+        while self.eat(TokenKind::Label) || self.eat(TokenKind::Word) || self.eat(TokenKind::Colon)
+        {
             if matches!(self.token.kind, TokenKind::Comma | TokenKind::RightParen) {
                 return Ok(());
             }
@@ -263,7 +323,11 @@ impl Parser<'_> {
                 }
             }
             TokenKind::LeftParen | TokenKind::LeftBracket => {
-                let close = if self.at(TokenKind::LeftParen) { TokenKind::RightParen } else { TokenKind::RightBracket };
+                let close = if self.at(TokenKind::LeftParen) {
+                    TokenKind::RightParen
+                } else {
+                    TokenKind::RightBracket
+                };
                 self.bump();
                 self.nested(|parser| parser.list(close, Self::summary_entry))?;
             }
@@ -279,7 +343,9 @@ impl Parser<'_> {
             self.expect(TokenKind::Local)?;
             let block = Name::from_spelling(&self.text[self.previous][1..]);
             if block.number().is_some() {
-                return Err(self.syntax(self.previous, "`uselistorder_bb` needs a block that has a name"));
+                return Err(
+                    self.syntax(self.previous, "`uselistorder_bb` needs a block that has a name")
+                );
             }
             self.block_addresses.push((function, block, self.previous));
         } else {
@@ -292,14 +358,20 @@ impl Parser<'_> {
         let start = self.start();
         self.expect(TokenKind::LeftBrace)?;
         let mut indices = Vec::new();
-        self.list(TokenKind::RightBrace, |parser| parser.unsigned32().map(|index| indices.push(index)))?;
+        self.list(TokenKind::RightBrace, |parser| {
+            parser.unsigned32().map(|index| indices.push(index))
+        })?;
         let changes_nothing = indices.is_sorted();
         indices.sort_unstable();
         if !indices.iter().copied().eq(0..indices.len() as u32) {
             let message = format!("expected each index below {} once", indices.len());
             self.error(ErrorKind::UseListOrder, self.since(start), message);
         } else if changes_nothing {
-            self.error(ErrorKind::UseListOrder, self.since(start), "these indices do not change the order");
+            self.error(
+                ErrorKind::UseListOrder,
+                self.since(start),
+                "these indices do not change the order",
+            );
         }
         Ok(())
     }

@@ -15,7 +15,9 @@ impl Parser<'_> {
         let start = self.start();
         let ty = self.type_or_void()?;
         if ty == Type::VOID {
-            return Ok(self.mismatch(self.since(start), "`void` can only be the result of a function"));
+            return Ok(
+                self.mismatch(self.since(start), "`void` can only be the result of a function")
+            );
         }
         Ok(ty)
     }
@@ -67,9 +69,14 @@ impl Parser<'_> {
             TypeKind::Pointer { pointee: None, .. } => {
                 self.mismatch(span, "`ptr` takes no `*`: a pointer to a pointer is `ptr` too")
             }
-            TypeKind::Void | TypeKind::Label | TypeKind::Metadata | TypeKind::Token | TypeKind::X86Amx => {
-                self.mismatch(span, format!("there is no pointer to `{pointee}`; write `ptr` or `i8*`"))
-            }
+            TypeKind::Void
+            | TypeKind::Label
+            | TypeKind::Metadata
+            | TypeKind::Token
+            | TypeKind::X86Amx => self.mismatch(
+                span,
+                format!("there is no pointer to `{pointee}`; write `ptr` or `i8*`"),
+            ),
             _ => Type::new(TypeKind::Pointer { address_space, pointee: Some(pointee) }),
         }
     }
@@ -92,7 +99,10 @@ impl Parser<'_> {
             "G" => Ok(layout.globals_address_space),
             "P" => Ok(layout.program_address_space),
             name => layout.address_space_named(name).ok_or_else(|| {
-                self.syntax(self.previous, "expected \"A\", \"G\", \"P\" or a name from the data layout")
+                self.syntax(
+                    self.previous,
+                    "expected \"A\", \"G\", \"P\" or a name from the data layout",
+                )
             }),
         }
     }
@@ -103,12 +113,17 @@ impl Parser<'_> {
             TokenKind::Word => return self.keyword_type(),
             TokenKind::Local if self.lexer.peek_byte() != b'=' => return Ok(self.named_type()),
             TokenKind::LeftBrace => self.nested(|parser| parser.struct_type(false))?,
-            TokenKind::LeftAngle if self.lexer.peek_byte() == b'{' => self.nested(Self::packed_struct_type)?,
+            TokenKind::LeftAngle if self.lexer.peek_byte() == b'{' => {
+                self.nested(Self::packed_struct_type)?
+            }
             TokenKind::LeftAngle => self.nested(Self::vector_type)?,
             TokenKind::LeftBracket => self.nested(Self::array_type)?,
             TokenKind::IntType => {
                 self.bump();
-                self.mismatch(self.previous, format!("an integer has from 1 to {MAX_INT_BITS} bits"))
+                self.mismatch(
+                    self.previous,
+                    format!("an integer has from 1 to {MAX_INT_BITS} bits"),
+                )
             }
             _ => return Err(self.expected("a type")),
         };
@@ -160,7 +175,11 @@ impl Parser<'_> {
             TypeKind::Named(_) => container != "a vector" || self.module.resolve(ty).is_unknown(),
             _ => true,
         };
-        Ok(if fits { ty } else { self.mismatch(self.since(start), format!("{container} cannot hold `{ty}`")) })
+        Ok(if fits {
+            ty
+        } else {
+            self.mismatch(self.since(start), format!("{container} cannot hold `{ty}`"))
+        })
     }
 
     /// Reads a list of types on to the stack, and builds a type from them.
@@ -177,7 +196,8 @@ impl Parser<'_> {
 
     fn struct_type(&mut self, packed: bool) -> Result<Type> {
         self.expect(TokenKind::LeftBrace)?;
-        let field = |parser: &mut Self| parser.element_type("a struct").map(|ty| parser.types.push(ty));
+        let field =
+            |parser: &mut Self| parser.element_type("a struct").map(|ty| parser.types.push(ty));
         self.with_types(
             |parser| parser.list(TokenKind::RightBrace, field),
             |fields| Type::new(TypeKind::Struct { packed, fields }),
@@ -249,16 +269,22 @@ impl Parser<'_> {
         let result = self.result_type(result, result_span);
         self.bump();
         let base = self.types.len();
-        let variadic = self.parameter_list(|parser| parser.parameter_type().map(|ty| parser.types.push(ty)));
+        let variadic =
+            self.parameter_list(|parser| parser.parameter_type().map(|ty| parser.types.push(ty)));
         let parameters = &self.types[base..];
-        let ty = variadic.map(|variadic| Type::new(TypeKind::Function(Signature { result, parameters, variadic })));
+        let ty = variadic.map(|variadic| {
+            Type::new(TypeKind::Function(Signature { result, parameters, variadic }))
+        });
         self.types.truncate(base);
         ty
     }
 
     /// What follows a `(`, which may end in `...`. Says whether it does.
     #[inline]
-    pub(super) fn parameter_list(&mut self, mut parameter: impl FnMut(&mut Self) -> Result<()>) -> Result<bool> {
+    pub(super) fn parameter_list(
+        &mut self,
+        mut parameter: impl FnMut(&mut Self) -> Result<()>,
+    ) -> Result<bool> {
         let mut variadic = false;
         self.list(TokenKind::RightParen, |parser| {
             variadic = parser.eat(TokenKind::Ellipsis);

@@ -15,14 +15,17 @@ impl Parser<'_> {
         let opcode = inst.opcode;
         let ty = match opcode {
             Opcode::Load => self.access(operands[0], inst.ty, inst.type_span),
-            Opcode::Store => self.access(operands[1], operands[0].ty, operands[0].full_span()).and(Some(Type::VOID)),
+            Opcode::Store => self
+                .access(operands[1], operands[0].ty, operands[0].full_span())
+                .and(Some(Type::VOID)),
             Opcode::GetElementPtr => self.address(inst, operands),
             Opcode::Alloca => self.allocation(inst, operands.first()),
             Opcode::ICmp | Opcode::FCmp => self.comparison(opcode, operands),
             Opcode::Select => self.selection(operands),
-            Opcode::Phi if inst.ty.signature().is_some() => {
-                self.fail(inst.type_span, format!("a `phi` cannot be of the function type `{}`", inst.ty))
-            }
+            Opcode::Phi if inst.ty.signature().is_some() => self.fail(
+                inst.type_span,
+                format!("a `phi` cannot be of the function type `{}`", inst.ty),
+            ),
             Opcode::Freeze => Some(operands[0].ty),
             Opcode::ExtractValue | Opcode::InsertValue => self.aggregate_access(opcode, operands),
             Opcode::ExtractElement | Opcode::InsertElement => self.vector_access(operands),
@@ -30,7 +33,9 @@ impl Parser<'_> {
             Opcode::CmpXchg => self.exchange(operands),
             Opcode::AtomicRmw => self.access(operands[0], operands[1].ty, operands[1].full_span()),
             _ if opcode.is_cast() => self.cast(inst, operands[0]),
-            _ if opcode.is_int_binary() => self.arithmetic(opcode, operands, Type::is_int, "integers"),
+            _ if opcode.is_int_binary() => {
+                self.arithmetic(opcode, operands, Type::is_int, "integers")
+            }
             _ if opcode.is_float_binary() || opcode == Opcode::FNeg => {
                 self.arithmetic(opcode, operands, Type::is_float, "floating-point values")
             }
@@ -65,7 +70,9 @@ impl Parser<'_> {
         match holds {
             true => Some(()),
             false if self.module.resolve(operand.ty).is_unknown() => None,
-            false => self.fail(operand.full_span(), format!("expected {what}, found `{}`", operand.ty)),
+            false => {
+                self.fail(operand.full_span(), format!("expected {what}, found `{}`", operand.ty))
+            }
         }
     }
 
@@ -76,7 +83,9 @@ impl Parser<'_> {
         }
         match self.module.layout(ty) {
             Err(NoLayout::Unsized) => self.fail(span, format!("`{ty}` has no size")),
-            Err(NoLayout::Recursive) => self.fail(span, format!("`{ty}` has no size, since a struct in it holds itself")),
+            Err(NoLayout::Recursive) => {
+                self.fail(span, format!("`{ty}` has no size, since a struct in it holds itself"))
+            }
             _ => Some(()),
         }
     }
@@ -90,15 +99,25 @@ impl Parser<'_> {
             element = *first;
         }
         if !element.scalar().is_float() && !element.is_unknown() {
-            self.mismatch(inst.opcode_span, format!("fast-math flags need a floating-point result, not `{ty}`"));
+            self.mismatch(
+                inst.opcode_span,
+                format!("fast-math flags need a floating-point result, not `{ty}`"),
+            );
         }
     }
 
     #[inline]
-    fn arithmetic(&mut self, opcode: Opcode, operands: &[Operand], suits: fn(Type) -> bool, what: &str) -> Typed {
+    fn arithmetic(
+        &mut self,
+        opcode: Opcode,
+        operands: &[Operand],
+        suits: fn(Type) -> bool,
+        what: &str,
+    ) -> Typed {
         let ty = operands[0].ty;
         if !suits(ty.scalar()) && !ty.is_unknown() {
-            return self.fail(operands[0].full_span(), format!("`{opcode}` works on {what}, not `{ty}`"));
+            return self
+                .fail(operands[0].full_span(), format!("`{opcode}` works on {what}, not `{ty}`"));
         }
         self.require_type(operands.last()?, ty)?;
         Some(ty)
@@ -106,7 +125,12 @@ impl Parser<'_> {
 
     fn comparison(&mut self, opcode: Opcode, operands: &[Operand]) -> Typed {
         let ty = if opcode == Opcode::ICmp {
-            self.arithmetic(opcode, operands, |ty| ty.is_int() || ty.is_pointer(), "integers and pointers")
+            self.arithmetic(
+                opcode,
+                operands,
+                |ty| ty.is_int() || ty.is_pointer(),
+                "integers and pointers",
+            )
         } else {
             self.arithmetic(opcode, operands, Type::is_float, "floating-point values")
         };
@@ -157,7 +181,11 @@ impl Parser<'_> {
             if !index.ty.is_int() {
                 self.require(index, index.ty.scalar().is_int(), "an integer")?;
                 let lanes = shape.lanes().or(index.ty.lanes());
-                self.require(index, lanes == index.ty.lanes(), "as many elements as the other vectors have")?;
+                self.require(
+                    index,
+                    lanes == index.ty.lanes(),
+                    "as many elements as the other vectors have",
+                )?;
                 shape = index.ty;
             }
             if position > 0 {
@@ -168,15 +196,25 @@ impl Parser<'_> {
             return Some(shape.with_scalar(pointer.erased()));
         }
         let address_space = pointer.address_space()?;
-        Some(shape.with_scalar(Type::new(TypeKind::Pointer { address_space, pointee: Some(pointee) })))
+        Some(
+            shape.with_scalar(Type::new(TypeKind::Pointer {
+                address_space,
+                pointee: Some(pointee),
+            })),
+        )
     }
 
     fn indexed_type(&mut self, container: Type, index: Operand) -> Typed {
         let fields = match self.module.resolve(container).kind() {
-            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => return Some(element),
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+                return Some(element);
+            }
             TypeKind::Unknown => return Some(Type::UNKNOWN),
             TypeKind::Struct { fields, .. } => fields,
-            _ => return self.fail(index.full_span(), format!("`{container}` cannot be indexed into")),
+            _ => {
+                return self
+                    .fail(index.full_span(), format!("`{container}` cannot be indexed into"));
+            }
         };
         let field = match self.function.kind(index.value) {
             ValueKind::Zero => Some(0),
@@ -189,10 +227,15 @@ impl Parser<'_> {
             _ => self.function.as_unsigned(index.value),
         };
         let Some(field) = field.filter(|_| index.ty.scalar() == Type::I32) else {
-            return self.fail(index.full_span(), format!("an index into the struct `{container}` must be an `i32` constant"));
+            return self.fail(
+                index.full_span(),
+                format!("an index into the struct `{container}` must be an `i32` constant"),
+            );
         };
         let found = fields.get(field as usize).copied();
-        found.or_else(|| self.fail(index.span, format!("`{container}` has only {} fields", fields.len())))
+        found.or_else(|| {
+            self.fail(index.span, format!("`{container}` has only {} fields", fields.len()))
+        })
     }
 
     fn aggregate_access(&mut self, opcode: Opcode, operands: &[Operand]) -> Typed {
@@ -207,7 +250,8 @@ impl Parser<'_> {
                 TypeKind::Vector { .. } => None,
                 _ => self.module.element_type(ty, position),
             };
-            ty = element.or_else(|| self.fail(index.span, format!("`{ty}` has no element {position}")))?;
+            ty = element
+                .or_else(|| self.fail(index.span, format!("`{ty}` has no element {position}")))?;
         }
         if inserts {
             self.require_type(&operands[1], ty);
@@ -229,7 +273,8 @@ impl Parser<'_> {
         self.require(first, first.ty.lanes().is_some(), "a vector")?;
         self.require_type(&second, first.ty)?;
         let (len, scalable) = first.ty.lanes()?;
-        let suits = mask.ty.scalar() == Type::I32 && mask.ty.lanes().is_some_and(|lanes| lanes.1 == scalable);
+        let suits = mask.ty.scalar() == Type::I32
+            && mask.ty.lanes().is_some_and(|lanes| lanes.1 == scalable);
         self.require(mask, suits, "a mask that is a vector of `i32`")?;
         let kind = self.function.kind(mask.value);
         let lanes = if matches!(kind, ValueKind::Expression(_)) { &[] } else { kind.parts() };
@@ -237,7 +282,10 @@ impl Parser<'_> {
         if kind.is_local() {
             return self.fail(mask.span, "the mask must be a constant".into());
         } else if let Some(lane) = chosen.find(|&lane| lane >= 2 * u64::from(len)) {
-            let message = format!("the mask chooses element {lane}, but the two vectors have {}", 2 * u64::from(len));
+            let message = format!(
+                "the mask chooses element {lane}, but the two vectors have {}",
+                2 * u64::from(len)
+            );
             return self.fail(mask.span, message);
         }
         Some(mask.ty.with_scalar(first.ty.scalar()))
@@ -251,13 +299,27 @@ impl Parser<'_> {
         let (a, b) = (from.scalar(), to.scalar());
         let bits = |ty| self.module.bit_width(ty);
         let (suits, needs) = match inst.opcode {
-            Opcode::Trunc => (a.is_int() && b.is_int() && bits(a) > bits(b), "an integer into a narrower one"),
-            Opcode::ZExt | Opcode::SExt => (a.is_int() && b.is_int() && bits(a) < bits(b), "an integer into a wider one"),
-            Opcode::FpTrunc => (a.is_float() && b.is_float() && bits(a) > bits(b), "a float into a narrower one"),
-            Opcode::FpExt => (a.is_float() && b.is_float() && bits(a) < bits(b), "a float into a wider one"),
-            Opcode::FpToUi | Opcode::FpToSi => (a.is_float() && b.is_int(), "a float into an integer"),
-            Opcode::UiToFp | Opcode::SiToFp => (a.is_int() && b.is_float(), "an integer into a float"),
-            Opcode::PtrToInt | Opcode::PtrToAddr => (a.is_pointer() && b.is_int(), "a pointer into an integer"),
+            Opcode::Trunc => {
+                (a.is_int() && b.is_int() && bits(a) > bits(b), "an integer into a narrower one")
+            }
+            Opcode::ZExt | Opcode::SExt => {
+                (a.is_int() && b.is_int() && bits(a) < bits(b), "an integer into a wider one")
+            }
+            Opcode::FpTrunc => {
+                (a.is_float() && b.is_float() && bits(a) > bits(b), "a float into a narrower one")
+            }
+            Opcode::FpExt => {
+                (a.is_float() && b.is_float() && bits(a) < bits(b), "a float into a wider one")
+            }
+            Opcode::FpToUi | Opcode::FpToSi => {
+                (a.is_float() && b.is_int(), "a float into an integer")
+            }
+            Opcode::UiToFp | Opcode::SiToFp => {
+                (a.is_int() && b.is_float(), "an integer into a float")
+            }
+            Opcode::PtrToInt | Opcode::PtrToAddr => {
+                (a.is_pointer() && b.is_int(), "a pointer into an integer")
+            }
             Opcode::IntToPtr => (a.is_int() && b.is_pointer(), "an integer into a pointer"),
             Opcode::AddrSpaceCast => (
                 a.is_pointer() && b.is_pointer() && a.address_space() != b.address_space(),
@@ -266,18 +328,27 @@ impl Parser<'_> {
             _ if is_byte(a) && b.is_pointer() || a.is_pointer() && is_byte(b) => (true, ""),
             _ if a.is_pointer() || b.is_pointer() => {
                 let lanes = |ty: Type| ty.lanes().unwrap_or((1, false));
-                (a.address_space() == b.address_space() && lanes(from) == lanes(to), "a pointer into one of the same address space")
+                (
+                    a.address_space() == b.address_space() && lanes(from) == lanes(to),
+                    "a pointer into one of the same address space",
+                )
             }
             _ => {
                 let scalable = |ty: Type| ty.lanes().is_some_and(|lanes| lanes.1);
                 let same_width = bits(from) == bits(to) && scalable(from) == scalable(to);
-                (same_width && !from.is_aggregate() && !to.is_aggregate(), "a scalar or vector into one of the same size")
+                (
+                    same_width && !from.is_aggregate() && !to.is_aggregate(),
+                    "a scalar or vector into one of the same size",
+                )
             }
         };
         let opcode = inst.opcode;
         let span = Span::new(source.start, inst.type_span.end);
         if !suits {
-            self.mismatch(span, format!("`{opcode}` cannot turn `{from}` into `{to}`: it turns {needs}"));
+            self.mismatch(
+                span,
+                format!("`{opcode}` cannot turn `{from}` into `{to}`: it turns {needs}"),
+            );
         } else if opcode != Opcode::BitCast && from.lanes() != to.lanes() {
             self.mismatch(span, format!("`{from}` and `{to}` differ in their number of elements"));
         }
@@ -288,7 +359,9 @@ impl Parser<'_> {
     fn control_flow(&mut self, opcode: Opcode, operands: &[Operand]) -> Option<()> {
         match (opcode, operands) {
             (Opcode::Br, [condition, _, _]) => self.require_type(condition, Type::I1),
-            (Opcode::IndirectBr, [address, ..]) => self.require(*address, address.ty.is_pointer(), "a pointer"),
+            (Opcode::IndirectBr, [address, ..]) => {
+                self.require(*address, address.ty.is_pointer(), "a pointer")
+            }
             (Opcode::Switch, [value, _, cases @ ..]) => {
                 self.require(*value, value.ty.is_int() || is_byte(value.ty), "an integer")?;
                 cases.iter().step_by(2).try_for_each(|case| self.require_type(case, value.ty))
