@@ -1,6 +1,7 @@
 //! The subcommands, one file each.
 
 mod completions;
+mod frame;
 mod serve;
 
 /// How a command that could run ended.
@@ -19,6 +20,7 @@ pub(crate) type Result<T = Outcome> =
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Lsp(serve::Arguments),
+    Frame(frame::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -26,6 +28,7 @@ impl Command {
     pub(crate) fn run(self) -> Result {
         match self {
             Self::Lsp(arguments) => serve::run(arguments),
+            Self::Frame(arguments) => frame::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }
