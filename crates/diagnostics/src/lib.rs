@@ -1,1 +1,25 @@
-//! Rules for LLVM IR and their fixes, for phiscope.
+//! Rules for LLVM IR and their fixes.
+//!
+//! A rule is declared with [`rule!`], reports into a [`Sink`], and is listed in `registry.rs`.
+//! It sees one item at a time and works in that item's offsets, so that a [`Checker`] need repeat
+//! it only for the items that an edit affects.
+
+#[macro_use]
+mod rule;
+
+mod checker;
+mod context;
+mod diagnostic;
+pub mod findings;
+#[cfg(test)]
+mod fixture;
+mod grammar;
+mod registry;
+
+pub use checker::{Checker, check};
+pub use diagnostic::{Diagnostic, Edit, Fix, Related, Severity};
+pub use registry::RULES;
+pub use rule::Rule;
+
+use context::{FunctionContext, ItemContext};
+use diagnostic::Sink;

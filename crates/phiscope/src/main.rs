@@ -2,6 +2,7 @@
 
 mod commands;
 mod lsp;
+mod report;
 mod source;
 
 use std::io::{self, ErrorKind};

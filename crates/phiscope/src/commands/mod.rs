@@ -1,5 +1,6 @@
 //! The subcommands, one file each.
 
+mod check;
 mod completions;
 mod frame;
 mod serve;
@@ -21,6 +22,7 @@ pub(crate) type Result<T = Outcome> =
 pub(crate) enum Command {
     Lsp(serve::Arguments),
     Frame(frame::Arguments),
+    Check(check::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -29,6 +31,7 @@ impl Command {
         match self {
             Self::Lsp(arguments) => serve::run(arguments),
             Self::Frame(arguments) => frame::run(arguments),
+            Self::Check(arguments) => check::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }

@@ -1,0 +1,38 @@
+//! What is found by running LLVM or a pass, rather than by reading the text.
+
+rule! {
+    /// Your own LLVM rejects something that phiscope accepts. The message is LLVM's, and names its
+    /// release. phiscope reports as an error only what no release from 3.7 to 23 accepts, so this
+    /// is often syntax from another release. It appears on save, with `check --opt`, and on the
+    /// result of a pass.
+    ///
+    /// ```console
+    /// $ phiscope check --opt opt-14 opaque-pointers.ll
+    /// ```
+    pub const LLVM_VERIFIER = error("llvm-verifier");
+
+    /// `opt` crashed, aborted or ran past the time limit. The message holds the useful part of
+    /// what it wrote to standard error.
+    ///
+    /// ```console
+    /// $ phiscope pass rewrite-statepoints-for-gc --opt opt-22 tests/fixtures/verdicts/statepoint-alloca-base.ll
+    /// ```
+    pub const PASS_CRASHED = error("pass-crashed");
+
+    /// Two runs of one pass on one input gave different outputs, typically because the pass
+    /// iterates over a container that is ordered by address. A test that pins either is flaky.
+    ///
+    /// ```console
+    /// $ phiscope pass coro-split --opt opt-22 --runs 30 tests/fixtures/verdicts/coro-alias-order.ll
+    /// ```
+    pub const NONDETERMINISTIC_PASS = warning("nondeterministic-pass");
+
+    /// On some input, a function does something after the pass that it could not do before. The
+    /// message gives the input, both results and both paths. Replacing poison or undefined
+    /// behaviour by something defined is a refinement, and is not reported.
+    ///
+    /// ```console
+    /// $ phiscope pass structurizecfg --opt opt-22 docs/examples/checked-preview.ll
+    /// ```
+    pub const BEHAVIOR_CHANGED = error("behavior-changed");
+}

@@ -1,0 +1,43 @@
+//! Every rule, and the checks that report them.
+
+use crate::{FunctionContext, ItemContext, Rule, Sink};
+
+/// In the order of the manual.
+pub const RULES: &[Rule] = &[
+    crate::grammar::SYNTAX,
+    crate::grammar::REDEFINITION,
+    crate::grammar::NUMBERING,
+    crate::grammar::TYPE_MISMATCH,
+    // PHIs and flow blocks
+    // The rest of LLVM's verifier
+    crate::grammar::ATTRIBUTE,
+    crate::grammar::DATA_LAYOUT,
+    crate::grammar::METADATA,
+    crate::grammar::USE_LIST_ORDER,
+    // Control flow on GPUs
+    // Coroutines
+    // Garbage collection
+    // Whole files
+    crate::grammar::LIMIT,
+    // Passes
+    crate::findings::LLVM_VERIFIER,
+    crate::findings::PASS_CRASHED,
+    crate::findings::NONDETERMINISTIC_PASS,
+    crate::findings::BEHAVIOR_CHANGED,
+];
+
+/// Run on every item, millions of metadata lines included.
+pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
+    // What LLVM rejects
+    crate::grammar::check,
+    // Lints
+];
+
+/// Run on every function that has a body.
+pub(crate) const FUNCTION_CHECKS: &[fn(&FunctionContext<'_>, &mut Sink)] = &[
+    // Names, types, control flow and PHIs
+    // The rest of LLVM's verifier
+    // Control flow on GPUs
+    // Coroutines
+    // Garbage collection
+];
