@@ -1,5 +1,8 @@
 //! Which methods the server answers. Each is one line that delegates to a file of this folder.
 
+mod hover;
+mod lenses;
+
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
@@ -33,6 +36,8 @@ fn capabilities(server: &Server) -> ServerCapabilities {
         })),
 
         // Language features.
+        hover_provider: Some(true.into()),
+        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
 
         // Passes.
         ..Default::default()
@@ -72,6 +77,14 @@ impl LanguageServer for Server {
     }
 
     // Language features.
+
+    async fn hover(&self, params: HoverParams) -> Result<Option<Hover>> {
+        hover::hover(self, params).await
+    }
+
+    async fn code_lens(&self, params: CodeLensParams) -> Result<Option<Vec<CodeLens>>> {
+        lenses::lenses(self, params).await
+    }
 
     // Passes.
 }

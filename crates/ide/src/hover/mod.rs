@@ -1,0 +1,124 @@
+//! Hovers. This file finds what is under the cursor; the others say what there is to say of it.
+
+mod float;
+mod local;
+mod source;
+mod symbol;
+mod word;
+
+use std::path::PathBuf;
+
+use db::Document;
+use ir::{Function, Inst, Module, Span, Symbol, Type, TypeKind, Value};
+
+use crate::markdown::Markdown;
+use crate::names::{Mention, Scope, Target};
+
+/// What the analyses add to a hover in a function's definition, in this order.
+const ABOUT_CODE: &[fn(&Site<'_>, &mut Markdown)] = &[
+    // One a line.
+];
+
+/// What they add to a hover on a type's name.
+const ABOUT_TYPES: &[fn(&Document, Type, &mut Markdown)] = &[
+    // One a line.
+];
+
+pub struct Hover {
+    pub span: Span,
+    pub markdown: String,
+}
+
+/// What a hover knows beyond the document.
+#[derive(Default)]
+pub struct HoverContext {
+    /// Where the document is, for debug information that gives only a relative path.
+    pub folder: Option<PathBuf>,
+}
+
+/// A place in a function's definition.
+#[derive(Clone, Copy)]
+pub(crate) struct Site<'a> {
+    pub(crate) document: &'a Document,
+    pub(crate) module: &'a Module,
+    pub(crate) context: &'a HoverContext,
+    pub(crate) function: &'a Function,
+    /// Makes the function's spans absolute.
+    pub(crate) start: u32,
+    /// The instruction whose result, opcode or callee is under the cursor.
+    pub(crate) inst: Option<Inst>,
+    /// The local under the cursor, where it is defined or where it is used.
+    pub(crate) value: Option<Value>,
+    /// Whether the cursor is on the name in the function's header.
+    pub(crate) is_on_name: bool,
+}
+
+pub fn hover(document: &Document, offset: u32, context: &HoverContext) -> Option<Hover> {
+    let scope = Scope::at(document, offset);
+    let offset = offset - scope.start;
+    let mention = scope.mention_at(offset);
+    let mut out = Markdown::default();
+    let span = match mention {
+        Some(mention) => {
+            describe(&scope, mention, context, &mut out);
+            mention.span
+        }
+        None => word::hover(&scope, offset, context, &mut out)?,
+    };
+    if let Some(site) = site(&scope, span, mention, context) {
+        ABOUT_CODE.iter().for_each(|add| add(&site, &mut out));
+    }
+    let markdown = out.finish();
+    (!markdown.is_empty()).then(|| Hover { span: span.shifted(scope.start), markdown })
+}
+
+fn describe(scope: &Scope<'_>, mention: Mention, context: &HoverContext, out: &mut Markdown) {
+    match scope.clone().follow(mention.target) {
+        Some((scope, Target::Local(value))) => local::hover(&scope, value, out),
+        Some((_, Target::Symbol(symbol))) => {
+            symbol::hover(scope.document, symbol, context, out);
+            if let Symbol::Type(name) = symbol {
+                let ty = Type::new(TypeKind::Named(name));
+                ABOUT_TYPES.iter().for_each(|add| add(scope.document, ty, out));
+            }
+        }
+        _ => {}
+    }
+}
+
+fn site<'a>(
+    scope: &'a Scope<'_>,
+    span: Span,
+    mention: Option<Mention>,
+    context: &'a HoverContext,
+) -> Option<Site<'a>> {
+    let function = scope.function()?;
+    let inst = function.inst_at(span.start).filter(|&inst| {
+        let data = &function[inst];
+        span == data.opcode_span
+            || data.result.is_some_and(|result| span == function.definition(result))
+            || (function.callee(inst).is_some() && span == function.operands(inst)[0].span)
+    });
+    let value = match mention.map(|mention| mention.target) {
+        Some(Target::Local(value)) => Some(value),
+        _ => None,
+    };
+    let is_on_name = span == function.header.name_span;
+    let (document, start) = (scope.document, scope.start);
+    let module = document.module();
+    (inst.is_some() || value.is_some() || is_on_name).then_some(Site {
+        document,
+        module,
+        context,
+        function,
+        start,
+        inst,
+        value,
+        is_on_name,
+    })
+}
+
+/// Such as `1 use` or `3 uses`.
+fn counted(count: u64, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}

@@ -1,0 +1,79 @@
+//! Searches over many items. The text rules most of them out, and only the rest are parsed.
+
+use db::{Document, Item};
+use ir::{Name, Span, Symbol};
+use memchr::memmem;
+use rayon::prelude::*;
+
+use super::Scope;
+
+/// How much text is taken from the document at a time.
+const WINDOW: u32 = 256 << 10;
+
+/// The items whose text, comments included, holds `needle`.
+pub(crate) fn items_containing(document: &Document, needle: &str) -> Vec<Item> {
+    let everything = Span::new(0, document.len());
+    items_with_hits(document, everything, |text| {
+        memmem::find_iter(text.as_bytes(), needle).collect()
+    })
+}
+
+/// What `work` makes of each item in `within` that may mention `symbol`, in the order of the text.
+pub(crate) fn map_scopes_mentioning<T: Send>(
+    document: &Document,
+    symbol: Symbol,
+    within: Span,
+    work: impl Fn(&Scope<'_>) -> T + Sync,
+) -> Vec<T> {
+    let spelling = symbol.to_string();
+    let mut items = items_with_hits(document, within, |text| {
+        let sigils = memchr::memchr_iter(spelling.as_bytes()[0], text.as_bytes());
+        sigils.filter(|&at| may_spell(&text[at + 1..], &spelling[1..])).collect()
+    });
+    if let Symbol::Comdat(name) = symbol {
+        // A global of the same name need not spell it.
+        items.extend(document.definition(Symbol::Global(name)));
+        items.sort_by_key(|item| item.span);
+        items.dedup();
+    }
+    let visit = |&item: &Item| work(&Scope::of(document, item));
+    // The pool may be busy with a check, which a small search should not wait for.
+    match items.iter().map(|item| item.span.len()).sum::<u32>() < 16 * WINDOW {
+        true => items.iter().map(visit).collect(),
+        false => items.par_iter().map(visit).collect(),
+    }
+}
+
+/// Whether `text`, which follows a sigil, starts with `name` in any of its spellings.
+fn may_spell(text: &str, name: &str) -> bool {
+    if let Some(inner) = text.strip_prefix('"') {
+        let quoted = inner.find('"').map(|length| &text[..length + 2]);
+        return quoted.is_some_and(|quoted| match quoted.contains('\\') {
+            true => Name::from_spelling(quoted) == Name::from_spelling(name),
+            false => quoted.trim_matches('"') == name.trim_matches('"'),
+        });
+    }
+    let text = if name == "0" { text } else { text.trim_start_matches('0') };
+    let goes_on = |rest: &str| name != "0" && rest.starts_with(|it: char| it.is_ascii_digit());
+    text.strip_prefix(name).is_some_and(|rest| !goes_on(rest))
+}
+
+fn items_with_hits(
+    document: &Document,
+    within: Span,
+    hits: impl Fn(&str) -> Vec<usize>,
+) -> Vec<Item> {
+    let mut items: Vec<Item> = Vec::new();
+    let mut start = document.item_at(within.start).span.start;
+    while start < within.end {
+        let end = document.item_at(start.saturating_add(WINDOW).min(within.end - 1)).span.end;
+        for hit in hits(&document.slice(Span::new(start, end))) {
+            let offset = start + hit as u32;
+            if items.last().is_none_or(|last| last.span.end <= offset) {
+                items.push(document.item_at(offset));
+            }
+        }
+        start = end;
+    }
+    items
+}

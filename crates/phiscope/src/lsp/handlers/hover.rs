@@ -1,0 +1,23 @@
+//! Hovers.
+
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Hover, HoverContents, HoverParams, MarkupContent, MarkupKind};
+
+use crate::lsp::Server;
+
+pub(super) async fn hover(server: &Server, params: HoverParams) -> Result<Option<Hover>> {
+    let at = params.text_document_position_params;
+    let path = at.text_document.uri.to_file_path().ok();
+    let context =
+        ide::HoverContext { folder: path.and_then(|path| Some(path.parent()?.to_owned())) };
+    let answer = server.with_snapshot(&at.text_document.uri, move |snapshot, _| {
+        let hover = ide::hover(&snapshot.document, snapshot.offset(at.position), &context)?;
+        let contents = HoverContents::Markup(markdown(hover.markdown));
+        Some(Hover { contents, range: Some(snapshot.range(hover.span)) })
+    });
+    answer.await
+}
+
+pub(super) fn markdown(value: String) -> MarkupContent {
+    MarkupContent { kind: MarkupKind::Markdown, value }
+}
