@@ -4,6 +4,7 @@ mod commands;
 mod lsp;
 mod report;
 mod source;
+mod transcript;
 
 use std::io::{self, ErrorKind};
 use std::process::ExitCode;

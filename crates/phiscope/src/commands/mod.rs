@@ -3,6 +3,7 @@
 mod check;
 mod completions;
 mod frame;
+mod pass;
 mod serve;
 
 /// How a command that could run ended.
@@ -23,6 +24,7 @@ pub(crate) enum Command {
     Lsp(serve::Arguments),
     Frame(frame::Arguments),
     Check(check::Arguments),
+    Pass(pass::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -32,6 +34,7 @@ impl Command {
             Self::Lsp(arguments) => serve::run(arguments),
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
+            Self::Pass(arguments) => pass::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }

@@ -1,0 +1,114 @@
+//! What can be done at a place: the fixes of its diagnostics, and passes on its function.
+
+use db::Document;
+use diagnostics::{Diagnostic, Edit, Severity};
+use ir::{Name, Span};
+
+pub struct Action<'a> {
+    pub title: String,
+    /// What it mends.
+    pub diagnostic: Option<&'a Diagnostic>,
+    pub is_preferred: bool,
+    pub effect: Effect<'a>,
+}
+
+pub enum Effect<'a> {
+    Edit(&'a [Edit]),
+    /// Nothing has run yet.
+    Pass {
+        pass: &'a str,
+        function: Name,
+        uses_opt: bool,
+        is_preview: bool,
+    },
+}
+
+/// A pass, a diagnostic on which it is offered as a fix, and whether it is the preferred one.
+const CURES: [(&str, &str, bool); 3] = [
+    ("structurize-cfg", "unstructured-cfg", true),
+    ("structurize-cfg", "undef-flow-phi", false),
+    ("structurize-cfg", "constant-loop-exit", false),
+];
+
+/// The actions for `selection`. `diagnostics` cover at least the items that it touches, and
+/// `pipelines` are offered for opt.
+pub fn actions<'a>(
+    document: &Document,
+    selection: Span,
+    diagnostics: &'a [Diagnostic],
+    pipelines: &'a [String],
+) -> Vec<Action<'a>> {
+    // An editor's light bulb stands for a whole line, wherever the cursor is on it.
+    let [first, last] =
+        [selection.start, selection.end].map(|at| document.line_span(document.line_of(at)));
+    let lines = first.cover(last);
+    let is_selected =
+        |it: &Diagnostic| it.span.start <= selection.end && selection.start <= it.span.end;
+    let is_on_lines = |it: &Diagnostic| it.span.start < lines.end && lines.start < it.span.end;
+    let mut nearby: Vec<_> = diagnostics.iter().filter(|it| is_selected(it)).collect();
+    if nearby.is_empty() {
+        nearby.extend(diagnostics.iter().filter(|it| is_on_lines(it)));
+    }
+
+    let mut actions = Vec::new();
+    for &diagnostic in &nearby {
+        actions.extend(diagnostic.fixes.iter().map(|fix| Action {
+            title: fix.title.clone(),
+            diagnostic: Some(diagnostic),
+            is_preferred: fix.is_exact,
+            effect: Effect::Edit(&fix.edits),
+        }));
+    }
+    let item = document.item_at(selection.start);
+    let is_error_here = |it: &Diagnostic| {
+        it.severity == Severity::Error && item.span.range().contains(&(it.span.start as usize))
+    };
+    if let Some(function) = function_at(document, selection.start)
+        && !diagnostics.iter().any(is_error_here)
+    {
+        actions.extend(builtin_passes(document, selection.start, &nearby));
+        let both = |pipeline: &'a String| [true, false].map(|it| run(pipeline, function, true, it));
+        actions.extend(pipelines.iter().flat_map(both));
+    }
+    actions
+}
+
+fn builtin_passes<'a>(
+    document: &Document,
+    offset: u32,
+    nearby: &[&'a Diagnostic],
+) -> Vec<Action<'a>> {
+    let parsed = document.parse(document.item_at(offset));
+    let Some(function) = parsed.function() else { return Vec::new() };
+    let mut actions = Vec::new();
+    for pass in passes::PASSES.iter().filter(|pass| pass.applies(document, function)) {
+        let mut apply = run(pass.name, function.header.name, false, false);
+        let cured =
+            CURES.iter().filter(|cure| cure.0 == pass.name).find_map(|&(_, code, is_preferred)| {
+                Some((*nearby.iter().find(|diagnostic| diagnostic.code == code)?, is_preferred))
+            });
+        if let Some((diagnostic, is_preferred)) = cured {
+            (apply.diagnostic, apply.is_preferred) = (Some(diagnostic), is_preferred);
+        }
+        actions.extend([apply, run(pass.name, function.header.name, false, true)]);
+    }
+    actions
+}
+
+fn run(pass: &str, function: Name, uses_opt: bool, is_preview: bool) -> Action<'_> {
+    let verb = if is_preview { "Preview" } else { "Apply" };
+    Action {
+        title: format!("{verb} {pass}{}", if uses_opt { " with opt" } else { "" }),
+        diagnostic: None,
+        is_preferred: false,
+        effect: Effect::Pass { pass, function, uses_opt, is_preview },
+    }
+}
+
+/// The function whose code, from `define` to `}`, is at `offset`.
+pub fn function_at(document: &Document, offset: u32) -> Option<Name> {
+    let item = document.item_at(offset);
+    let parsed = document.parse(item);
+    let function = parsed.function().filter(|_| offset - item.span.start <= parsed.span.end)?;
+    Some(function.header.name)
+}

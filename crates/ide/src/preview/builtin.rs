@@ -1,0 +1,27 @@
+//! A preview from a built-in pass.
+
+use db::Document;
+use interpreter::Scope;
+use toolchain::Error;
+
+use super::{PassRequest, Preview, verdict};
+
+pub(super) fn preview(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
+    let pass = passes::find(request.pass)
+        .ok_or_else(|| Error::Refused(format!("there is no built-in pass `{}`", request.pass)))?;
+    let outcome = pass.run(document, request.function);
+    let mut preview = Preview::new(
+        document,
+        outcome.edits.into_iter().map(|it| diagnostics::Edit::new(it.span, it.text)).collect(),
+        request,
+    );
+    for declined in &outcome.declined {
+        let line = document.line_of(declined.span.start) + 1;
+        let (function, reason) = (declined.function, &declined.reason);
+        preview.notes.push(format!("Declined @{function} at line {line}: {reason}."));
+    }
+    if !preview.edits.is_empty() {
+        verdict::judge(&mut preview, &[], Scope::Function, request)?;
+    }
+    Ok(preview)
+}

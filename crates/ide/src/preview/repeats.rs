@@ -1,0 +1,87 @@
+//! Runs a pass again and again, to see whether its output varies.
+
+use db::Document;
+use diagnostics::{Diagnostic, findings};
+use ir::{Name, Span};
+use toolchain::Error;
+
+use super::external::{self, Rerun, Source};
+use super::{PassRequest, Preview, count, edited};
+use crate::diff;
+
+/// How much of the difference the message quotes.
+const MOST_LINES: usize = 30;
+
+impl Preview {
+    /// Whether [`Self::repeat`] has anything to do: opt ran, and gave a result.
+    pub fn can_repeat(&self) -> bool {
+        self.rerun.is_some()
+    }
+
+    /// Runs the pass of `request` up to `runs` times in all, and adds to the verdict.
+    pub fn repeat(&mut self, request: &PassRequest<'_>, runs: usize) -> Result<(), Error> {
+        let (Some(Rerun { source, first_output }), Some(opt)) = (self.rerun.take(), request.opt)
+        else {
+            return Ok(());
+        };
+        for run in 2..=runs {
+            let output = match external::run(opt, source.text(), request) {
+                Ok(output) if output.module == first_output => continue,
+                Ok(output) => output.module,
+                Err(error) => {
+                    let mut crash = external::crash(&self.after, error, request)?;
+                    crash.message = format!("in run {run} only, {}", crash.message);
+                    self.findings.push(crash);
+                    return Ok(());
+                }
+            };
+            let merged = match &source {
+                Source::Merged(merger) => {
+                    merger.merge(&output).ok().map(|it| edited(&merger.document, &it))
+                }
+                Source::Whole(_) => None,
+            };
+            let other = merged.unwrap_or_else(|| external::as_file(&output, &self.after));
+            if let Some(finding) = difference(&self.before, &self.after, &other, run) {
+                self.findings.push(finding);
+                self.other = Some(other);
+                return Ok(());
+            }
+        }
+        if runs > 1 {
+            self.notes.push(format!("The output was the same in {}.", count(runs, "run")));
+        }
+        Ok(())
+    }
+}
+
+fn difference(
+    before: &Document,
+    first: &Document,
+    other: &Document,
+    run: usize,
+) -> Option<Diagnostic> {
+    let (first, other) = (first.text(), other.text());
+    let edits = diff::line_edits(&first, &other, 0);
+    let start = edits.first()?.span.start;
+    let line = first[start as usize..].lines().next().unwrap_or("");
+    let indent = line.len() - line.trim_start().len();
+    let span = Span::from(indent..line.len()).shifted(start);
+
+    let mut message = format!("runs 1 and {run} gave different output for the same input");
+    let is_frame_access = |text: &str| {
+        ["getelementptr", ".spill", ".reload", ".Frame"].iter().any(|it| text.contains(it))
+    };
+    let has_coroutine = before.functions().any(|item| {
+        let parsed = before.parse(item);
+        parsed.function().is_some_and(|it| {
+            it.mentioned_globals().any(|name| name == Name::new("llvm.coro.begin"))
+        })
+    });
+    if has_coroutine && edits.iter().any(|edit| is_frame_access(&edit.text)) {
+        message += "\nThey differ in spills or frame addresses, whose order the IR does not fix: see spill-order.";
+    }
+    let diff = diff::unified_diff(&first, &other);
+    message.extend(diff.lines().take(MOST_LINES).flat_map(|line| ["\n", line]));
+    Some(Diagnostic::new(findings::NONDETERMINISTIC_PASS, span, message))
+}

@@ -1,0 +1,170 @@
+//! `phiscope pass`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
+
+use db::Document;
+use ide::{PassRequest, Preview, Steps};
+use serde_json::{Value, json};
+use toolchain::{Limits, Opt};
+
+use super::{Outcome, Result};
+use crate::report;
+use crate::source::Source;
+use crate::transcript;
+
+const EXAMPLES: &str = "\
+Examples:
+  phiscope pass structurize-cfg a.ll --diff
+  phiscope pass instcombine a.ll --function f --write
+  phiscope pass coro-split a.ll --opt opt-22 --runs 30 > split.ll
+  phiscope pass 'default<O2>' a.ll --function f --steps";
+
+/// Run a pass, check its result, and print the file after it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Arguments {
+    /// structurize-cfg, coro-split, place-safepoints, gvn-load-pre, or a pipeline for opt
+    name: String,
+    /// The file, or `-` for standard input
+    file: PathBuf,
+    /// Change only this function
+    #[arg(long, value_name = "F")]
+    function: Option<String>,
+    /// Run the pipeline in this opt, a path or a name on PATH, even if it is built in
+    #[arg(long)]
+    opt: Option<String>,
+    /// Give opt this argument too, such as a plugin to load
+    #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
+    opt_argument: Vec<String>,
+    /// How often to run opt, to see whether its output varies
+    #[arg(long, value_name = "N", default_value = "5", value_parser = clap::value_parser!(u32).range(1..))]
+    runs: u32,
+    /// The time limit for one run of opt
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+    /// Show the pipeline pass by pass, and name the first pass with a finding
+    #[arg(long, conflicts_with = "write")]
+    steps: bool,
+    /// Print a unified diff in place of the file
+    #[arg(long, conflicts_with = "write")]
+    diff: bool,
+    /// Replace the file, unless the result is broken or would lose its comments
+    #[arg(long)]
+    write: bool,
+    /// Write such a result all the same
+    #[arg(long, requires = "write")]
+    force: bool,
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+pub(super) fn run(arguments: Arguments) -> Result {
+    let mut source = Source::read(&arguments.file)?;
+    let document = Document::new(source.text().into_owned());
+    let uses_opt = arguments.opt.is_some() || passes::find(&arguments.name).is_none();
+    let opt = uses_opt.then(|| Opt::find(arguments.opt.as_deref())).transpose()?;
+    let opt = opt.map(|opt| opt.with_arguments(arguments.opt_argument.clone()));
+    let request = PassRequest {
+        pass: &arguments.name,
+        function: arguments.function.as_deref().map(|name| ide::function_named(&document, name)),
+        opt: opt.as_ref(),
+        limits: Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) },
+    };
+    let steps = arguments.steps.then(|| ide::steps(&document, &request)).transpose()?;
+    let is_blamed = steps.as_ref().is_some_and(|steps| steps.blamed().is_some());
+    if let (Some(steps), Format::Human) = (&steps, arguments.format) {
+        io::stdout().write_all(transcript::steps(steps).as_bytes())?;
+        eprintln!("{}", steps.summary());
+        return Ok(if is_blamed { Outcome::Faulty } else { Outcome::Clean });
+    }
+
+    let mut preview = ide::preview(&document, &request)?;
+    preview.repeat(&request, arguments.runs as usize)?;
+    let file = arguments.file.to_string_lossy();
+    match arguments.format {
+        Format::Json => writeln!(io::stdout(), "{}", to_json(&file, &preview, steps.as_ref()))?,
+        Format::Human => print_verdict(&file, &preview),
+    }
+    if arguments.write {
+        write(&mut source, &preview, arguments.force)?;
+    } else if arguments.format == Format::Human && preview.has_result() {
+        print(&mut source, &file, &preview, arguments.diff)?;
+    }
+    Ok(if is_blamed || !preview.findings.is_empty() { Outcome::Faulty } else { Outcome::Clean })
+}
+
+fn print_verdict(file: &str, preview: &Preview) {
+    let name = if preview.has_result() { &format!("{file} (after the pass)") } else { file };
+    for finding in &preview.findings {
+        eprint!("{}", report::human(name, &preview.after, finding, io::stderr().is_terminal()));
+    }
+    eprintln!("{}", preview.summary());
+    preview.notes.iter().for_each(|note| eprintln!("  {}", note.replace('\n', "\n    ")));
+}
+
+fn print(source: &mut Source, file: &str, preview: &Preview, as_diff: bool) -> io::Result<()> {
+    let after = preview.after.text();
+    if as_diff {
+        let diff = transcript::diff(file, file, &preview.before.text(), &after);
+        return io::stdout().write_all(diff.as_bytes());
+    }
+    if preview.whole_file.is_some() {
+        return io::stdout().write_all(after.as_bytes());
+    }
+    source.edit(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
+    io::stdout().write_all(source.bytes())
+}
+
+fn write(source: &mut Source, preview: &Preview, is_forced: bool) -> Result<()> {
+    if preview.is_broken() && !(is_forced && preview.has_result()) {
+        let remedy = if preview.has_result() { "; --force writes it" } else { "" };
+        eprintln!("Not written: the result is broken{remedy}.");
+        return Ok(());
+    }
+    if preview.whole_file.is_some() && !is_forced {
+        return Err("not written: that would drop the file's comments; --force writes it".into());
+    }
+    source.edit(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
+    Ok(source.save()?)
+}
+
+fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
+    let findings = |findings: &[_], document: &Document| -> Value {
+        findings.iter().map(|finding| report::json(file, document, finding)).collect()
+    };
+    let mut json = json!({
+        "engine": preview.engine,
+        "changed": !preview.edits.is_empty(),
+        "output": preview.after.text(),
+        "findings": findings(&preview.findings, &preview.after),
+        "summary": preview.summary(),
+        "notes": preview.notes,
+        "whole_file": preview.whole_file.is_some(),
+    });
+    if let Some(other) = &preview.other {
+        json["other_output"] = other.text().into();
+    }
+    if let Some(steps) = steps {
+        let step = |ide::Step { pass, change }: &ide::Step| {
+            let findings = findings(&change.findings, &Document::new(change.after.clone()));
+            json!({ "pass": pass, "before": change.before, "after": change.after, "findings": findings })
+        };
+        json["steps"] = steps.steps.iter().map(step).collect();
+        json["blamed"] = steps.blamed().map(|index| &*steps.steps[index].pass).into();
+    }
+    json
+}
