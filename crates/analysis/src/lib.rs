@@ -16,7 +16,7 @@ pub use cfg::Cfg;
 pub use dominators::Dominators;
 pub use gc::{
     Base, Bases, LivePointers, LiveSet, StaleUse, has_statepoint_strategy, is_gc_pointer,
-    is_projection, is_statepoint, needs_statepoint, stale_uses,
+    is_projection, is_statepoint, needs_statepoint, relocated_pointer, stale_uses,
 };
 pub use loops::{Loop, Loops};
 pub use memory::{

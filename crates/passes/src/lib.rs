@@ -5,6 +5,8 @@ mod edit;
 mod emit;
 #[cfg(test)]
 mod fixture;
+mod load_pre;
+mod safepoints;
 
 use db::{Document, Item};
 use ir::{Function, Name, Span, Symbol};
@@ -12,7 +14,7 @@ use ir::{Function, Name, Span, Symbol};
 use crate::edit::{Editor, ModuleEditor};
 
 /// Every built-in pass.
-pub const PASSES: &[Pass] = &[];
+pub const PASSES: &[Pass] = &[safepoints::PASS, load_pre::PASS];
 
 pub fn find(name: &str) -> Option<&'static Pass> {
     PASSES.iter().find(|pass| pass.name == name)

@@ -32,7 +32,7 @@ struct Node {
 
 impl Bases {
     /// Of `pointers` and all that they are made from. Fails with an instruction that gives a GC
-    /// pointer whose base cannot be named: an `alloca`, or the relocation of a derived pointer.
+    /// pointer whose base cannot be named: an `alloca`, or a derived pointer that is relocated alone.
     pub fn compute(function: &Function, pointers: &[Value]) -> Result<Self, Inst> {
         let mut nodes = graph(function, pointers)?;
         let mut pending: Vec<usize> = (0..nodes.len()).filter(|&at| nodes[at].is_derived).collect();
@@ -46,6 +46,7 @@ impl Bases {
         for (at, node) in nodes.iter_mut().enumerate() {
             node.base = match node.inst {
                 _ if function.kind(node.value).is_constant() => Some(Base::Null),
+                _ if node.base.is_some() => node.base,
                 _ if !node.is_derived => Some(Base::Value(node.value)),
                 Some(inst) if rearranges_lanes(function, inst) => Some(Base::Twin(inst)),
                 _ => continue,
@@ -86,9 +87,11 @@ fn graph(function: &Function, pointers: &[Value]) -> Result<Vec<Node>, Inst> {
         let at = *index_of.entry(value).or_insert(nodes.len());
         if at == nodes.len() {
             let inst = function.as_inst(value);
-            if let Some(inst) = inst.filter(|&inst| has_no_base(function, inst)) {
+            if let Some(inst) = inst.filter(|&inst| function[inst].opcode == Opcode::Alloca) {
                 return Err(inst);
             }
+            let base =
+                inst.map_or(Ok(None), |inst| relocated_base(function, inst))?.map(Base::Value);
             let inst = inst.filter(|&inst| is_made_of_operands(function, inst));
             let operands = inst.map_or(&[][..], |inst| function.operands(inst)).iter();
             let sources = operands.filter(|operand| is_gc_pointer(operand.ty));
@@ -98,7 +101,13 @@ fn graph(function: &Function, pointers: &[Value]) -> Result<Vec<Node>, Inst> {
                 ValueKind::Null | ValueKind::Zero | ValueKind::Undef | ValueKind::Poison => false,
                 ref kind => kind.is_constant(),
             };
-            nodes.push(Node { value, inst, users: Vec::new(), is_derived, base: None });
+            nodes.push(Node {
+                value,
+                inst,
+                users: Vec::new(),
+                is_derived: is_derived || base.is_some(),
+                base,
+            });
         }
         nodes[at].users.extend(user);
     }
@@ -123,8 +132,20 @@ fn rearranges_lanes(function: &Function, inst: Inst) -> bool {
     }
 }
 
-fn has_no_base(function: &Function, inst: Inst) -> bool {
-    function[inst].opcode == Opcode::Alloca
-        || is_relocate(function, inst)
-            && !matches!(function.arguments(inst), [_, base, derived] if base.value == derived.value)
+/// What a `gc.relocate` relocates: its token, and the indices of the base and of the pointer.
+fn relocation(function: &Function, inst: Inst) -> Option<[Value; 3]> {
+    let [token, base, derived] = function.arguments(inst) else { return None };
+    is_relocate(function, inst).then_some([token.value, base.value, derived.value])
+}
+
+/// For the relocation of a derived pointer, that of its base, which must precede it in its block.
+fn relocated_base(function: &Function, inst: Inst) -> Result<Option<Value>, Inst> {
+    let Some([token, base, _]) = relocation(function, inst).filter(|found| found[1] != found[2])
+    else {
+        return Ok(None);
+    };
+    let mut earlier =
+        function[function[inst].block].insts.iter().take_while(|&&other| other != inst);
+    let sibling = earlier.find(|&&other| relocation(function, other) == Some([token, base, base]));
+    Ok(function[*sibling.ok_or(inst)?].result)
 }

@@ -1,10 +1,10 @@
 //! The GC pointers that are live across each safepoint. Each value is followed back from its
 //! uses to its definition, so the cost is the total size of the live ranges.
 
-use ir::{Block, Function, Inst, Module, Opcode, SecondaryMap, Value, ValueKind};
+use ir::{Block, Function, Inst, Module, Opcode, SecondaryMap, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::statepoints::{holds_gc_pointer, is_relocate};
+use super::statepoints::{holds_gc_pointer, relocated_pointer};
 use crate::{Cfg, Use, Uses};
 
 /// What must survive one safepoint, in the order of the definitions.
@@ -173,34 +173,24 @@ fn movable(module: &Module, function: &Function, uses: &Uses) -> Vec<Value> {
     let values = function.parameters.iter().copied().chain(results);
     let mut holders: Vec<Value> =
         values.filter(|&value| holds_gc_pointer(module, function.type_of(value))).collect();
-    let is_origin = |&value: &Value| match *function.kind(value) {
-        ValueKind::Result(inst) => {
-            !passes_pointer_on(function[inst].opcode) && !relocates_constant(function, inst)
+    let mut relocations: FxHashMap<Value, Vec<Value>> = FxHashMap::default();
+    let mut pending = Vec::new();
+    for &value in &holders {
+        let inst = function.as_inst(value);
+        match inst.and_then(|inst| relocated_pointer(function, inst)) {
+            Some(pointer) => relocations.entry(pointer).or_default().push(value),
+            None if inst.is_some_and(|inst| passes_pointer_on(function[inst].opcode)) => {}
+            None => pending.push(value),
         }
-        _ => true,
-    };
-    let mut pending: Vec<Value> = holders.iter().copied().filter(is_origin).collect();
+    }
     let mut reached: FxHashSet<Value> = pending.iter().copied().collect();
     while let Some(value) = pending.pop() {
-        for user in uses.of(value).iter().map(|used| &function[used.inst]) {
-            if passes_pointer_on(user.opcode) {
-                pending.extend(user.result.filter(|&result| reached.insert(result)));
-            }
-        }
+        let users = uses.of(value).iter().map(|used| &function[used.inst]);
+        let derived =
+            users.filter(|user| passes_pointer_on(user.opcode)).filter_map(|user| user.result);
+        let copies = relocations.get(&value).into_iter().flatten().copied();
+        pending.extend(derived.chain(copies).filter(|&next| reached.insert(next)));
     }
     holders.retain(|value| reached.contains(value));
     holders
-}
-
-fn relocates_constant(function: &Function, inst: Inst) -> bool {
-    let relocated = || {
-        let [token, _, derived] = function.arguments(inst) else { return None };
-        let statepoint = function.as_inst(token.value)?;
-        let live =
-            function.bundles(statepoint).iter().find(|found| found.tag.as_str() == "gc-live");
-        let live = live.map(|bundle| function.bundle_operands(statepoint, bundle));
-        live.unwrap_or(function.arguments(statepoint)).get(function.as_int(derived.value)? as usize)
-    };
-    is_relocate(function, inst)
-        && relocated().is_some_and(|operand| function.kind(operand.value).is_constant())
 }

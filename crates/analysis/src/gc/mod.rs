@@ -11,4 +11,5 @@ pub use liveness::{LivePointers, LiveSet};
 pub use stale::{StaleUse, stale_uses};
 pub use statepoints::{
     has_statepoint_strategy, is_gc_pointer, is_projection, is_statepoint, needs_statepoint,
+    relocated_pointer,
 };

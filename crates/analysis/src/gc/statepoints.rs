@@ -1,7 +1,8 @@
 //! What the statepoint strategies take for a GC pointer, and for a call that may collect.
 
 use ir::{
-    AttributeKind, AttributePosition, Function, Inst, Module, Opcode, Type, TypeKind, ValueKind,
+    AttributeKind, AttributePosition, Function, Inst, Module, Opcode, Type, TypeKind, Value,
+    ValueKind,
 };
 use rustc_hash::FxHashSet;
 
@@ -26,6 +27,17 @@ pub fn is_projection(function: &Function, inst: Inst) -> bool {
 
 pub(super) fn is_relocate(function: &Function, inst: Inst) -> bool {
     function.calls(inst, "llvm.experimental.gc.relocate")
+}
+
+/// The pointer of which `inst` is the relocated copy, if it is a `gc.relocate` of a statepoint's
+/// own token.
+pub fn relocated_pointer(function: &Function, inst: Inst) -> Option<Value> {
+    let [token, _, derived] = function.arguments(inst) else { return None };
+    let statepoint = function.as_inst(token.value).filter(|_| is_relocate(function, inst))?;
+    let bundle = function.bundles(statepoint).iter().find(|found| found.tag.as_str() == "gc-live");
+    let live = bundle.map(|bundle| function.bundle_operands(statepoint, bundle));
+    let index = usize::try_from(function.as_int(derived.value)?).ok()?;
+    Some(live.unwrap_or(function.arguments(statepoint)).get(index)?.value)
 }
 
 /// Whether `inst` is a call during which the collector may run, and not yet a statepoint.

@@ -55,7 +55,7 @@ pub(super) struct Terms<'a> {
 
 impl Operation {
     /// How `value` is computed, if it is an integer or pointer that depends on operands alone.
-    pub(super) fn of(function: &Function, value: Value) -> Option<(Self, Vec<Value>)> {
+    pub fn of(function: &Function, value: Value) -> Option<(Self, Vec<Value>)> {
         let ty = function.type_of(value);
         let is_pure = |opcode: Opcode| {
             (ty.is_pointer() || ty.int_bits().is_some_and(|bits| bits <= 64))

@@ -1,0 +1,127 @@
+//! Attributes around statepoints. A collection reads, writes and frees the whole heap, so
+//! promises about GC pointers and about memory stop being true.
+
+use analysis::is_gc_pointer;
+use db::Document;
+use ir::{
+    Attribute, AttributeArgument, AttributeKind, AttributePosition, Inst, Opcode, Span, Symbol,
+    Type,
+};
+use parser::Content;
+
+use crate::edit::Editor;
+
+pub(super) const ID: &str = "statepoint-id";
+pub(super) const PATCH_BYTES: &str = "statepoint-num-patch-bytes";
+
+/// The text of those attributes of an argument or a result that still hold.
+pub(super) fn of_value(
+    editor: &Editor,
+    call: Inst,
+    position: AttributePosition,
+    ty: Type,
+) -> String {
+    let kept = editor.attributes(call).iter().filter(|attribute| {
+        attribute.position == position
+            && attribute.kind != AttributeKind::Returned
+            && !(is_gc_pointer(ty) && is_broken_by_collection(attribute.kind))
+    });
+    kept.map(|attribute| editor.text(attribute.span)).collect::<Vec<_>>().join(" ")
+}
+
+/// The call's own function attributes that suit a statepoint, each after a space. Groups are
+/// spelt out, since they may hold others too.
+pub(super) fn of_call(editor: &Editor, call: Inst) -> String {
+    use AttributeKind::{AlwaysInline, Builtin, Speculatable};
+    let attributes =
+        editor.module.attributes_at(editor.attributes(call), AttributePosition::Function);
+    let spell = |Attribute { kind, argument, .. }| match argument {
+        AttributeArgument::Text { key, value } => match (key.as_str(), value.as_str()) {
+            (ID | PATCH_BYTES, _) => None,
+            (key, "") => Some(format!(" \"{key}\"")),
+            (key, value) => Some(format!(" \"{key}\"=\"{value}\"")),
+        },
+        _ if is_broken_by_collection(kind)
+            || matches!(kind, AlwaysInline | Builtin | Speculatable) =>
+        {
+            None
+        }
+        AttributeArgument::None if kind != AttributeKind::AllocKind => Some(format!(" {kind}")),
+        _ => None,
+    };
+    attributes.filter_map(spell).collect()
+}
+
+/// The number in a string attribute of the call or its callee.
+pub(super) fn directive(editor: &Editor, call: Inst, key: &str) -> Option<u64> {
+    let mut attributes = editor.module.call_attributes(editor, call, AttributePosition::Function);
+    attributes.find_map(|attribute| attribute.text_for(key))?.parse().ok()
+}
+
+/// Drops such promises from the function's header and from its loads.
+pub(super) fn drop_broken_promises(document: &Document, editor: &mut Editor) {
+    for attribute @ Attribute { kind, position, span, .. } in editor.header.attributes.clone() {
+        let is_about_heap = match position {
+            AttributePosition::Function => true,
+            AttributePosition::Return => is_gc_pointer(editor.header.result_type()),
+            AttributePosition::Parameter(index) => {
+                is_gc_pointer(editor.type_of(editor.parameters[index as usize]))
+            }
+        };
+        let replacement = match (kind, attribute.int()) {
+            (AttributeKind::Group, Some(id)) => rest_of_group(document, id as u32),
+            _ => (is_about_heap && is_broken_by_collection(kind)).then(String::new),
+        };
+        if let Some(replacement) = replacement {
+            let before = editor.text(Span::new(0, span.start));
+            let start = before.strip_suffix(' ').unwrap_or(before).len() as u32;
+            editor.rewrite_header(Span::new(start, span.end), replacement);
+        }
+    }
+    for inst in editor.insts().collect::<Vec<_>>() {
+        if editor[inst].opcode == Opcode::Load
+            && (is_gc_pointer(editor[inst].ty) || is_gc_pointer(editor.operands(inst)[0].ty))
+        {
+            editor.retain_attachments(inst, |kind| {
+                !kind.starts_with("dereferenceable")
+                    && !kind.starts_with("invariant.")
+                    && kind != "noalias"
+            });
+        }
+    }
+}
+
+/// The members that still hold, each after a space, of a group in which some do not. Other
+/// functions may use the group, so it stays as it is.
+fn rest_of_group(document: &Document, id: u32) -> Option<String> {
+    let parsed = document.parse_definition(Symbol::AttributeGroup(id))?;
+    let Content::AttributeGroup(_, members) = &parsed.content else { return None };
+    members.iter().find(|member| is_broken_by_collection(member.kind))?;
+    let kept = members.iter().filter(|member| !is_broken_by_collection(member.kind));
+    let spell = |member: &Attribute| match (member.kind, member.int()) {
+        // Only a group writes these with `=`.
+        (AttributeKind::Align, Some(bytes)) => format!(" align {bytes}"),
+        (AttributeKind::AlignStack, Some(bytes)) => format!(" alignstack({bytes})"),
+        _ => format!(" {}", &parsed.text[member.span.range()]),
+    };
+    Some(kept.map(spell).collect())
+}
+
+fn is_broken_by_collection(kind: AttributeKind) -> bool {
+    use AttributeKind as Kind;
+    matches!(
+        kind,
+        Kind::NoAlias
+            | Kind::Dereferenceable
+            | Kind::DereferenceableOrNull
+            | Kind::NoFree
+            | Kind::NoSync
+            | Kind::Memory
+            | Kind::ReadNone
+            | Kind::ReadOnly
+            | Kind::WriteOnly
+            | Kind::ArgMemOnly
+            | Kind::InaccessibleMemOnly
+            | Kind::InaccessibleMemOrArgMemOnly
+    )
+}
