@@ -9,12 +9,16 @@ mod rule;
 
 mod checker;
 mod context;
+mod coroutines;
 mod diagnostic;
 pub mod findings;
 #[cfg(test)]
 mod fixture;
 mod grammar;
+mod invoke_not_normalized;
+mod lines;
 mod registry;
+mod stale_gc_pointer;
 
 pub use checker::{Checker, check};
 pub use diagnostic::{Diagnostic, Edit, Fix, Related, Severity};

@@ -16,7 +16,13 @@ pub const RULES: &[Rule] = &[
     crate::grammar::USE_LIST_ORDER,
     // Control flow on GPUs
     // Coroutines
+    crate::coroutines::spill_order::RULE,
+    crate::coroutines::not_presplit::RULE,
+    crate::coroutines::frame_underaligned::RULE,
+    crate::coroutines::late_lifetime_end::RULE,
     // Garbage collection
+    crate::invoke_not_normalized::RULE,
+    crate::stale_gc_pointer::RULE,
     // Whole files
     crate::grammar::LIMIT,
     // Passes
@@ -31,6 +37,7 @@ pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     // What LLVM rejects
     crate::grammar::check,
     // Lints
+    crate::coroutines::pinned_spills::check,
 ];
 
 /// Run on every function that has a body.
@@ -39,5 +46,8 @@ pub(crate) const FUNCTION_CHECKS: &[fn(&FunctionContext<'_>, &mut Sink)] = &[
     // The rest of LLVM's verifier
     // Control flow on GPUs
     // Coroutines
+    crate::coroutines::check,
     // Garbage collection
+    crate::invoke_not_normalized::check,
+    crate::stale_gc_pointer::check,
 ];

@@ -23,6 +23,7 @@ pub enum Intrinsic {
     Destroy,
     Done,
     Promise,
+    Noop,
     SubfunctionAddress,
     /// `llvm.coro.alloca.*`.
     DynamicAlloca,
@@ -70,6 +71,7 @@ impl Intrinsic {
             ("coro", "destroy", _) => Self::Destroy,
             ("coro", "done", _) => Self::Done,
             ("coro", "promise", _) => Self::Promise,
+            ("coro", "noop", _) => Self::Noop,
             ("coro", "subfn", _) => Self::SubfunctionAddress,
             ("coro", "alloca", _) => Self::DynamicAlloca,
             _ => return None,

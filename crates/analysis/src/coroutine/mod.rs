@@ -22,7 +22,7 @@ use live_code::LiveCode;
 pub use live_code::branch_taken;
 use pointer_uses::PointerUses;
 use segments::{Kind, Segment, Segments};
-pub use shape::{Shape, SkippedSuspend, Suspend};
+pub use shape::{Shape, SkippedSuspend, Suspend, is_unsplit_begin};
 pub use spills::Need;
 pub use split_frame::{FrameAddress, frame_owner};
 

@@ -64,6 +64,11 @@ pub(super) fn is_alloca(function: &Function, value: Value) -> bool {
     function.as_inst(value).is_some_and(|inst| function[inst].opcode == Opcode::Alloca)
 }
 
+/// Whether `inst` is the `coro.begin` of a coroutine that is still to be split.
+pub fn is_unsplit_begin(function: &Function, inst: Inst) -> bool {
+    unsplit_begin(function, inst).is_some()
+}
+
 /// Splitting points the id's last argument at the new functions. An inlined ramp keeps such an id.
 fn unsplit_begin(function: &Function, begin: Inst) -> Option<(Inst, Inst, Abi)> {
     if Intrinsic::of(function, begin)? != Intrinsic::Begin {

@@ -1,0 +1,395 @@
+use std::cell::OnceCell;
+
+use analysis::{has_statepoint_strategy, is_projection, needs_statepoint};
+use ir::{Block, Function, Inst, LocalName, Opcode, Role, Span, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::lines::{is_named, line_end, own_lines};
+use crate::{Edit, Fix, FunctionContext, Severity, Sink};
+
+rule! {
+    /// The `gc.result` and `gc.relocate` calls of an `invoke` need a block that only that invoke
+    /// leads to. It is an *error* when one stands in a block that can be reached without it, and a
+    /// *hint* when an ordinary invoke in a function with a statepoint strategy shares a destination,
+    /// which must be split before it can become a statepoint. The fix splits the edge.
+    ///
+    /// ```llvm
+    /// declare i64 @work()
+    /// declare i32 @personality(...)
+    /// define i64 @f(i1 %wanted) gc "statepoint-example" personality ptr @personality {
+    /// entry:
+    ///   br i1 %wanted, label %call, label %join
+    /// call:
+    ///   %token = invoke token (i64, i32, ptr, i32, i32, ...) @llvm.experimental.gc.statepoint.p0(
+    ///       i64 0, i32 0, ptr elementtype(i64 ()) @work, i32 0, i32 0, i32 0, i32 0)
+    ///       to label %join unwind label %thrown
+    /// join:
+    ///   %chosen = phi i64 [ 0, %entry ], [ %result, %call ]
+    ///   %result = call i64 @llvm.experimental.gc.result.i64(token %token)
+    ///   ret i64 %chosen
+    /// thrown:
+    ///   %pad = landingpad token cleanup
+    ///   ret i64 -1
+    /// }
+    /// ```
+    pub(crate) const RULE = error("invoke-not-normalized");
+}
+
+/// The fix for a shared pad edits each of its invokes, so each offering it would be quadratic.
+const MAX_INVOKES_WITH_PAD_FIX: usize = 16;
+
+pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
+    let function = cx.function;
+    if function.header.gc.is_none() {
+        return;
+    }
+    let splitter = Splitter { cx, entries: OnceCell::new(), names: OnceCell::new() };
+    let has_strategy = has_statepoint_strategy(function);
+    for invoke in function.blocks().filter_map(|block| function.terminator(block)) {
+        let from = function[invoke].block;
+        let (Opcode::Invoke, &[normal, unwind]) =
+            (function[invoke].opcode, cx.cfg().successors(from))
+        else {
+            continue;
+        };
+        if has_strategy && needs_statepoint(cx.module, function, invoke) {
+            check_destinations(&splitter, invoke, [normal, unwind], sink);
+        } else {
+            check_normal_projections(&splitter, invoke, normal, sink);
+        }
+    }
+    for pad in function.blocks().filter_map(|block| function.first_non_phi(block)) {
+        if function[pad].opcode == Opcode::LandingPad {
+            check_unwind_projections(cx, pad, sink);
+        }
+    }
+}
+
+/// Whether `inst` is a `gc.result` or `gc.relocate` that can be reached without its invoke. That
+/// is the cause of what its token and its result then fail to dominate.
+pub(crate) fn is_stranded(cx: &FunctionContext<'_>, inst: Inst) -> bool {
+    let function = cx.function;
+    let token = function.arguments(inst).first().filter(|_| is_projection(function, inst));
+    let invoke = token.and_then(|token| function.as_inst(token.value));
+    invoke.filter(|&invoke| function[invoke].opcode == Opcode::Invoke).is_some_and(|invoke| {
+        let (from, block) = (function[invoke].block, function[inst].block);
+        cx.cfg().is_reachable(block)
+            && cx.cfg().successors(from).first().is_some_and(|&normal| {
+                !cx.dominators().edge_dominates(cx.cfg(), from, normal, block)
+            })
+    })
+}
+
+fn projections<'a>(cx: &'a FunctionContext<'_>, of: Inst) -> impl Iterator<Item = Inst> + 'a {
+    let uses = cx.function[of].result.map_or(&[][..], |token| cx.uses().of(token));
+    uses.iter().map(|used| used.inst).filter(|&inst| is_projection(cx.function, inst))
+}
+
+fn check_normal_projections(splitter: &Splitter<'_>, invoke: Inst, normal: Block, sink: &mut Sink) {
+    let (cx, function) = (splitter.cx, splitter.cx.function);
+    let stranded: Vec<_> = projections(cx, invoke).filter(|&it| is_stranded(cx, it)).collect();
+    let Some((&first, others)) = stranded.split_first() else { return };
+    let message = format!(
+        "this `{}` is in `{}`, which can be reached without returning from its invoke",
+        projection_name(function, first),
+        cx.block_name(function[first].block),
+    );
+    let diagnostic = sink.report(RULE, function.operands(first)[1].span, message);
+    diagnostic.related(function[invoke].opcode_span, "the invoke");
+    for &other in others {
+        diagnostic.related(function.operands(other)[1].span, "so is this");
+    }
+    if let Some(edits) = splitter.split_normal(invoke, normal, &stranded) {
+        diagnostic.fix(Fix::exact(format!("Split the edge to `{}`", cx.block_name(normal)), edits));
+    }
+}
+
+fn check_unwind_projections(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink) {
+    let (function, block) = (cx.function, cx.function[pad].block);
+    let predecessors = cx.cfg().predecessors(block);
+    let is_shared = predecessors.iter().any(|&from| from != predecessors[0]);
+    let Some(first) = is_shared.then(|| projections(cx, pad).next()).flatten() else { return };
+    let message = format!(
+        "this `{}` cannot tell which statepoint it belongs to, as several unwind to `{}`",
+        projection_name(function, first),
+        cx.block_name(block),
+    );
+    let diagnostic = sink.report(RULE, function.operands(first)[1].span, message);
+    for invoke in predecessors.iter().filter_map(|&from| function.terminator(from)) {
+        diagnostic.related(function[invoke].opcode_span, "unwinds there");
+    }
+}
+
+fn projection_name(function: &Function, projection: Inst) -> &'static str {
+    if function.calls(projection, "llvm.experimental.gc.result") {
+        "gc.result"
+    } else {
+        "gc.relocate"
+    }
+}
+
+fn check_destinations(
+    splitter: &Splitter<'_>,
+    invoke: Inst,
+    [normal, unwind]: [Block; 2],
+    sink: &mut Sink,
+) {
+    let (cx, function) = (splitter.cx, splitter.cx.function);
+    let pad =
+        function.first_non_phi(unwind).filter(|&it| function[it].opcode == Opcode::LandingPad);
+    for (to, label) in [normal, unwind].into_iter().zip(labels(function, invoke)) {
+        let predecessors = cx.cfg().predecessors(to);
+        if predecessors.len() == 1 || to == unwind && pad.is_none() {
+            continue;
+        }
+        let name = cx.block_name(to);
+        let message = format!(
+            "`{name}` has other predecessors, so this edge must be split before the invoke can \
+             become a statepoint"
+        );
+        let diagnostic = sink.report(RULE, label, message).severity(Severity::Hint);
+        let offers_pad_fix = predecessors.len() <= MAX_INVOKES_WITH_PAD_FIX
+            || predecessors[0] == function[invoke].block;
+        let edits = match pad.filter(|_| to == unwind) {
+            Some(pad) => offers_pad_fix.then(|| splitter.split_pad(pad)).flatten(),
+            None => splitter.split_normal(invoke, normal, &[]),
+        };
+        // Valid IR is not for `check --fix` to rewrite.
+        if let Some(edits) = edits {
+            diagnostic.fix(Fix::guess(format!("Split the edge to `{name}`"), edits));
+        }
+    }
+}
+
+fn labels(function: &Function, invoke: Inst) -> impl Iterator<Item = Span> + '_ {
+    let operands = function.operands(invoke).iter();
+    operands.filter(|operand| operand.role == Role::Successor).map(|label| label.span)
+}
+
+/// Writes the edits that split an invoke's edges.
+struct Splitter<'a> {
+    cx: &'a FunctionContext<'a>,
+    /// The labels in `phi` entries, by edge.
+    entries: OnceCell<FxHashMap<(Block, Block), Vec<Span>>>,
+    names: OnceCell<FxHashSet<LocalName<'a>>>,
+}
+
+impl Splitter<'_> {
+    /// `moved` go into the new block, so only the `phi`s on that edge may use them.
+    fn split_normal(&self, invoke: Inst, to: Block, moved: &[Inst]) -> Option<Vec<Edit>> {
+        let (cx, function) = (self.cx, self.cx.function);
+        let from = function[invoke].block;
+        let is_movable = |&inst: &Inst| {
+            let uses = function[inst].result.map_or(&[][..], |result| cx.uses().of(result));
+            is_named(function, inst)
+                && uses.iter().all(|used| {
+                    (function[used.inst].opcode, function[used.inst].block) == (Opcode::Phi, to)
+                        && function.as_block(function.operand(used.inst, used.operand | 1))
+                            == Some(from)
+                })
+        };
+        let lines = moved.iter().map(|inst| own_lines(cx, *inst).filter(|_| is_movable(inst)));
+        let lines: Vec<_> = lines.collect::<Option<_>>()?;
+        let body: String = lines.iter().map(|&line| cx.text(line)).collect();
+        let name = self.fresh_name(from, "normal");
+        let mut edits = self.split(invoke, labels(function, invoke).next()?, to, &name, &body)?;
+        edits.extend(lines.into_iter().map(|line| Edit::new(line, "")));
+        Some(edits)
+    }
+
+    /// A pad cannot be branched to, so every edge gets a copy, and a `phi` takes its place.
+    fn split_pad(&self, pad: Inst) -> Option<Vec<Edit>> {
+        let (cx, function) = (self.cx, self.cx.function);
+        let (data, newline) = (&function[pad], line_end(cx));
+        let definition = Span::new(data.opcode_span.start, data.span.end);
+        let (mut edits, mut entries) = (Vec::new(), Vec::new());
+        for &from in cx.cfg().predecessors(data.block) {
+            let invoke = function.terminator(from)?;
+            let (name, copy) = (self.fresh_name(from, "unwind"), self.fresh_name(from, "pad"));
+            let body = format!("  %{copy} = {}{newline}", cx.text(definition));
+            let label = labels(function, invoke).nth(1)?;
+            edits.extend(self.split(invoke, label, data.block, &name, &body)?);
+            entries.push(format!("[ %{copy}, %{name} ]"));
+        }
+        if data.ty == Type::TOKEN {
+            let is_removable = is_named(function, pad) && cx.uses().of(data.result?).is_empty();
+            edits.push(Edit::new(own_lines(cx, pad).filter(|_| is_removable)?, ""));
+        } else {
+            let phi = format!("phi {} {}", cx.text(data.type_span), entries.join(", "));
+            edits.push(Edit::new(definition, phi));
+        }
+        Some(edits)
+    }
+
+    fn split(
+        &self,
+        invoke: Inst,
+        label: Span,
+        to: Block,
+        name: &str,
+        body: &str,
+    ) -> Option<Vec<Edit>> {
+        let (cx, newline) = (self.cx, line_end(self.cx));
+        let block = format!("{name}:{newline}{body}  br label {}{newline}", cx.block_name(to));
+        let insertion = Edit::new(Span::empty(own_lines(cx, invoke)?.end), block);
+        let entries = self.entries().get(&(cx.function[invoke].block, to));
+        let labels = entries.into_iter().flatten().chain([&label]);
+        Some(labels.map(|&span| Edit::new(span, format!("%{name}"))).chain([insertion]).collect())
+    }
+
+    fn entries(&self) -> &FxHashMap<(Block, Block), Vec<Span>> {
+        self.entries.get_or_init(|| {
+            let (function, mut entries) = (self.cx.function, FxHashMap::<_, Vec<_>>::default());
+            for to in function.blocks() {
+                for entry in function.phis(to).flat_map(|phi| function.incoming(phi)) {
+                    if let Some(from) = entry.block {
+                        entries.entry((from, to)).or_default().push(entry.label.span);
+                    }
+                }
+            }
+            entries
+        })
+    }
+
+    /// As it is spelt after `%`.
+    fn fresh_name(&self, block: Block, suffix: &str) -> String {
+        let function = self.cx.function;
+        let taken = self
+            .names
+            .get_or_init(|| function.values().filter_map(|it| function.name(it)).collect());
+        let mut name = match function.name(function[block].value) {
+            Some(LocalName::Text(text)) => format!("{text}.{suffix}"),
+            _ => format!("{suffix}.{}", block.as_u32()),
+        };
+        while taken.contains(&LocalName::Text(&name)) {
+            name.push('_');
+        }
+        LocalName::Text(&name).to_string()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::{check, check_fix};
+
+    const STATEPOINT: &str = "invoke token (i64, i32, ptr, i32, i32, ...) \
+        @llvm.experimental.gc.statepoint.p0(i64 0, i32 0, ptr elementtype(i64 ()) @work, i32 0, \
+        i32 0, i32 0, i32 0)";
+
+    fn function(body: &str) -> String {
+        format!(
+            "declare i64 @work()
+declare i32 @personality(...)
+define i64 @f(i1 %c, ptr addrspace(1) %object) gc \"statepoint-example\" personality ptr @personality {{{}
+}}",
+            body.replace("STATEPOINT", STATEPOINT)
+        )
+    }
+
+    #[test]
+    fn a_stranded_result_moves_onto_its_edge() {
+        let text = function(
+            "
+entry:
+  br i1 %c, label %call, label %join
+call:
+  %token = STATEPOINT
+      to label %join unwind label %thrown ; may throw
+join:
+  %chosen = phi i64 [ 0, %entry ], [ %result, %call ]
+  %result = call i64 @llvm.experimental.gc.result.i64(token %token) ; the answer
+  ;                                                         ^^^^^^ error: this `gc.result` is in `%join`, which can be reached without returning from its invoke
+  ret i64 %chosen
+thrown:
+  %pad = landingpad token cleanup
+  ret i64 -1",
+        );
+        check(&text);
+        check_fix(
+            &text,
+            expect![[r#"
+            Split the edge to `%join`
+            |      to label %call.normal unwind label %thrown ; may throw
+            |call.normal:
+            |  %result = call i64 @llvm.experimental.gc.result.i64(token %token) ; the answer
+            |  br label %join
+            |join:
+            |  %chosen = phi i64 [ 0, %entry ], [ %result, %call.normal ]
+        "#]],
+        );
+    }
+
+    #[test]
+    fn a_relocate_needs_a_pad_of_its_own() {
+        check(&function(
+            r#"
+entry:
+  %first = STATEPOINT [ "gc-live"(ptr addrspace(1) %object) ] to label %next unwind label %thrown
+next:
+  %second = STATEPOINT to label %done unwind label %thrown
+done:
+  %result = call i64 @llvm.experimental.gc.result.i64(token %second)
+  ret i64 %result
+thrown:
+  %pad = landingpad token cleanup
+  %moved = call ptr addrspace(1) @llvm.experimental.gc.relocate.p1(token %pad, i32 0, i32 0)
+  ;                                                                      ^^^^ error: this `gc.relocate` cannot tell which statepoint it belongs to, as several unwind to `%thrown`
+  ret i64 -1"#,
+        ));
+    }
+
+    #[test]
+    fn shared_destinations_of_ordinary_invokes_are_split() {
+        let text = function(
+            r#"
+  %1 = invoke i64 @work() to label %"call again" unwind label %thrown
+"call again":
+  invoke i64 @work() to label %"call again" unwind label %thrown
+thrown:
+  %code = phi i64 [ 1, %0 ], [ %1, %"call again" ]
+  %3 = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %3"#,
+        );
+        check_fix(
+            &text,
+            expect![[r#"
+            Split the edge to `%"call again"` (a guess)
+            |  %1 = invoke i64 @work() to label %normal.0 unwind label %thrown
+            |normal.0:
+            |  br label %"call again"
+            Split the edge to `%thrown` (a guess)
+            |  %1 = invoke i64 @work() to label %"call again" unwind label %unwind.0
+            |unwind.0:
+            |  %pad.0 = landingpad { ptr, i32 } cleanup
+            |  br label %thrown
+            |"call again":
+            |  invoke i64 @work() to label %"call again" unwind label %"call again.unwind"
+            |"call again.unwind":
+            |  %"call again.pad" = landingpad { ptr, i32 } cleanup
+            |  br label %thrown
+            |thrown:
+            |  %code = phi i64 [ 1, %unwind.0 ], [ %1, %"call again.unwind" ]
+            |  %3 = phi { ptr, i32 } [ %pad.0, %unwind.0 ], [ %"call again.pad", %"call again.unwind" ]
+            Split the edge to `%"call again"` (a guess)
+            |  invoke i64 @work() to label %"call again.normal" unwind label %thrown
+            |"call again.normal":
+            |  br label %"call again"
+            Split the edge to `%thrown` (a guess)
+            |  %1 = invoke i64 @work() to label %"call again" unwind label %unwind.0
+            |unwind.0:
+            |  %pad.0 = landingpad { ptr, i32 } cleanup
+            |  br label %thrown
+            |"call again":
+            |  invoke i64 @work() to label %"call again" unwind label %"call again.unwind"
+            |"call again.unwind":
+            |  %"call again.pad" = landingpad { ptr, i32 } cleanup
+            |  br label %thrown
+            |thrown:
+            |  %code = phi i64 [ 1, %unwind.0 ], [ %1, %"call again.unwind" ]
+            |  %3 = phi { ptr, i32 } [ %pad.0, %unwind.0 ], [ %"call again.pad", %"call again.unwind" ]
+        "#]],
+        );
+    }
+}
