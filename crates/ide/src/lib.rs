@@ -14,7 +14,9 @@ mod reference;
 
 pub use actions::{Action, Effect, actions, function_at};
 pub use diff::unified_diff;
-pub use frames::{FrameConfirmation, FrameField, FrameLayout, FrameReport, frames};
+pub use frames::{
+    FrameConfirmation, FrameField, FrameLayout, FrameReport, frames, is_in_coroutine,
+};
 pub use hover::{Hover, HoverContext, hover};
 pub use preview::{
     Excerpt, PassRequest, Preview, RunLine, Step, Steps, function_named, llvm_verdict, preview,

@@ -13,6 +13,8 @@ use super::{FrameField, FrameLayout, FrameReport, name, split, unsplit_candidate
 pub struct FrameConfirmation {
     engine: String,
     layouts: FxHashMap<Name, FrameLayout>,
+    /// What to say of a coroutine that has none.
+    otherwise: String,
     /// The sizes when allocas share slots, as they do in the optimising pipelines.
     shared_sizes: FxHashMap<Name, u64>,
 }
@@ -37,7 +39,16 @@ impl FrameConfirmation {
         // Older releases lack the parameter, and then there is nothing to add.
         let shared = split_with("coro-split<reuse-storage>").unwrap_or_default();
         let shared_sizes = shared.into_iter().map(|(name, layout)| (name, layout.size)).collect();
-        Ok(Self { engine: opt.engine(), layouts, shared_sizes })
+        let otherwise = "does not split this function.".to_owned();
+        Ok(Self { engine: opt.engine(), layouts, otherwise, shared_sizes })
+    }
+
+    /// One that only says why there is no answer.
+    pub fn failed(opt: &Opt, error: &Error) -> Self {
+        let why = error.to_string();
+        let otherwise = format!("could not confirm it: {}", why.lines().next().unwrap_or_default());
+        let (layouts, shared_sizes) = Default::default();
+        Self { engine: opt.engine(), layouts, otherwise, shared_sizes }
     }
 
     pub(super) fn apply(
@@ -48,7 +59,7 @@ impl FrameConfirmation {
     ) {
         let engine = &self.engine;
         let Some(theirs) = self.layouts.get(&report.function) else {
-            report.source += &format!(" {engine} does not split this function.");
+            report.source += &format!(" {engine} {}", self.otherwise);
             return;
         };
         report.engine.clone_from(engine);

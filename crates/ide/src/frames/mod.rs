@@ -1,14 +1,16 @@
 //! Coroutine frames for people: what each slot holds, why, and who says so.
 
 mod confirmation;
+mod hover;
 mod split;
 mod wording;
 
-use analysis::coroutine::{Abi, Content, Coroutine, Frame};
+use analysis::coroutine::{Abi, Content, Coroutine, Frame, Intrinsic};
 use db::{Document, Item};
 use ir::{Function, Name, Span, Value};
 
 pub use confirmation::FrameConfirmation;
+pub(crate) use hover::{hover, hover_on_type};
 use wording::Wording;
 
 const BUILTIN: &str = "builtin";
@@ -19,6 +21,8 @@ pub struct FrameReport {
     pub function: Name,
     /// The function's name, absolute.
     pub span: Span,
+    /// Whether it was read from IR in which the coroutine is already split.
+    pub is_split: bool,
     /// `builtin`, or such as `LLVM 22.1.8`.
     pub engine: String,
     /// Where the answer comes from, as a sentence.
@@ -102,11 +106,15 @@ pub fn frames(document: &Document, confirmation: Option<&FrameConfirmation>) -> 
     reports
 }
 
+/// Whether the item at `offset` may be a coroutine that `opt` could confirm.
+pub fn is_in_coroutine(document: &Document, offset: u32) -> bool {
+    let parsed = document.parse(document.item_at(offset));
+    parsed.function().is_some_and(|function| Intrinsic::Begin.is_mentioned_in(function))
+}
+
 /// Found in the text, so that a large module without coroutines is not parsed for their sake.
 fn unsplit_candidates(document: &Document) -> Vec<Item> {
-    let finder = memchr::memmem::Finder::new("llvm.coro.begin");
-    let mentions = |item: &Item| finder.find(document.slice(item.span).as_bytes()).is_some();
-    document.functions().filter(mentions).collect()
+    crate::names::items_containing(document, "llvm.coro.begin")
 }
 
 fn report(
@@ -119,6 +127,7 @@ fn report(
     let mut report = FrameReport {
         function: function.header.name,
         span: function.header.name_span.shifted(wording.start),
+        is_split: false,
         engine: BUILTIN.to_owned(),
         source: match frame {
             Ok(_) => "Computed by phiscope (builtin) with the rules of LLVM 22.".to_owned(),

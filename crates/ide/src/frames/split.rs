@@ -50,6 +50,7 @@ pub(super) fn report(document: &Document, coroutine: Name) -> Option<FrameReport
     Some(FrameReport {
         function: coroutine,
         span: document.name_span(item),
+        is_split: true,
         engine: BUILTIN.to_owned(),
         source: "Read from this file, in which the coroutine is already split.".to_owned(),
         layout: Some(layout(document, coroutine, None)?),

@@ -7,6 +7,7 @@ mod symbol;
 mod word;
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use db::Document;
 use ir::{Function, Inst, Module, Span, Symbol, Type, TypeKind, Value};
@@ -17,11 +18,13 @@ use crate::names::{Mention, Scope, Target};
 /// What the analyses add to a hover in a function's definition, in this order.
 const ABOUT_CODE: &[fn(&Site<'_>, &mut Markdown)] = &[
     // One a line.
+    crate::frames::hover,
 ];
 
 /// What they add to a hover on a type's name.
 const ABOUT_TYPES: &[fn(&Document, Type, &mut Markdown)] = &[
     // One a line.
+    crate::frames::hover_on_type,
 ];
 
 pub struct Hover {
@@ -34,6 +37,8 @@ pub struct Hover {
 pub struct HoverContext {
     /// Where the document is, for debug information that gives only a relative path.
     pub folder: Option<PathBuf>,
+    /// What `opt` makes of the coroutines in this version of the document.
+    pub frames: Option<Arc<crate::FrameConfirmation>>,
 }
 
 /// A place in a function's definition.

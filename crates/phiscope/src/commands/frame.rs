@@ -50,7 +50,8 @@ pub(super) fn run(arguments: Arguments) -> Result {
     });
     let mut reports = ide::frames(&document, confirmation.transpose()?.as_ref());
     if let Some(wanted) = &arguments.function {
-        reports.retain(|report| plain_name(report) == wanted.trim_start_matches('@'));
+        let wanted = ide::function_named(&document, wanted);
+        reports.retain(|report| report.function == wanted);
         if reports.is_empty() {
             return Err(format!("{} has no coroutine @{wanted}", arguments.file.display()).into());
         }

@@ -26,6 +26,7 @@ pub(super) struct Server {
     /// Never hold a guard across an `.await`: take a [`Self::snapshot`].
     pub(super) documents: Arc<DashMap<Url, Snapshot>>,
     pub(super) scratch: Arc<Scratch>,
+    pub(super) frame_confirmations: Arc<super::handlers::frames::Confirmations>,
 }
 
 /// One version of an open document. Cheap to clone, and untouched by later edits.
@@ -45,6 +46,7 @@ impl Server {
             settings: watch::Sender::default(),
             documents: Arc::default(),
             scratch: Arc::default(),
+            frame_confirmations: Arc::default(),
         }
     }
 

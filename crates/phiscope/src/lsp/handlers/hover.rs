@@ -8,10 +8,14 @@ use crate::lsp::Server;
 pub(super) async fn hover(server: &Server, params: HoverParams) -> Result<Option<Hover>> {
     let at = params.text_document_position_params;
     let path = at.text_document.uri.to_file_path().ok();
-    let context =
-        ide::HoverContext { folder: path.and_then(|path| Some(path.parent()?.to_owned())) };
+    let folder = path.and_then(|path| Some(path.parent()?.to_owned()));
+    let owned = server.clone();
     let answer = server.with_snapshot(&at.text_document.uri, move |snapshot, _| {
-        let hover = ide::hover(&snapshot.document, snapshot.offset(at.position), &context)?;
+        let (document, offset) = (&snapshot.document, snapshot.offset(at.position));
+        let frames = ide::is_in_coroutine(document, offset)
+            .then(|| super::frames::confirmation(&owned, snapshot));
+        let context = ide::HoverContext { folder, frames: frames.flatten() };
+        let hover = ide::hover(document, offset, &context)?;
         let contents = HoverContents::Markup(markdown(hover.markdown));
         Some(Hover { contents, range: Some(snapshot.range(hover.span)) })
     });

@@ -8,6 +8,7 @@ use crate::lsp::{Server, Snapshot};
 /// Each is asked after every edit, on a thread that may block.
 const SOURCES: &[fn(&Server, &Snapshot) -> Vec<CodeLens>] = &[
     // One a line.
+    super::frames::lenses,
 ];
 
 pub(super) async fn lenses(

@@ -1,5 +1,6 @@
 //! Which methods the server answers. Each is one line that delegates to a file of this folder.
 
+pub(super) mod frames;
 mod hover;
 mod lenses;
 
@@ -74,6 +75,7 @@ impl LanguageServer for Server {
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.close(&params.text_document.uri);
+        self.frame_confirmations.forget(&params.text_document.uri);
     }
 
     // Language features.
