@@ -1,6 +1,7 @@
 //! The built-in passes. Each edits a copy of a function, and ends in edits to the document's text
 //! that keep its comments, names and line ends.
 
+mod coro_split;
 mod edit;
 mod emit;
 #[cfg(test)]
@@ -14,7 +15,7 @@ use ir::{Function, Name, Span, Symbol};
 use crate::edit::{Editor, ModuleEditor};
 
 /// Every built-in pass.
-pub const PASSES: &[Pass] = &[safepoints::PASS, load_pre::PASS];
+pub const PASSES: &[Pass] = &[coro_split::PASS, safepoints::PASS, load_pre::PASS];
 
 pub fn find(name: &str) -> Option<&'static Pass> {
     PASSES.iter().find(|pass| pass.name == name)

@@ -159,10 +159,10 @@ impl<'a> ModuleEditor<'a> {
         id
     }
 
-    /// `node` is what follows the `=`.
-    pub(crate) fn add_metadata(&mut self, node: &str) -> u32 {
+    /// `node` gives what follows the `=`, from the node's own id.
+    pub(crate) fn add_metadata(&mut self, node: impl FnOnce(u32) -> String) -> u32 {
         let id = self.fresh_id(Symbol::Metadata);
-        self.add(Addition::Line(Section::Metadata, format!("!{id} = {node}")));
+        self.add(Addition::Line(Section::Metadata, format!("!{id} = {}", node(id))));
         id
     }
 

@@ -1,0 +1,125 @@
+//! What `coro-early` would have lowered: the intrinsics that work on any coroutine's handle. They
+//! rely on the frame starting with the resume and destroy functions, and then the promise.
+
+use analysis::coroutine::{Intrinsic, argument, is_set};
+use ir::{
+    CallingConvention, Inst, Name, Opcode, Predicate, Span, Type, TypeKind, Value, ValueKind,
+};
+use rustc_hash::FxHashMap;
+
+use super::frame_type::procedure;
+use crate::edit::{Editor, ModuleEditor, NewInst, Place};
+
+pub(super) const INTRINSICS: [Intrinsic; 5] =
+    [Intrinsic::Resume, Intrinsic::Destroy, Intrinsic::Done, Intrinsic::Promise, Intrinsic::Noop];
+
+/// Adds the frame of the coroutine that does nothing, if the function asks for that.
+pub(super) fn add_noop(module: &mut ModuleEditor<'_>, function: &Editor) -> Option<Name> {
+    if !Intrinsic::Noop.is_mentioned_in(function) {
+        return None;
+    }
+    let handle = function.module.pointer_to(Type::I8, 0);
+    let part = function.module.pointer_to(procedure(handle), 0);
+    let [frame, nothing] = ["noop.frame", "noop.resume"].map(|wish| module.fresh_global(wish));
+    module.add_global(format!(
+        "@{frame} = private constant [2 x {part}] [{part} @{nothing}, {part} @{nothing}]"
+    ));
+    module.add_global(format!(
+        "define private fastcc void @{nothing}({handle} %frame) {{ ret void }}"
+    ));
+    Some(frame)
+}
+
+/// Says whether there was anything to lower.
+pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
+    let before = editor.inst_count();
+    let mut replacements = FxHashMap::default();
+    for inst in editor.insts().collect::<Vec<_>>() {
+        let is_call = editor[inst].opcode == Opcode::Call;
+        let new = match (Intrinsic::of(editor, inst), argument(editor, inst, 0)) {
+            (Some(intrinsic @ (Intrinsic::Resume | Intrinsic::Destroy)), Some(handle)) => {
+                let part = load_part(editor, Place::Before(inst), handle, intrinsic);
+                editor.set_operand(inst, 0, part);
+                if editor[inst].convention == CallingConvention::C {
+                    let keyword = editor[inst].opcode_span;
+                    editor.rewrite(inst, Span::empty(keyword.end), " fastcc");
+                    editor[inst].convention = CallingConvention::FAST;
+                }
+                continue;
+            }
+            (Some(Intrinsic::Done), Some(handle)) if is_call => {
+                let resume = load_part(editor, Place::Before(inst), handle, Intrinsic::Resume);
+                let ty = editor.type_of(resume);
+                NewInst::compare(Predicate::Eq, resume, editor.zero(ty))
+            }
+            (Some(Intrinsic::Promise), Some(handle)) if is_call => {
+                let align = argument(editor, inst, 1).and_then(|align| editor.as_unsigned(align));
+                let header = 2 * editor.module.size_of(Type::PTR).unwrap_or_default();
+                let distance =
+                    header.checked_next_multiple_of(align.unwrap_or(1)).unwrap_or(header);
+                let sign = if is_set(editor, inst, 2) { -1 } else { 1 };
+                let offset = editor.int(Type::I32, sign * distance as i64);
+                NewInst::element_address(editor[inst].ty, Type::I8, &[handle, offset])
+            }
+            (Some(Intrinsic::Noop), _) if is_call => {
+                let Some(frame) = noop else { continue };
+                let (handle, module) = (editor[inst].ty, &editor.module);
+                let element = module.pointer_to(procedure(handle), 0);
+                let ty = module.pointer_to(Type::new(TypeKind::Array { len: 2, element }), 0);
+                NewInst::cast(
+                    Opcode::BitCast,
+                    editor.constant(ty, ValueKind::Global(frame)),
+                    handle,
+                )
+            }
+            _ => continue,
+        };
+        let heir = editor.replace(inst, new);
+        replacements.extend(editor[inst].result.zip(editor[heir].result));
+    }
+    editor.replace_uses(&replacements);
+    editor.inst_count() > before
+}
+
+/// The function that does `which`, resuming or destroying, to the coroutine `handle`.
+pub(super) fn load_part(
+    editor: &mut Editor,
+    place: Place,
+    handle: Value,
+    which: Intrinsic,
+) -> Value {
+    let part_type = editor.module.pointer_to(procedure(editor.type_of(handle)), 0);
+    let table_type = editor.module.pointer_to(part_type, 0);
+    let mut address = cast_pointer(editor, place, handle, table_type, "parts");
+    let mut name = "resume.fn";
+    if which == Intrinsic::Destroy {
+        let second = editor.int(Type::I32, 1);
+        let new = NewInst::element_address(table_type, part_type, &[address, second]);
+        (address, name) = (editor.insert_value(place, new.named("destroy.fn.addr")), "destroy.fn");
+    }
+    editor.insert_value(place, NewInst::load(part_type, address, None).named(name))
+}
+
+/// `pointer` itself if it already has the type, as opaque pointers mostly do.
+pub(super) fn cast_pointer(
+    editor: &mut Editor,
+    place: Place,
+    pointer: Value,
+    ty: Type,
+    name: &str,
+) -> Value {
+    let from = editor.type_of(pointer);
+    if from == ty || !editor.module.has_typed_pointers() && from.matches(ty) {
+        return pointer;
+    }
+    let is_same_space = from.address_space() == ty.address_space();
+    let opcode = if is_same_space { Opcode::BitCast } else { Opcode::AddrSpaceCast };
+    editor.insert_value(place, NewInst::cast(opcode, pointer, ty).named(name))
+}
+
+/// `call fastcc void part(handle)`, on the handle that an await returned.
+pub(super) fn resume(editor: &mut Editor, place: Place, handle: Value) -> Inst {
+    let part = load_part(editor, place, handle, Intrinsic::Resume);
+    let ty = procedure(editor.type_of(handle));
+    editor.insert(place, NewInst::call(Opcode::Call, "fastcc", ty, part, &[("", handle)]))
+}

@@ -1,0 +1,143 @@
+//! The intrinsics whose meaning depends on the frame, or on the part that they are in. The ramp
+//! keeps `coro.id`, `coro.alloc`, `coro.begin` and `coro.free` for `coro-elide` and `coro-cleanup`.
+
+use analysis::coroutine::{Content, Intrinsic, argument, is_set};
+use ir::{Function, Inst, Opcode, Signature, Type, TypeKind, Value, ValueKind};
+
+use super::handles;
+use super::part::{Part, Role};
+use crate::edit::{NewInst, Place};
+
+impl Part<'_> {
+    /// Ties the ramp to the other parts, through its `coro.id` and through the frame.
+    pub(super) fn start_frame(&mut self) {
+        let (function, shape) = (self.plan.function, &self.plan.coroutine.shape);
+        let &[_, promise, coroutine, parts] = function.arguments(shape.id) else { return };
+        let null = self.editor.zero(promise.ty);
+        self.editor.set_operand(shape.id, 2, null);
+        if shape.suspends.is_empty() {
+            self.replacements
+                .extend(argument(function, shape.begin, 1).map(|it| (self.handle, it)));
+            self.removed.insert(shape.begin);
+            return;
+        }
+        let address = |ty, name, as_type: Type| match as_type.pointee() {
+            Some(_) => format!("bitcast ({ty}* @{name} to {as_type})"),
+            None => format!("@{name}"),
+        };
+        if *function.kind(coroutine.value) == ValueKind::Null {
+            let own = address(function.header.value_type, function.header.name, coroutine.ty);
+            self.editor.rewrite(shape.id, coroutine.span, own);
+        }
+        let table = address(self.plan.table_type(), self.plan.table, parts.ty);
+        self.editor.rewrite(shape.id, parts.span, table);
+
+        let resume = self.part_address(Role::Resume);
+        self.store(self.prologue, Content::Resume, "resume.addr", resume);
+        let mut destroy = self.part_address(Role::Destroy);
+        let mut allocs = function.insts().filter(|&inst| {
+            Intrinsic::of(function, inst) == Some(Intrinsic::Alloc) && self.is_own(inst)
+        });
+        if let Some(is_allocated) = allocs.next().and_then(|alloc| function[alloc].result) {
+            let operands = [is_allocated, destroy, self.part_address(Role::Cleanup)];
+            let choice = NewInst::new(Opcode::Select, self.plan.frame.part_pointer).list(&operands);
+            destroy = self.editor.insert_value(self.prologue, choice.named("destroy.fn"));
+        }
+        self.store(self.prologue, Content::Destroy, "destroy.addr", destroy);
+    }
+
+    /// Whether the call takes this coroutine's id, and not that of one which was inlined into it.
+    fn is_own(&self, call: Inst) -> bool {
+        let function = self.plan.function;
+        argument(function, call, 0) == function[self.plan.coroutine.shape.id].result
+    }
+
+    pub(super) fn lower_intrinsics(&mut self) {
+        let (function, is_ramp) = (self.plan.function, self.role == Role::Ramp);
+        for inst in function.insts() {
+            let ty = function[inst].ty;
+            if function[inst].opcode == Opcode::Ret && !is_ramp {
+                self.editor.replace(inst, NewInst::ret(None));
+            }
+            let value = match Intrinsic::of(function, inst) {
+                Some(Intrinsic::Size) => self.editor.int(ty, self.plan.frame.size as i64),
+                Some(Intrinsic::Align) => self.editor.int(ty, self.plan.frame.align as i64),
+                Some(Intrinsic::Frame) => self.handle,
+                Some(Intrinsic::IsInRamp) => self.editor.int(ty, i64::from(is_ramp)),
+                Some(Intrinsic::Save) => self.editor.constant(ty, ValueKind::None),
+                Some(Intrinsic::Suspend) => self.editor.int(ty, -1),
+                Some(Intrinsic::Free) if !is_ramp && self.is_own(inst) => match self.role {
+                    Role::Cleanup => self.editor.zero(ty),
+                    _ => self.handle,
+                },
+                Some(Intrinsic::End) => {
+                    if !is_ramp {
+                        self.leave(inst);
+                    }
+                    self.editor.int(Type::I1, i64::from(!is_ramp))
+                }
+                Some(Intrinsic::AwaitSuspend { transfers }) => {
+                    self.call_wrapper(inst, transfers);
+                    continue;
+                }
+                _ => continue,
+            };
+            self.replacements.extend(function[inst].result.map(|result| (result, value)));
+            self.removed.insert(inst);
+        }
+    }
+
+    /// `coro.end` returns to whoever resumed; on the way of an exception it marks the coroutine done.
+    fn leave(&mut self, end: Inst) {
+        let function = self.plan.function;
+        let exit = if is_set(function, end, 1) {
+            self.mark_done(Place::Before(end));
+            let Some(pad) = funclet(function, end) else { return };
+            NewInst::new(Opcode::CleanupRet, Type::VOID)
+                .text("from ")
+                .value(pad)
+                .text(" unwind to caller")
+        } else {
+            NewInst::ret(None)
+        };
+        let block = self.editor[end].block;
+        self.editor.split_block(end, "after.end");
+        self.editor.set_terminator(block, exit, |_, _| unreachable!("an exit has no successors"));
+    }
+
+    /// `coro.await.suspend.*(awaiter, handle, wrapper)` is `wrapper(awaiter, handle)`.
+    fn call_wrapper(&mut self, inst: Inst, transfers: bool) {
+        let editor = &mut *self.editor;
+        let &[awaiter, handle, wrapper] = editor.arguments(inst) else { return };
+        let result = if transfers { handle.ty } else { editor[inst].ty };
+        let signature = Signature { result, parameters: &[awaiter.ty, handle.ty], variadic: false };
+        let (opcode, ty) = (editor[inst].opcode, Type::new(TypeKind::Function(signature)));
+        let arguments = [("", awaiter.value), ("", handle.value)];
+        let mut new = NewInst::call(opcode, "", ty, wrapper.value, &arguments).named("next");
+        if let Some(pad) = funclet(editor, inst) {
+            new = new.text(" [ \"funclet\"(").typed(pad).text(") ]");
+        }
+        if opcode == Opcode::Invoke {
+            for (word, to) in
+                [" to ", " unwind "].into_iter().zip(editor.successors(editor[inst].block))
+            {
+                new = new.text(word).successor(to);
+            }
+        }
+        let call = editor.replace(inst, new);
+        self.replacements.extend(editor[inst].result.zip(editor[call].result));
+        if transfers {
+            let next = match opcode {
+                Opcode::Invoke => self.on_normal_edge(call),
+                _ => super::part::next_inst(self.editor, call),
+            };
+            let handle = self.editor.result(call);
+            self.transfers.push(handles::resume(self.editor, Place::Before(next), handle));
+        }
+    }
+}
+
+fn funclet(function: &Function, call: Inst) -> Option<Value> {
+    let bundle = function.bundles(call).iter().find(|bundle| bundle.tag.as_str() == "funclet")?;
+    Some(function.bundle_operands(call, bundle).first()?.value)
+}

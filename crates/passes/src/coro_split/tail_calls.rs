@@ -1,0 +1,119 @@
+//! Symmetric transfer: a coroutine that resumes another and then suspends must not grow the stack.
+
+use analysis::coroutine::{Intrinsic, argument, branch_taken, strip_pointer_casts};
+use ir::{
+    AttributePosition, CallingConvention, Flags, Function, Inst, Opcode, Predicate, Type, Value,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Plan;
+use super::part::next_inst;
+use crate::edit::{Editor, NewInst};
+
+/// `transfers` are followed by their suspend by definition; other resumes are if they lead to a `ret`.
+pub(super) fn mark(editor: &mut Editor, plan: &Plan<'_>, transfers: &[Inst]) {
+    let resumes =
+        editor.insts().filter(|&inst| plan.is_original(inst) && is_resume(plan.function, inst));
+    let mut calls: Vec<_> = resumes.collect();
+    calls.retain(|&call| leads_to_return(editor, call));
+    let can_tail_call = can_tail_call(editor);
+    for &call in transfers.iter().chain(&calls) {
+        let (block, next) = (editor[call].block, next_inst(editor, call));
+        editor.split_block(next, "after.transfer");
+        editor.set_terminator(block, NewInst::ret(None), |_, _| {
+            unreachable!("ret has no successors")
+        });
+        if can_tail_call {
+            editor.set_tail_marker(call, Flags::MUSTTAIL);
+        }
+    }
+}
+
+fn is_resume(function: &Function, inst: Inst) -> bool {
+    let data = &function[inst];
+    if data.opcode != Opcode::Call || data.ty != Type::VOID || !data.bundles.is_empty() {
+        return false;
+    }
+    let address = function.as_inst(strip_pointer_casts(function, function.operand(inst, 0)));
+    Intrinsic::of(function, inst) == Some(Intrinsic::Resume)
+        || data.convention == CallingConvention::FAST
+            && matches!(function.arguments(inst), [handle] if handle.ty.address_space() == Some(0))
+            && address.is_some_and(|address| {
+                Intrinsic::of(function, address) == Some(Intrinsic::SubfunctionAddress)
+                    && argument(function, address, 1).and_then(|it| function.as_int(it)) == Some(0)
+            })
+}
+
+/// Follows jumps and the branches whose conditions are known on this path, past what has no effect.
+fn leads_to_return(editor: &mut Editor, call: Inst) -> bool {
+    let mut known: FxHashMap<Value, Value> = FxHashMap::default();
+    let mut visited = FxHashSet::default();
+    let mut block = editor[call].block;
+    let truth = [0, 1].map(|bit| editor.int(Type::I1, bit));
+    let editor = &*editor;
+    let mut rest = editor[block].insts.rsplit(|&inst| inst == call).next().unwrap_or_default();
+    while let Some((&inst, after)) = rest.split_first() {
+        rest = after;
+        let value =
+            |index| Some(editor.operand(inst, index)).map(|it| *known.get(&it).unwrap_or(&it));
+        match editor[inst].opcode {
+            Opcode::Ret => return true,
+            Opcode::Br | Opcode::Switch => {
+                let taken =
+                    value(0).and_then(|it| editor.as_block(it).or(branch_taken(editor, inst, it)));
+                let Some(next) = taken.filter(|&next| visited.insert(next)) else { return false };
+                let arriving = editor.phis(next).filter_map(|phi| {
+                    let entry =
+                        editor.incoming(phi).find(|entry| entry.block == Some(block))?.value.value;
+                    Some((editor.result(phi), *known.get(&entry).unwrap_or(&entry)))
+                });
+                let arriving: Vec<_> = arriving.collect();
+                known.extend(arriving);
+                (block, rest) = (next, &editor[next].insts[..]);
+            }
+            Opcode::ICmp => {
+                let [left, right] =
+                    [0, 1].map(|index| value(index).and_then(|it| editor.as_int(it)));
+                let holds =
+                    left.zip(right).and_then(|(left, right)| match editor[inst].predicate? {
+                        Predicate::Eq => Some(left == right),
+                        Predicate::Ne => Some(left != right),
+                        Predicate::Slt => Some(left < right),
+                        Predicate::Sgt => Some(left > right),
+                        _ => None,
+                    });
+                known.extend(holds.map(|holds| (editor.result(inst), truth[usize::from(holds)])));
+            }
+            _ if has_effect(editor, inst) => return false,
+            _ => {}
+        }
+    }
+    false
+}
+
+fn has_effect(function: &Function, inst: Inst) -> bool {
+    let data = &function[inst];
+    match data.opcode {
+        Opcode::Call if function.calls(inst, "llvm.dbg") => false,
+        Opcode::Call => !matches!(
+            Intrinsic::of(function, inst),
+            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
+        ),
+        Opcode::Load => data.flags.contains(Flags::VOLATILE) || data.ordering.is_some(),
+        Opcode::Store | Opcode::Fence | Opcode::CmpXchg | Opcode::AtomicRmw | Opcode::VaArg => true,
+        _ => data.is_terminator(),
+    }
+}
+
+/// These back ends reject an indirect `musttail` unless the function enables the feature.
+fn can_tail_call(editor: &Editor) -> bool {
+    let needed = [("wasm", "+tail-call"), ("powerpc", "+pcrelative-memops")];
+    needed.iter().filter(|(target, _)| editor.module.triple().starts_with(target)).all(
+        |(_, feature)| {
+            let mut attributes =
+                editor.module.attributes_at(&editor.header.attributes, AttributePosition::Function);
+            attributes
+                .any(|it| it.text_for("target-features").is_some_and(|list| list.contains(feature)))
+        },
+    )
+}
