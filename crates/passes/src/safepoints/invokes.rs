@@ -43,7 +43,7 @@ fn split_pad(editor: &mut Editor, pad: Inst, predecessors: &[Block], is_used: bo
     for &from in predecessors {
         let own =
             editor.split_edge(from, shared, &editor.derived_name(editor[from].value, "unwind"));
-        let copy = editor.duplicate(pad, Place::End(own), &editor.derived_name(result, "pad"));
+        let copy = editor.duplicate(pad, Place::End(own), &editor.derived_name(result, "own"));
         entries.push((editor.result(copy), own));
     }
     editor.remove(pad);

@@ -167,7 +167,7 @@ impl Rewriter {
         let id = attributes::directive(editor, call, attributes::ID).unwrap_or(DEFAULT_ID);
         let patch_bytes = attributes::directive(editor, call, attributes::PATCH_BYTES).unwrap_or(0);
         let is_transition = editor.bundles(call).iter().any(|b| b.tag.as_str() == "gc-transition");
-        let (count, target) = (editor[call].argument_count, editor.operand(call, 0));
+        let (count, target) = (editor[call].argument_count, target(editor, call));
         let element_type = match self.form {
             Form::ElementType => format!("elementtype({})", editor[call].subject_type),
             _ => String::new(),
@@ -211,4 +211,12 @@ impl Rewriter {
             place = Place::After(relocate);
         }
     }
+}
+
+/// The callee as an argument. In a call a constant is written without its type, so it has no pointee.
+fn target(editor: &mut Editor, call: Inst) -> Value {
+    let callee = editor.operand(call, 0);
+    let (kind, space) = (editor.kind(callee).clone(), editor.type_of(callee).address_space());
+    let ty = editor.module.pointer_to(editor[call].subject_type, space.unwrap_or(0));
+    if kind.is_constant() { editor.constant(ty, kind) } else { callee }
 }

@@ -3,7 +3,8 @@
 @other = global [512 x i8] zeroinitializer
 @unshared = global [512 x i8] zeroinitializer
 @escaped = global ptr null
-@line = constant [8 x i8] c"%d: %x\0A\00"
+@loads = global i32 0
+@line = constant [11 x i8] c"%d: %x %d\0A\00"
 
 declare i32 @printf(ptr, ...)
 declare i32 @__gxx_personality_v0(...)
@@ -93,6 +94,7 @@ each:
   %done = icmp eq i32 %next, 24
   br i1 %done, label %exit, label %each
 exit:
-  call i32 (ptr, ...) @printf(ptr @line, i32 %seed, i32 %after)
+  %loads = atomicrmw xchg ptr @loads, i32 0 monotonic
+  call i32 (ptr, ...) @printf(ptr @line, i32 %seed, i32 %after, i32 %loads)
   ret void
 }

@@ -31,6 +31,38 @@ pub fn module(seeds: Range<u64>) -> String {
     module + &format!("\ndefine i32 @main() {{\n{main}  ret i32 0\n}}\n")
 }
 
+/// What one program of a module did.
+pub struct Run {
+    pub output: String,
+    pub loads_written: usize,
+    pub loads_run: usize,
+}
+
+/// Runs the programs of `module`, before or after a pass, in `lli`.
+pub fn execute(module: &str) -> Vec<Run> {
+    let (mut counting, mut written, mut is_in_program) = (String::new(), Vec::new(), false);
+    for line in module.lines() {
+        if line.starts_with("define") {
+            is_in_program = line.contains("@program");
+            written.extend(is_in_program.then_some(0));
+        } else if is_in_program && line.contains(" = load ") {
+            *written.last_mut().unwrap() += 1;
+            counting += &format!(
+                "  %count{} = atomicrmw add ptr @loads, i32 1 monotonic\n",
+                counting.len()
+            );
+        }
+        counting.extend([line, "\n"]);
+    }
+    let printed = crate::llvm::execute(&counting).unwrap();
+    assert_eq!(printed.lines().count(), written.len());
+    let run = |(line, loads_written): (&str, usize)| {
+        let (output, count) = line.rsplit_once(' ').unwrap();
+        Run { output: output.to_owned(), loads_written, loads_run: count.parse().unwrap() }
+    };
+    printed.lines().zip(written).map(run).collect()
+}
+
 fn statement(body: &mut Body) {
     let pointer = if body.rng.u8(..3) == 0 { body.derive_pointer() } else { body.pointer() };
     let value = body.integer();
