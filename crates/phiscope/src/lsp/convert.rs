@@ -1,10 +1,14 @@
 //! Between byte offsets and the protocol's lines and columns.
 
+use diagnostics::Edit;
 use ir::Span;
 use ropey::Rope;
-use tower_lsp::lsp_types::{ClientCapabilities, Position, PositionEncodingKind, Range};
+use tower_lsp::lsp_types::{
+    ClientCapabilities, DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier,
+    Position, PositionEncodingKind, Range, TextDocumentEdit, TextEdit, WorkspaceEdit,
+};
 
-use super::Snapshot;
+use super::{Server, Snapshot};
 
 /// The unit in which columns are counted.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -76,5 +80,29 @@ impl Snapshot {
 
     pub(super) fn range(&self, span: Span) -> Range {
         Range::new(self.position(span.start), self.position(span.end))
+    }
+
+    pub(super) fn location(&self, span: Span) -> Location {
+        Location::new(self.uri.clone(), self.range(span))
+    }
+
+    pub(super) fn text_edit(&self, edit: &Edit) -> TextEdit {
+        TextEdit::new(self.range(edit.span), edit.text.clone())
+    }
+}
+
+impl Server {
+    /// A client that takes the version refuses the edit once the document has changed.
+    pub(super) fn workspace_edit(&self, snapshot: &Snapshot, edits: &[Edit]) -> WorkspaceEdit {
+        let edits = edits.iter().map(|edit| snapshot.text_edit(edit));
+        let workspace = self.capabilities().workspace.as_ref();
+        if workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) != Some(true) {
+            return WorkspaceEdit::new([(snapshot.uri.clone(), edits.collect())].into());
+        }
+        let text_document =
+            OptionalVersionedTextDocumentIdentifier::new(snapshot.uri.clone(), snapshot.version);
+        let change = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
+        let document_changes = Some(DocumentChanges::Edits(vec![change]));
+        WorkspaceEdit { document_changes, ..<_>::default() }
     }
 }

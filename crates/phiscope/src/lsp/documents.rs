@@ -28,7 +28,7 @@ impl Server {
         match load(&text) {
             Ok(document) => {
                 let encoding = self.encoding();
-                self.documents.insert(uri.clone(), Snapshot { uri, version, document, encoding });
+                self.store(Snapshot { uri, version, document, encoding });
             }
             Err(failure) => self.give_up(&uri, failure),
         }
@@ -41,13 +41,19 @@ impl Server {
         };
         snapshot.version = params.text_document.version;
         match apply(&mut snapshot.document, snapshot.encoding, params.content_changes) {
-            Ok(()) => drop(self.documents.insert(uri.clone(), snapshot)),
+            Ok(()) => self.store(snapshot),
             Err(failure) => self.give_up(uri, failure),
         }
     }
 
     pub(super) fn close(&self, uri: &Url) {
         self.documents.remove(uri);
+        self.clear_diagnostics(uri);
+    }
+
+    fn store(&self, snapshot: Snapshot) {
+        self.check(snapshot.clone());
+        self.documents.insert(snapshot.uri.clone(), snapshot);
     }
 
     /// No answers are better than answers about a text that the user no longer has.

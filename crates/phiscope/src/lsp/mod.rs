@@ -1,12 +1,14 @@
 //! The language server. `handlers` maps each method to `ide`; the rest is what they stand on.
 
 mod convert;
+mod diagnostic;
 mod documents;
 mod errors;
 mod framing;
 mod handlers;
 mod json;
 mod progress;
+mod publishing;
 mod scratch;
 mod server;
 mod settings;

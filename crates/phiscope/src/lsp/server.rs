@@ -12,6 +12,7 @@ use tower_lsp::lsp_types::{ClientCapabilities, InitializeParams, MessageType, Ur
 
 use super::convert::Encoding;
 use super::errors;
+use super::publishing::Publisher;
 use super::scratch::Scratch;
 use super::settings::Settings;
 
@@ -25,8 +26,11 @@ pub(super) struct Server {
     pub(super) settings: watch::Sender<Arc<Settings>>,
     /// Never hold a guard across an `.await`: take a [`Self::snapshot`].
     pub(super) documents: Arc<DashMap<Url, Snapshot>>,
+    pub(super) publishers: Arc<DashMap<Url, Publisher>>,
     pub(super) scratch: Arc<Scratch>,
     pub(super) frame_confirmations: Arc<super::handlers::frames::Confirmations>,
+    /// The page of each diagnostic code that has been published.
+    pub(super) explanations: Arc<DashMap<&'static str, Option<Url>>>,
 }
 
 /// One version of an open document. Cheap to clone, and untouched by later edits.
@@ -45,8 +49,10 @@ impl Server {
             initialize: Arc::default(),
             settings: watch::Sender::default(),
             documents: Arc::default(),
+            publishers: Arc::default(),
             scratch: Arc::default(),
             frame_confirmations: Arc::default(),
+            explanations: Arc::default(),
         }
     }
 

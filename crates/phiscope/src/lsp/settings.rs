@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use diagnostics::{Diagnostic, Rule, Severity};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
 use tower_lsp::lsp_types::MessageType;
@@ -27,13 +28,13 @@ pub(super) struct Settings {
     pub(super) passes: Vec<String>,
     pub(super) verify_on_save: bool,
     /// By diagnostic code.
-    pub(super) severity: HashMap<String, Level>,
+    severity: HashMap<String, Level>,
     pub(super) inlay_hints: InlayHints,
 }
 
 #[derive(Clone, Copy, Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
-pub(super) enum Level {
+enum Level {
     Error,
     Warning,
     Info,
@@ -46,6 +47,23 @@ pub(super) enum Level {
 pub(super) struct InlayHints {
     pub(super) implicit_numbers: bool,
     pub(super) predecessors: bool,
+}
+
+impl Settings {
+    /// Gives each diagnostic the severity that the user chose for its code, or drops it.
+    pub(super) fn grade(&self, diagnostics: &mut Vec<Diagnostic>) {
+        diagnostics.retain_mut(|diagnostic| {
+            diagnostic.severity = match self.severity.get(diagnostic.code) {
+                None => diagnostic.severity,
+                Some(Level::Error) => Severity::Error,
+                Some(Level::Warning) => Severity::Warning,
+                Some(Level::Info) => Severity::Info,
+                Some(Level::Hint) => Severity::Hint,
+                Some(Level::Off) => return false,
+            };
+            true
+        });
+    }
 }
 
 impl Default for Settings {
@@ -82,7 +100,14 @@ impl Server {
         }
         match Settings::deserialize(value) {
             Ok(settings) if settings == *self.settings() => {}
-            Ok(settings) => drop(self.settings.send_replace(Arc::new(settings))),
+            Ok(settings) => {
+                for code in settings.severity.keys().filter(|code| Rule::named(code).is_none()) {
+                    let message =
+                        format!("`severity` names `{code}`, which phiscope does not have");
+                    self.tell(MessageType::WARNING, message);
+                }
+                self.settings.send_replace(Arc::new(settings));
+            }
             Err(error) => {
                 self.tell(MessageType::WARNING, format!("phiscope ignored its settings: {error}"))
             }

@@ -1,0 +1,72 @@
+//! Diagnostics as the protocol has them.
+
+use diagnostics::{Diagnostic, Related, Rule, Severity};
+use serde_json::json;
+use tower_lsp::lsp_types::{
+    self as lsp, CodeDescription, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
+};
+
+use super::{Server, Snapshot};
+
+/// Editors slow down with more, and VS Code shows no more.
+const MAX_PUBLISHED: usize = 1000;
+const SOURCE: &str = "phiscope";
+
+impl Server {
+    /// As many as an editor can take, the gravest ones, and a notice of the rest.
+    pub(super) fn lsp_diagnostics(
+        &self,
+        snapshot: &Snapshot,
+        mut all: Vec<&Diagnostic>,
+    ) -> Vec<lsp::Diagnostic> {
+        let mut notice = None;
+        if all.len() > MAX_PUBLISHED {
+            all.sort_by_key(|diagnostic| diagnostic.severity);
+            let left_out = all.split_off(MAX_PUBLISHED - 1).len();
+            notice = Some(lsp::Diagnostic {
+                severity: Some(DiagnosticSeverity::INFORMATION),
+                source: Some(SOURCE.into()),
+                message: format!("{left_out} more diagnostics are not shown; errors come first"),
+                ..<_>::default()
+            });
+        }
+        let convert = |diagnostic| self.lsp_diagnostic(snapshot, diagnostic);
+        all.into_iter().map(convert).chain(notice).collect()
+    }
+
+    pub(super) fn lsp_diagnostic(&self, snapshot: &Snapshot, from: &Diagnostic) -> lsp::Diagnostic {
+        let relate = |Related { span, message }: &Related| DiagnosticRelatedInformation {
+            location: snapshot.location(*span),
+            message: message.clone(),
+        };
+        let path: Vec<_> = from.path.iter().map(|&block| snapshot.range(block)).collect();
+        lsp::Diagnostic {
+            range: snapshot.range(from.span),
+            severity: Some(match from.severity {
+                Severity::Error => DiagnosticSeverity::ERROR,
+                Severity::Warning => DiagnosticSeverity::WARNING,
+                Severity::Info => DiagnosticSeverity::INFORMATION,
+                Severity::Hint => DiagnosticSeverity::HINT,
+            }),
+            code: Some(NumberOrString::String(from.code.into())),
+            code_description: self.explanation(from.code),
+            source: Some(SOURCE.into()),
+            message: from.message.clone(),
+            related_information: (!from.related.is_empty())
+                .then(|| from.related.iter().map(relate).collect()),
+            tags: None,
+            data: (!path.is_empty()).then(|| json!({ "path": path })),
+        }
+    }
+
+    /// The link is to a local file, so that it needs no network and fits this version.
+    fn explanation(&self, code: &'static str) -> Option<CodeDescription> {
+        let link = self.explanations.entry(code).or_insert_with(|| {
+            let rule = Rule::named(code)?;
+            let page = self.scratch_file(&format!("{code}.md"), || rule.explanation());
+            page.inspect_err(|error| tracing::warn!("cannot write the page of {code}: {error}"))
+                .ok()
+        });
+        link.clone().map(|href| CodeDescription { href })
+    }
+}

@@ -1,0 +1,74 @@
+//! Real editors, with the set-ups in `editors/`.
+
+use std::io::{Read, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{env, fs};
+
+use tempfile::TempDir;
+
+use crate::{BINARY, TOUR};
+
+fn repository(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../..").join(path)
+}
+
+/// `program` in a new home that holds `tour.ll`, and `set_up` at `place` under its configuration.
+fn editor(program: &str, set_up: &str, place: &str) -> (Command, TempDir) {
+    let home = tempfile::tempdir().unwrap();
+    fs::write(home.path().join("tour.ll"), TOUR).unwrap();
+    let place = home.path().join(place);
+    fs::create_dir_all(place.parent().unwrap()).unwrap();
+    fs::copy(repository(set_up), place).unwrap();
+
+    let mut command = Command::new(program);
+    for kind in ["CONFIG", "DATA", "STATE", "CACHE"] {
+        command.env(format!("XDG_{kind}_HOME"), home.path());
+    }
+    let mut path = vec![Path::new(BINARY).parent().unwrap().to_owned()];
+    path.extend(env::var_os("LLVM_22_BIN").map(PathBuf::from));
+    path.extend(env::split_paths(&env::var_os("PATH").unwrap()));
+    command.env("PATH", env::join_paths(path).unwrap()).current_dir(&home);
+    (command, home)
+}
+
+#[test]
+#[ignore = "needs Neovim and LLVM"]
+fn needs_nvim_to_see_diagnostics_fix_a_phi_and_preview_a_pass() {
+    let (mut nvim, _home) = editor("nvim", "editors/neovim/phiscope.lua", "nvim/plugin/phiscope.lua");
+    // Without `-u`, a script runs with no plugins.
+    nvim.args(["--headless", "-u", "NORC", "-l"]).arg(repository("tests/protocol/neovim.lua"));
+    let output = nvim.output().unwrap();
+    let seen = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{seen}\n{}", String::from_utf8_lossy(&output.stderr));
+    for expected in [
+        "phi-stale-entry at line 12",
+        "undef-flow-phi at line 24",
+        "spill-order at line 42",
+        "fixed:  %result = phi i32 [ %x, %entry ], [ 0, %raised ]",
+        "LLVM ",
+        "\n-  %same = add i32 %result, 0",
+        "\n-raised:",
+    ] {
+        assert!(seen.contains(expected), "`{expected}` is not in:\n{seen}");
+    }
+}
+
+#[test]
+#[ignore = "needs Helix"]
+fn needs_helix_to_show_a_diagnostic() {
+    let (mut script, _home) = editor("script", "editors/helix/languages.toml", "helix/languages.toml");
+    // `script` gives it a terminal. The cursor is on the stale entry, so its message is drawn.
+    let helix = "stty rows 40 columns 160; timeout --foreground 60 hx tour.ll:12:44";
+    script.args(["--quiet", "--command", helix, "/dev/null"]).env("TERM", "xterm");
+    let mut terminal = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut screen = Vec::new();
+    while !String::from_utf8_lossy(&screen).contains("predecessor") {
+        let mut drawn = [0; 4096];
+        let length = terminal.stdout.as_mut().unwrap().read(&mut drawn).unwrap();
+        assert!(length > 0, "no diagnostic in:\n{}", String::from_utf8_lossy(&screen));
+        screen.extend(&drawn[..length]);
+    }
+    terminal.stdin.as_mut().unwrap().write_all(b":quit\r").unwrap();
+    assert!(terminal.wait_with_output().unwrap().status.success());
+}
