@@ -76,7 +76,7 @@ fn body(document: &Document, name: ir::Name) -> Option<String> {
             matches!(character, '#' | '!') || (is_in_number && character.is_ascii_digit());
         !is_in_number
     };
-    Some(item.text[item.function()?.body_span].chars().filter(is_kept).collect())
+    Some(item.text[item.function()?.body_span.range()].chars().filter(is_kept).collect())
 }
 
 impl Totals {

@@ -1,0 +1,99 @@
+//! What is not checked, and why.
+
+use std::sync::atomic::AtomicBool;
+
+use db::Document;
+use expect_test::expect;
+use ir::Name;
+use phiscope_interpreter::{Scope, compare};
+
+use crate::{check, compare_function, compare_patch};
+
+#[test]
+fn a_library_call_that_was_folded() {
+    check(
+        "
+declare double @cos(double)
+define double @f() {
+- %one = call double @cos(double 0.0)
+- ret double %one
++ ret double 1.0
+}",
+        expect!["not checked: the results differ, but they depend on what `@cos` does"],
+    );
+}
+
+#[test]
+fn an_internal_function_that_a_module_pass_specialised() {
+    let patch = "define internal i32 @f(i32 %x) {\n- ret i32 %x\n+ ret i32 4\n}";
+    expect!["not checked: the results differ, but they depend on what the pass knows of the callers of an internal function"].assert_eq(&compare_patch(patch, Scope::Module).to_string());
+}
+
+#[test]
+fn an_original_that_is_never_defined() {
+    check("define void @f() {\n- store i8 0, ptr undef\n  ret void\n}", expect!["not checked: the original has undefined behavior: it uses poison or undef as an address"]);
+}
+
+#[test]
+fn time_memory_and_depth_are_bounded() {
+    let verdict = |body: &str| {
+        let patch = format!(
+            "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)\ndefine void @f(ptr %p) {{\n{body}\nret void\n}}"
+        );
+        format!("{}\n", compare_patch(&patch, Scope::Function))
+    };
+    let bodies = [
+        "br label %loop\nloop:\nbr label %loop\nexit:",
+        "call void @f(ptr %p)",
+        "call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4000000000, i1 false)",
+        "alloca i64, i64 -1",
+        "load [4000000000 x i8], ptr %p",
+        "add <1000000 x i64> undef, undef",
+        "add i256 1, 1",
+    ];
+    expect![[r#"
+        not checked: the original runs for too long
+        not checked: the original nests calls too deeply
+        not checked: the original runs for too long
+        not checked: the original allocates gigabytes
+        not checked: the original runs for too long
+        not checked: the original uses the type `<1000000 x i64>`, which is not modelled
+        not checked: the original uses the type `i256`, which is not modelled
+    "#]].assert_eq(&bodies.map(verdict).concat());
+}
+
+#[test]
+fn a_cancelled_comparison() {
+    let document = Document::new("define void @f() {\n  ret void\n}".into());
+    let comparison =
+        compare(&document, &document, Name::new("f"), Scope::Function, &AtomicBool::new(true));
+    expect!["not checked: the comparison was cancelled"].assert_eq(&comparison.to_string());
+}
+
+#[test]
+fn damaged_text_is_never_a_finding_against_itself() {
+    let words = [
+        "i1", "i128", "ptr", "float", "<2 x i8>", "%loop", "{}", "undef", "poison", "null", "-1",
+        "%x", "%v9",
+    ];
+    for seed in crate::seeds(40) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let text = crate::random_arithmetic::function(seed).replace(',', " ,").replace('(', "( ");
+        let mut tokens: Vec<_> = text.split(' ').collect();
+        let place = random.usize(4..tokens.len());
+        let is_replaceable =
+            |token: &&mut &str| token.starts_with(['i', '%']) && !token.contains('\n');
+        if let Some(token) = tokens[place..].iter_mut().find(is_replaceable) {
+            *token = random.choice(words).unwrap();
+        }
+        let declarations =
+            text.lines().filter_map(|line| Some(line.split_once('@')?.1.split_once('(')?.0));
+        let declarations: String =
+            declarations.skip(1).map(|name| format!("declare void @{name}()\n")).collect();
+        let document =
+            Document::new(format!("%loop = type {{ %loop }}\n{}{declarations}", tokens.join(" ")));
+        let comparison =
+            compare_function(&document, &document, &format!("f{seed}"), Scope::Function);
+        assert!(!comparison.to_string().starts_with("differs"), "seed {seed}: {comparison}");
+    }
+}
