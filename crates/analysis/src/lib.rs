@@ -10,6 +10,7 @@ mod gc;
 mod groups;
 mod loops;
 mod memory;
+mod regions;
 mod uses;
 
 pub use cfg::Cfg;
@@ -23,4 +24,5 @@ pub use memory::{
     Address, Availability, Blocker, Insertion, Loads, Operation, Predecessor, Source,
     argument_access, call_effects,
 };
+pub use regions::{Region, RegionExit, Unstructured};
 pub use uses::{Use, Uses};

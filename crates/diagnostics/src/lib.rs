@@ -18,6 +18,7 @@ mod grammar;
 mod invoke_not_normalized;
 mod lines;
 mod registry;
+mod unstructured_cfg;
 mod stale_gc_pointer;
 
 pub use checker::{Checker, check};

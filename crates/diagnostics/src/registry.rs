@@ -15,6 +15,7 @@ pub const RULES: &[Rule] = &[
     crate::grammar::METADATA,
     crate::grammar::USE_LIST_ORDER,
     // Control flow on GPUs
+    crate::unstructured_cfg::UNSTRUCTURED_CFG,
     // Coroutines
     crate::coroutines::spill_order::RULE,
     crate::coroutines::not_presplit::RULE,
@@ -45,6 +46,7 @@ pub(crate) const FUNCTION_CHECKS: &[fn(&FunctionContext<'_>, &mut Sink)] = &[
     // Names, types, control flow and PHIs
     // The rest of LLVM's verifier
     // Control flow on GPUs
+    crate::unstructured_cfg::check,
     // Coroutines
     crate::coroutines::check,
     // Garbage collection

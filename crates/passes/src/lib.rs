@@ -8,6 +8,7 @@ mod emit;
 mod fixture;
 mod load_pre;
 mod safepoints;
+mod structurize;
 
 use db::{Document, Item};
 use ir::{Function, Name, Span, Symbol};
@@ -16,6 +17,7 @@ use crate::edit::{Editor, ModuleEditor};
 
 /// Every built-in pass.
 pub const PASSES: &[Pass] = &[coro_split::PASS, safepoints::PASS, load_pre::PASS];
+pub const PASSES: &[Pass] = &[structurize::PASS, safepoints::PASS, load_pre::PASS];
 
 pub fn find(name: &str) -> Option<&'static Pass> {
     PASSES.iter().find(|pass| pass.name == name)
