@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use db::{Document, Item, Memo, Scope};
 
 use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS};
-use crate::{Diagnostic, FunctionContext, ItemContext, Sink, grammar};
+use crate::{Diagnostic, FunctionContext, ItemContext, Sink, grammar, undefined_names};
 
 /// Every diagnostic of `document`, in the order of the text.
 pub fn check(document: &Document) -> Vec<Diagnostic> {
@@ -73,5 +73,6 @@ fn collect<'a>(
         all.extend(found.iter().map(|diagnostic| diagnostic.clone().shifted(item.span.start)));
     }
     all.sort_by_key(|diagnostic| diagnostic.span.start);
+    undefined_names::suggest_symbols(document.module(), &mut all);
     all
 }

@@ -2,6 +2,13 @@ use std::cell::OnceCell;
 
 use analysis::{Cfg, Dominators, Loops, Uses};
 use ir::{Block, Function, Module, Span, Value};
+use parser::ErrorKind;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::{Diagnostic, renumbering};
+
+/// A longer path is shown without its middle.
+const SHOWN_STEPS: usize = 10;
 
 /// Any item: its `text`, what it `parsed` to, the `module`, and the `definition` of another item.
 pub(crate) type ItemContext<'a> = db::ItemView<'a>;
@@ -15,12 +22,42 @@ pub(crate) struct FunctionContext<'a> {
     dominators: OnceCell<Dominators>,
     loops: OnceCell<Loops>,
     uses: OnceCell<Uses>,
+    /// The locals that share their name with another.
+    ambiguous: FxHashSet<Value>,
+    has_ambiguous_blocks: bool,
 }
 
 impl<'a> FunctionContext<'a> {
     pub(crate) fn new(item: &'a ItemContext<'a>, function: &'a Function) -> Self {
         let (cfg, dominators, loops, uses) = Default::default();
-        Self { item, function, module: item.module, cfg, dominators, loops, uses }
+        let mut kinds = item.parsed.errors.iter().map(|error| error.kind);
+        let may_clash =
+            kinds.any(|kind| matches!(kind, ErrorKind::Redefinition | ErrorKind::Numbering));
+        let ambiguous = if may_clash { namesakes(function) } else { FxHashSet::default() };
+        let has_ambiguous_blocks =
+            ambiguous.iter().any(|&value| function.as_block(value).is_some());
+        let module = item.module;
+        Self {
+            item,
+            function,
+            module,
+            cfg,
+            dominators,
+            loops,
+            uses,
+            ambiguous,
+            has_ambiguous_blocks,
+        }
+    }
+
+    /// Whether a use of `local` may have been meant for another of the same name.
+    pub(crate) fn is_ambiguous(&self, local: Value) -> bool {
+        self.ambiguous.contains(&local)
+    }
+
+    /// If so, the edges are a guess.
+    pub(crate) fn has_ambiguous_blocks(&self) -> bool {
+        self.has_ambiguous_blocks
     }
 
     pub(crate) fn cfg(&self) -> &Cfg {
@@ -64,4 +101,38 @@ impl<'a> FunctionContext<'a> {
             _ => name,
         }
     }
+
+    /// `` `%a` → `%b` ``.
+    pub(crate) fn path_text(&self, path: &[Block]) -> String {
+        let name = |step: Option<Block>| {
+            step.map_or("…".into(), |it| format!("`{}`", self.block_name(it)))
+        };
+        abridged(path).map(name).collect::<Vec<_>>().join(" → ")
+    }
+
+    pub(crate) fn relate_path(&self, diagnostic: &mut Diagnostic, path: &[Block]) {
+        diagnostic.path = path.iter().map(|&block| self.block_span(block)).collect();
+        for (index, block) in abridged(path).flatten().enumerate() {
+            let step = if index == 0 { "the path starts in" } else { "then" };
+            diagnostic
+                .related(self.block_span(block), format!("{step} `{}`", self.block_name(block)));
+        }
+    }
+}
+
+/// `None` stands for the steps that are left out.
+fn abridged(path: &[Block]) -> impl Iterator<Item = Option<Block>> {
+    let (head, rest) = path.split_at(path.len().min(SHOWN_STEPS / 2));
+    let (skipped, tail) = rest.split_at(rest.len().saturating_sub(SHOWN_STEPS / 2));
+    let gap = (!skipped.is_empty()).then_some(None);
+    head.iter().copied().map(Some).chain(gap).chain(tail.iter().copied().map(Some))
+}
+
+fn namesakes(function: &Function) -> FxHashSet<Value> {
+    let mut first_named = FxHashMap::default();
+    let twins = |local| {
+        let first = *first_named.entry(function.name(local)).or_insert(local);
+        (first != local).then_some([first, local])
+    };
+    renumbering::locals(function).filter_map(twins).flatten().collect()
 }

@@ -1,9 +1,10 @@
 //! What the parser and the document's index find, under the codes that users see.
 
 use db::{Conflict, ConflictKind, Document};
-use parser::ErrorKind;
+use ir::{Function, Opcode, Span};
+use parser::{Content, ErrorKind};
 
-use crate::{Diagnostic, Edit, Fix, ItemContext, Sink};
+use crate::{Diagnostic, Edit, Fix, ItemContext, Sink, phis, renumbering};
 
 rule! {
     /// The text is not LLVM IR of any release from 3.7 to 23. Reading resumes at the next
@@ -93,6 +94,7 @@ rule! {
 }
 
 pub(crate) fn check(cx: &ItemContext<'_>, sink: &mut Sink) {
+    let mut is_first_numbering = true;
     for error in &cx.parsed.errors {
         let rule = match error.kind {
             ErrorKind::Syntax => SYNTAX,
@@ -117,7 +119,20 @@ pub(crate) fn check(cx: &ItemContext<'_>, sink: &mut Sink) {
             };
             diagnostic.fix(Fix::exact(title, vec![Edit::new(*span, text)]));
         }
+        let Content::Function(function) = &cx.parsed.content else { continue };
+        // The one fix mends them all, and is as large as the function.
+        if error.kind == ErrorKind::Numbering && std::mem::take(&mut is_first_numbering) {
+            diagnostic.fix(renumbering::renumber(function));
+        }
+        if error.kind == ErrorKind::TypeMismatch && is_incoming_value(function, error.span) {
+            diagnostic.fix(phis::drop_value(cx.module, error.span));
+        }
     }
+}
+
+fn is_incoming_value(function: &Function, span: Span) -> bool {
+    let phi = function.inst_at(span.start).filter(|&inst| function[inst].opcode == Opcode::Phi);
+    phi.is_some_and(|phi| function.incoming(phi).any(|entry| entry.value.span == span))
 }
 
 /// Its spans are absolute.

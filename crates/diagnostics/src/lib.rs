@@ -11,15 +11,25 @@ mod checker;
 mod context;
 mod coroutines;
 mod diagnostic;
+mod dominance;
 pub mod findings;
 #[cfg(test)]
 mod fixture;
+mod flow;
 mod grammar;
 mod invoke_not_normalized;
 mod lines;
 mod registry;
 mod unstructured_cfg;
 mod stale_gc_pointer;
+mod layout;
+mod missing_terminator;
+mod operand_types;
+mod phis;
+mod registry;
+mod renumbering;
+mod spelling;
+mod undefined_names;
 
 pub use checker::{Checker, check};
 pub use diagnostic::{Diagnostic, Edit, Fix, Related, Severity};

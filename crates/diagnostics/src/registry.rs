@@ -5,10 +5,20 @@ use crate::{FunctionContext, ItemContext, Rule, Sink};
 /// In the order of the manual.
 pub const RULES: &[Rule] = &[
     crate::grammar::SYNTAX,
+    crate::undefined_names::UNDEFINED_NAME,
+    crate::undefined_names::UNDEFINED_ATTRIBUTE_GROUP,
     crate::grammar::REDEFINITION,
     crate::grammar::NUMBERING,
     crate::grammar::TYPE_MISMATCH,
+    crate::missing_terminator::RULE,
+    crate::dominance::RULE,
     // PHIs and flow blocks
+    crate::phis::entries::MISSING,
+    crate::phis::entries::STALE,
+    crate::phis::conflicting_entries::RULE,
+    crate::phis::not_first::RULE,
+    crate::flow::undef_flow_phi::RULE,
+    crate::flow::constant_loop_exit::RULE,
     // The rest of LLVM's verifier
     crate::grammar::ATTRIBUTE,
     crate::grammar::DATA_LAYOUT,
@@ -37,6 +47,7 @@ pub const RULES: &[Rule] = &[
 pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     // What LLVM rejects
     crate::grammar::check,
+    crate::undefined_names::check_symbols,
     // Lints
     crate::coroutines::pinned_spills::check,
 ];
@@ -44,6 +55,13 @@ pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
 /// Run on every function that has a body.
 pub(crate) const FUNCTION_CHECKS: &[fn(&FunctionContext<'_>, &mut Sink)] = &[
     // Names, types, control flow and PHIs
+    crate::undefined_names::check_locals,
+    crate::operand_types::check,
+    crate::missing_terminator::check,
+    crate::dominance::check,
+    crate::phis::check,
+    crate::flow::undef_flow_phi::check,
+    crate::flow::constant_loop_exit::check,
     // The rest of LLVM's verifier
     // Control flow on GPUs
     crate::unstructured_cfg::check,

@@ -1,0 +1,186 @@
+//! Branch conditions as formulas over tests, so that a condition, its negation and a repeated
+//! comparison are known to be related.
+//!
+//! A test names the operands of a comparison rather than its result. That is sound in SSA form:
+//! wherever a result may be used, its operands still hold the values that it was computed from.
+
+use std::iter;
+
+use ir::{Block, Function, Inst, Opcode, Predicate, Type, Value};
+
+/// How many `not`, `and` and `or` to look through. It bounds the size of [`Cases`].
+const DEPTH: u32 = 4;
+/// A `switch` with more cases may go anywhere.
+const SWITCH_CASES: usize = 16;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(super) enum Test {
+    IsTrue(Value),
+    /// In one canonical spelling: see [`compare`].
+    Compare(Predicate, Value, Value),
+}
+
+/// The ways in which a condition can be met, each a list of tests with their outcomes. No way at
+/// all is `false`; one way that asks nothing is `true`, or unknown.
+pub(super) type Cases = Vec<Vec<(Test, bool)>>;
+
+impl Test {
+    pub(super) fn operands(self) -> impl Iterator<Item = Value> {
+        let (first, second) = match self {
+            Self::IsTrue(value) => (value, None),
+            Self::Compare(_, left, right) => (left, Some(right)),
+        };
+        iter::once(first).chain(second)
+    }
+
+    /// When the test has `outcome` with other values for its operands.
+    pub(super) fn with(
+        self,
+        function: &Function,
+        outcome: bool,
+        replace: impl Fn(Value) -> Value,
+    ) -> Cases {
+        match self {
+            Self::IsTrue(value) => value_is(function, replace(value), outcome),
+            Self::Compare(predicate, left, right) => {
+                compare(function, predicate, replace(left), replace(right), outcome)
+            }
+        }
+    }
+
+    /// Whether both ask one value to equal two different integers.
+    pub(super) fn excludes(self, function: &Function, other: Self) -> bool {
+        let equality = |test| match test {
+            Self::Compare(Predicate::Eq, value, int) => Some((value, function.as_int(int)?)),
+            _ => None,
+        };
+        equality(self).zip(equality(other)).is_some_and(|(a, b)| a.0 == b.0 && a.1 != b.1)
+    }
+}
+
+/// When `terminator` goes to `target`.
+pub(super) fn goes_to(function: &Function, terminator: Inst, target: Block) -> Cases {
+    let is_target = |label| function.as_block(label) == Some(target);
+    match (function[terminator].opcode, function.operands(terminator)) {
+        (Opcode::Br, [condition, taken, other]) if taken.value != other.value => {
+            value_is(function, condition.value, is_target(taken.value))
+        }
+        (Opcode::Switch, [subject, default, cases @ ..]) if cases.len() <= 2 * SWITCH_CASES => {
+            let equals =
+                |case, outcome| compare(function, Predicate::Eq, subject.value, case, outcome);
+            let cases = cases.chunks_exact(2).map(|case| (case[0].value, is_target(case[1].value)));
+            if is_target(default.value) {
+                let elsewhere = cases.filter(|&(_, leads_there)| !leads_there);
+                elsewhere.fold(known(true), |all, (case, _)| both(&all, &equals(case, false)))
+            } else {
+                let there = cases.filter(|&(_, leads_there)| leads_there);
+                there.flat_map(|(case, _)| equals(case, true)).collect()
+            }
+        }
+        _ => known(true),
+    }
+}
+
+/// When the `i1` `value` is `outcome`.
+pub(super) fn value_is(function: &Function, value: Value, outcome: bool) -> Cases {
+    expand(function, value, outcome, DEPTH)
+}
+
+fn expand(function: &Function, value: Value, outcome: bool, depth: u32) -> Cases {
+    if let Some(int) = function.as_int(value) {
+        return known((int != 0) == outcome);
+    }
+    if function.is_undef_or_poison(value) || function.type_of(value) != Type::I1 {
+        return known(true);
+    }
+    let opaque = || vec![vec![(Test::IsTrue(value), outcome)]];
+    let Some(inst) = function.as_inst(value).filter(|_| depth > 0) else { return opaque() };
+    let operand = |index| function.operand(inst, index);
+    let part = |index, outcome| expand(function, operand(index), outcome, depth - 1);
+    let constant = |index| function.as_int(operand(index)).map(|int| int != 0);
+    let connect = |first, second, is_and: bool| {
+        let (first, second) = (part(first, outcome), part(second, outcome));
+        if is_and == outcome { both(&first, &second) } else { [first, second].concat() }
+    };
+    match (function[inst].opcode, function[inst].predicate) {
+        (Opcode::Xor, _) => match (constant(0), constant(1)) {
+            (_, Some(flips)) => part(0, outcome != flips),
+            (Some(flips), _) => part(1, outcome != flips),
+            _ => opaque(),
+        },
+        (Opcode::And, _) => connect(0, 1, true),
+        (Opcode::Or, _) => connect(0, 1, false),
+        (Opcode::Select, _) => match (constant(1), constant(2)) {
+            (Some(false), Some(true)) => part(0, !outcome),
+            (_, Some(false)) => connect(0, 1, true),
+            (Some(true), _) => connect(0, 2, false),
+            _ => opaque(),
+        },
+        (Opcode::Freeze, _) => part(0, outcome),
+        (Opcode::ICmp, Some(predicate @ (Predicate::Eq | Predicate::Ne)))
+            if function.type_of(operand(0)) == Type::I1 && constant(1).is_some() =>
+        {
+            part(0, outcome == (constant(1) == Some(predicate == Predicate::Eq)))
+        }
+        (Opcode::ICmp | Opcode::FCmp, Some(predicate)) => {
+            compare(function, predicate, operand(0), operand(1), outcome)
+        }
+        _ => opaque(),
+    }
+}
+
+/// When a comparison has `outcome`. Inverted and swapped spellings give the same test.
+fn compare(
+    function: &Function,
+    predicate: Predicate,
+    left: Value,
+    right: Value,
+    outcome: bool,
+) -> Cases {
+    use Predicate::*;
+    if function.is_undef_or_poison(left) || function.is_undef_or_poison(right) {
+        return known(true);
+    }
+    let is_float = function.type_of(left).is_float();
+    let constant_last = |value| (function.kind(value).is_constant(), value);
+    let is_unordered = constant_last(left) > constant_last(right);
+    let (predicate, is_swapped, is_inverted) = match predicate {
+        True | False => return known((predicate == True) == outcome),
+        Eq | Oeq | One | Ord => (predicate, is_unordered, false),
+        Ne => (Eq, is_unordered, true),
+        Une => (Oeq, is_unordered, true),
+        Ueq => (One, is_unordered, true),
+        Uno => (Ord, is_unordered, true),
+        Uge if is_float => (Olt, false, true),
+        Ugt if is_float => (Ole, false, true),
+        Ule if is_float => (Olt, true, true),
+        Ult if is_float => (Ole, true, true),
+        Slt | Ult | Olt | Ole => (predicate, false, false),
+        Sge => (Slt, false, true),
+        Sgt => (Slt, true, false),
+        Sle => (Slt, true, true),
+        Uge => (Ult, false, true),
+        Ugt => (Ult, true, false),
+        Ule => (Ult, true, true),
+        Ogt => (Olt, true, false),
+        Oge => (Ole, true, false),
+    };
+    let (left, right) = if is_swapped { (right, left) } else { (left, right) };
+    let outcome = outcome != is_inverted;
+    match (predicate, function.as_int(left), function.as_int(right)) {
+        (Eq, Some(left), Some(right)) => known((left == right) == outcome),
+        (Slt, Some(left), Some(right)) => known((left < right) == outcome),
+        // Sign extension keeps the unsigned order.
+        (Ult, Some(left), Some(right)) => known(((left as u64) < right as u64) == outcome),
+        (Eq, ..) if left == right => known(outcome),
+        _ => vec![vec![(Test::Compare(predicate, left, right), outcome)]],
+    }
+}
+
+fn known(holds: bool) -> Cases {
+    if holds { vec![Vec::new()] } else { Vec::new() }
+}
+
+fn both(first: &Cases, second: &Cases) -> Cases {
+    first.iter().flat_map(|a| second.iter().map(move |b| [&a[..], b].concat())).collect()
+}

@@ -1,0 +1,67 @@
+//! Where lines begin and end, so that a fix keeps comments, indentation and line ends.
+
+use ir::Span;
+
+use crate::Edit;
+
+/// The line end that `text` uses.
+pub(crate) fn newline(text: &str) -> &'static str {
+    if text.find('\n').is_some_and(|at| text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
+}
+
+fn line_start(text: &str, offset: u32) -> u32 {
+    text[..offset as usize].rfind('\n').map_or(0, |at| at as u32 + 1)
+}
+
+/// Before the line's `\n` or `\r\n`.
+fn line_end(text: &str, offset: u32) -> u32 {
+    let rest = &text[offset as usize..];
+    offset + rest.find(['\r', '\n']).unwrap_or(rest.len()) as u32
+}
+
+/// What stands before `offset` on its line, if that is only white space.
+fn indentation(text: &str, offset: u32) -> Option<&str> {
+    let before = &text[Span::new(line_start(text, offset), offset)];
+    before.trim_ascii().is_empty().then_some(before)
+}
+
+/// The end of the line, if no more than a comment follows `offset` on it.
+fn end_of_comment(text: &str, offset: u32) -> Option<u32> {
+    let end = line_end(text, offset);
+    let rest = text[Span::new(offset, end)].trim_ascii();
+    (rest.is_empty() || rest.starts_with(';')).then_some(end)
+}
+
+/// A statement with the comment that follows it on its line.
+pub(crate) fn with_comment(text: &str, statement: Span) -> Span {
+    Span::new(statement.start, end_of_comment(text, statement.end).unwrap_or(statement.end))
+}
+
+/// Takes out a statement with its comment, and its line if nothing else is on it.
+pub(crate) fn remove(text: &str, statement: Span) -> Edit {
+    let mut span = with_comment(text, statement);
+    if indentation(text, span.start).is_some() && end_of_comment(text, statement.end).is_some() {
+        let above = &text[..line_start(text, span.start) as usize];
+        let above = above.strip_suffix('\n').unwrap_or(above);
+        span.start = above.strip_suffix('\r').unwrap_or(above).len() as u32;
+    }
+    Edit::new(span, "")
+}
+
+/// Puts `new` on a line of its own, indented like the statement that follows it.
+pub(crate) fn insert_before(text: &str, statement: Span, new: &str) -> Edit {
+    let indentation = indentation(text, statement.start).unwrap_or("  ");
+    Edit::new(Span::empty(statement.start), format!("{new}{}{indentation}", newline(text)))
+}
+
+/// Puts each of `new` on a line of its own, after a statement or label and its comment.
+pub(crate) fn insert_after(text: &str, statement: Span, new: &[String]) -> Edit {
+    let own = indentation(text, statement.start).filter(|_| !text[statement].ends_with(':'));
+    let break_line = [newline(text), own.unwrap_or("  ")].concat();
+    let mut lines: String = new.iter().flat_map(|line| [&break_line, line]).cloned().collect();
+    let at = end_of_comment(text, statement.end).unwrap_or_else(|| {
+        lines += newline(text);
+        statement.end
+    });
+    Edit::new(Span::empty(at), lines)
+}

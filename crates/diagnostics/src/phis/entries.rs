@@ -1,0 +1,280 @@
+//! Entries without an edge, and edges without an entry. One of each is one mistake: a wrong label.
+
+use ir::{Block, Inst, Span};
+
+use super::matching::Mismatch;
+use crate::{Edit, Fix, FunctionContext, Sink, dominance};
+
+rule! {
+    /// An edge into a block has no entry in one of its `phi`s. Entries count edges, not blocks: two
+    /// cases of a `switch` that lead to one block need two. The fix repeats the entry that the
+    /// predecessor has, or else adds a placeholder.
+    ///
+    /// ```llvm
+    /// define i16 @pick(i8 %k) {
+    /// top:
+    ///   switch i8 %k, label %join [ i8 3, label %join ]
+    /// join:
+    ///   %r = phi i16 [ 11, %top ]
+    ///   ret i16 %r
+    /// }
+    /// ```
+    pub(crate) const MISSING = error("phi-missing-entry");
+
+    /// An entry of a `phi` has no edge, typically because a pass split the predecessor or removed
+    /// its branch. The fix retargets the entry to the predecessor that lacks one, or removes it.
+    ///
+    /// ```llvm
+    /// define i32 @split(i32 %n) {
+    /// top:
+    ///   br label %tail
+    /// tail:
+    ///   br label %join
+    /// join:
+    ///   %r = phi i32 [ %n, %top ]
+    ///   ret i32 %r
+    /// }
+    /// ```
+    pub(crate) const STALE = error("phi-stale-entry");
+}
+
+/// How far to look for the predecessor that suits a stale entry best.
+const MOST_CANDIDATES: usize = 64;
+const MOST_NAMED: usize = 4;
+
+type Missing = (Block, u32, Option<usize>);
+
+pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, sink: &mut Sink) {
+    let (mut repeats, mut absent): (Vec<Missing>, Vec<Missing>) =
+        mismatch.missing.iter().rev().partition(|(_, _, entry)| entry.is_some());
+    let is_only_choice = mismatch.stale.len() == 1 && mismatch.missing.len() == 1;
+    for &(index, first) in &mismatch.stale {
+        let label = cx.function.operands(phi)[2 * index + 1];
+        let Some(from) = cx.function.as_block(label.value) else { continue };
+        let block = cx.block_name(cx.function[phi].block);
+        let message = match first {
+            None => format!("`{}` does not branch to `{block}`", cx.block_name(from)),
+            Some(_) => {
+                format!("`{}` has more entries here than edges to `{block}`", cx.block_name(from))
+            }
+        };
+        let diagnostic = sink.report(STALE, label.span, message);
+        if let Some(terminator) = cx.function.terminator(from) {
+            diagnostic.related(
+                cx.function[terminator].span,
+                format!("`{}` ends here", cx.block_name(from)),
+            );
+        }
+        // Splitting a block leaves its tail, which it dominates, as the predecessor.
+        let is_tail = |it: &Missing| cx.dominators().dominates(from, it.0);
+        let tail = absent.iter().rev().take(MOST_CANDIDATES).position(is_tail);
+        let heir = match tail {
+            Some(back) => Some(absent.remove(absent.len() - 1 - back)),
+            None => absent.pop().or_else(|| repeats.pop()),
+        };
+        let Some(heir) = heir else {
+            let value = |index| cx.function.operand(phi, 2 * index);
+            let is_exact = first.is_none_or(|first| value(first) == value(index));
+            diagnostic.fix(Fix {
+                is_exact,
+                ..Fix::exact("Remove the entry", vec![removal(cx, phi, index)])
+            });
+            continue;
+        };
+        let name = cx.block_name(heir.0);
+        diagnostic.message += &format!("; the edge from `{name}` has no entry");
+        diagnostic.related(branch_span(cx, heir.0), format!("`{name}` branches here"));
+        let mut fix = retarget(cx, phi, index, heir);
+        fix.is_exact &= is_only_choice && first.is_none();
+        diagnostic.fix(fix);
+    }
+    absent.append(&mut repeats);
+    absent.sort_by_key(|missing| missing.0);
+    if !absent.is_empty() {
+        report_missing(cx, phi, &absent, sink);
+    }
+}
+
+fn branch_span(cx: &FunctionContext<'_>, from: Block) -> Span {
+    cx.function.terminator(from).map_or(cx.block_span(from), |it| cx.function[it].opcode_span)
+}
+
+/// From `[` to `]`.
+fn entry_span(cx: &FunctionContext<'_>, phi: Inst, index: usize) -> Span {
+    let operands = cx.function.operands(phi);
+    let end = operands[2 * index + 1].span.end;
+    let mut after = parser::tokens(&cx.item.text[end as usize..]);
+    let close = after.find(|token| token.kind == parser::TokenKind::RightBracket);
+    Span::new(operands[2 * index].start, end + close.map_or(0, |token| token.span.end))
+}
+
+/// Takes one comma with it, and leaves any comment between two entries.
+fn removal(cx: &FunctionContext<'_>, phi: Inst, index: usize) -> Edit {
+    let own = entry_span(cx, phi, index);
+    let (gap, span) = if index > 0 {
+        let gap = Span::new(entry_span(cx, phi, index - 1).end, own.start);
+        (gap, gap.cover(own))
+    } else if cx.function.incoming(phi).len() > 1 {
+        let gap = Span::new(own.end, entry_span(cx, phi, 1).start);
+        (gap, gap.cover(own))
+    } else {
+        return Edit::new(own, "");
+    };
+    let gap = cx.text(gap);
+    let comma = parser::tokens(gap).find(|token| token.kind == parser::TokenKind::Comma);
+    match comma.filter(|_| gap.trim() != ",") {
+        Some(comma) => Edit::new(span, Edit::apply(gap, &[Edit::new(comma.span, "")])),
+        None => Edit::new(span, ""),
+    }
+}
+
+fn retarget(cx: &FunctionContext<'_>, phi: Inst, index: usize, heir: Missing) -> Fix {
+    let (function, (from, edges, known)) = (cx.function, heir);
+    let own = function.operands(phi)[2 * index];
+    let is_available = function
+        .as_inst(own.value)
+        .is_none_or(|inst| dominance::reaches_edge(cx, inst, from, function[phi].block));
+    let value = match known {
+        Some(known) => cx.text(function.operands(phi)[2 * known].span),
+        None if is_available => cx.text(own.span),
+        None => super::placeholder(cx.module),
+    };
+    let name = cx.block_name(from);
+    let mut edits = vec![
+        Edit::new(own.span, value),
+        Edit::new(function.operands(phi)[2 * index + 1].span, &name),
+        Edit::new(Span::empty(entry_span(cx, phi, index).end), entries(value, &name, edges - 1)),
+    ];
+    edits.retain(|edit| cx.text(edit.span) != edit.text);
+    if value == cx.text(own.span) {
+        Fix::exact(format!("Retarget the entry to `{name}`"), edits)
+    } else {
+        Fix::guess(format!("Retarget the entry to `{name}`, with `{value}`"), edits)
+    }
+}
+
+fn entries(value: &str, from: &str, count: u32) -> String {
+    format!(", [ {value}, {from} ]").repeat(count as usize)
+}
+
+fn report_missing(cx: &FunctionContext<'_>, phi: Inst, missing: &[Missing], sink: &mut Sink) {
+    let function = cx.function;
+    let describe = |&(from, edges, known): &Missing| match (cx.block_name(from), edges, known) {
+        (name, 1, None) => format!("the edge from `{name}`"),
+        (name, _, None) => format!("the {edges} edges from `{name}`"),
+        (name, 1, Some(_)) => format!("one more edge from `{name}`"),
+        (name, _, Some(_)) => format!("{edges} more edges from `{name}`"),
+    };
+    let mut named: Vec<_> = missing.iter().take(MOST_NAMED).map(describe).collect();
+    if missing.len() > MOST_NAMED {
+        named.push(format!("those from {} other blocks", missing.len() - MOST_NAMED));
+    }
+    let span = Span::new(function[phi].span.start, function[phi].opcode_span.end);
+    let diagnostic = sink.report(
+        MISSING,
+        span,
+        format!("this `phi` has no entry for {}", named.join(", nor for ")),
+    );
+    let mut added = String::new();
+    for &(from, edges, known) in missing {
+        let name = cx.block_name(from);
+        diagnostic.related(branch_span(cx, from), format!("`{name}` branches here"));
+        let known = known.map(|index| cx.text(function.operands(phi)[2 * index].span));
+        added += &entries(known.unwrap_or(super::placeholder(cx.module)), &name, edges);
+    }
+    let edit = match function.incoming(phi).len() {
+        0 => Edit::new(Span::empty(function[phi].type_span.end), &added[1..]),
+        count => Edit::new(Span::empty(entry_span(cx, phi, count - 1).end), added),
+    };
+    diagnostic.fix(if missing.iter().all(|(_, _, known)| known.is_some()) {
+        Fix::exact("Repeat the entry for each edge", vec![edit])
+    } else {
+        Fix::guess(format!("Add the entry, with `{}`", super::placeholder(cx.module)), vec![edit])
+    });
+}
+
+#[cfg(test)]
+mod tests {
+    use expect_test::expect;
+
+    use crate::fixture::{check, check_fix};
+
+    #[test]
+    fn entries_count_edges() {
+        let text = r"
+define i16 @f(i8 %k) {
+top:
+  switch i8 %k, label %side [ i8 3, label %join
+                              i8 9, label %join ]
+side:
+  br label %join
+join:
+  %once = phi i16 [ 1, %top ], [ 2, %side ]
+; ^^^^^^^^^^^ error: this `phi` has no entry for one more edge from `%top`
+  %none = phi i16 [ 1, %top ], [ 1, %top ]
+; ^^^^^^^^^^^ error: this `phi` has no entry for the edge from `%side`
+  %extra = phi i16 [ 2, %side ], [ 1, %top ], [ 1, %top ], [ 2, %side ]
+  ;                                                             ^^^^^ error: `%side` has more entries here than edges to `%join`
+  ret i16 %once
+}";
+        check(text);
+        check_fix(text, expect![[r#"
+            Repeat the entry for each edge
+            |  %once = phi i16 [ 1, %top ], [ 2, %side ], [ 1, %top ]
+            Add the entry, with `poison` (a guess)
+            |  %none = phi i16 [ 1, %top ], [ 1, %top ], [ poison, %side ]
+            Remove the entry
+            |  %extra = phi i16 [ 2, %side ], [ 1, %top ], [ 1, %top ]
+        "#]]);
+    }
+
+    #[test]
+    fn a_wrong_label_is_one_error() {
+        let text = r"
+define i32 @f(i1 %c) {
+top:
+  br i1 %c, label %side, label %join
+side:
+  %x = add i32 1, 1
+  br label %tail
+tail:
+  br label %join
+join:
+  %moved = phi i32 [ 0, %top ], [ %x, %side ]
+  ;                                   ^^^^^ error: `%side` does not branch to `%join`; the edge from `%tail` has no entry
+  %unavailable = phi i32 [ %x, %side ], [ 0, %tail ]
+  ;                            ^^^^^ error: `%side` does not branch to `%join`; the edge from `%top` has no entry
+  %left = phi i32 [ 5, %side ], ; was the short cut
+  ;                    ^^^^^ error: `%side` does not branch to `%join`
+                  [ 0, %top ], [ 1, %tail ]
+  ret i32 %moved
+}";
+        check(text);
+        check_fix(text, expect![[r#"
+            Retarget the entry to `%tail`
+            |  %moved = phi i32 [ 0, %top ], [ %x, %tail ]
+            Retarget the entry to `%top`, with `poison` (a guess)
+            |  %unavailable = phi i32 [ poison, %top ], [ 0, %tail ]
+            Remove the entry
+            |  %left = phi i32  ; was the short cut
+        "#]]);
+    }
+
+    #[test]
+    fn a_misspelt_label_has_no_knock_ons() {
+        check(
+            r"
+define i32 @f(i1 %c) {
+entry:
+  br i1 %c, label %side, label %jion
+  ;                            ^^^^^ error: the block `%jion` is not defined; did you mean `%join`?
+side:
+  br label %join
+join:
+  %v = phi i32 [ 0, %entry ], [ 1, %sied ]
+  ;                                ^^^^^ error: the block `%sied` is not defined; did you mean `%side`?
+  ret i32 %v
+}",
+        );
+    }
+}

@@ -1,0 +1,45 @@
+//! Malformed `phi`s.
+
+pub(crate) mod conflicting_entries;
+pub(crate) mod entries;
+mod matching;
+pub(crate) mod not_first;
+
+use ir::{Module, Opcode, Span};
+
+use self::matching::Matcher;
+use crate::{Edit, Fix, FunctionContext, Sink};
+
+pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
+    let function = cx.function;
+    let mut matcher = None;
+    for block in function.blocks() {
+        let insts = function[block].insts.iter().copied();
+        let mut last = None;
+        for phi in insts.filter(|&inst| function[inst].opcode == Opcode::Phi) {
+            last = Some(phi);
+            if cx.has_ambiguous_blocks() {
+                continue;
+            }
+            let matcher = matcher.get_or_insert_with(|| Matcher::new(cx));
+            if let Some(mismatch) = matcher.compare(phi) {
+                conflicting_entries::report(cx, phi, &mismatch, sink);
+                entries::report(cx, phi, &mismatch, sink);
+            }
+        }
+        if let Some(last) = last {
+            not_first::check(cx, block, last, sink);
+        }
+    }
+}
+
+/// A value for where none is known. Releases that need typed pointers may predate `poison`.
+fn placeholder(module: &Module) -> &'static str {
+    if module.has_typed_pointers() { "undef" } else { "poison" }
+}
+
+/// For an incoming value that cannot stay.
+pub(crate) fn drop_value(module: &Module, value: Span) -> Fix {
+    let placeholder = placeholder(module);
+    Fix::guess(format!("Replace it by `{placeholder}`"), vec![Edit::new(value, placeholder)])
+}
