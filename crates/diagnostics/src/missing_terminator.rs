@@ -96,12 +96,15 @@ join:
 ; ^ error: this follows a terminator, so it opens the hidden block `%0`, which has no terminator of its own
 }";
         check(text);
-        check_fix(text, expect![[r#"
+        check_fix(
+            text,
+            expect![[r#"
             End the block with `br label %join` (a guess)
             |  br label %join
             End the block with `unreachable` (a guess)
             |  unreachable
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

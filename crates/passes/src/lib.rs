@@ -16,8 +16,8 @@ use ir::{Function, Name, Span, Symbol};
 use crate::edit::{Editor, ModuleEditor};
 
 /// Every built-in pass.
-pub const PASSES: &[Pass] = &[coro_split::PASS, safepoints::PASS, load_pre::PASS];
-pub const PASSES: &[Pass] = &[structurize::PASS, safepoints::PASS, load_pre::PASS];
+pub const PASSES: &[Pass] =
+    &[structurize::PASS, coro_split::PASS, safepoints::PASS, load_pre::PASS];
 
 pub fn find(name: &str) -> Option<&'static Pass> {
     PASSES.iter().find(|pass| pass.name == name)

@@ -46,8 +46,11 @@ join:
   ret i8 %clash
 }";
     crate::fixture::check(text);
-    crate::fixture::check_fix(text, expect_test::expect![[r#"
+    crate::fixture::check_fix(
+        text,
+        expect_test::expect![[r#"
         Use `1` here too (a guess)
         |  %clash = phi i8 [ 1, %top ], [ 1, %top ]
-    "#]]);
+    "#]],
+    );
 }

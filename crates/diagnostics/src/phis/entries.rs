@@ -218,14 +218,17 @@ join:
   ret i16 %once
 }";
         check(text);
-        check_fix(text, expect![[r#"
+        check_fix(
+            text,
+            expect![[r#"
             Repeat the entry for each edge
             |  %once = phi i16 [ 1, %top ], [ 2, %side ], [ 1, %top ]
             Add the entry, with `poison` (a guess)
             |  %none = phi i16 [ 1, %top ], [ 1, %top ], [ poison, %side ]
             Remove the entry
             |  %extra = phi i16 [ 2, %side ], [ 1, %top ], [ 1, %top ]
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
@@ -250,14 +253,17 @@ join:
   ret i32 %moved
 }";
         check(text);
-        check_fix(text, expect![[r#"
+        check_fix(
+            text,
+            expect![[r#"
             Retarget the entry to `%tail`
             |  %moved = phi i32 [ 0, %top ], [ %x, %tail ]
             Retarget the entry to `%top`, with `poison` (a guess)
             |  %unavailable = phi i32 [ poison, %top ], [ 0, %tail ]
             Remove the entry
             |  %left = phi i32  ; was the short cut
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

@@ -101,12 +101,15 @@ define i32 @f(ptr %out) {
   ret i32 %4
 }";
     crate::fixture::check(text);
-    crate::fixture::check_fix(text, expect_test::expect![[r#"
+    crate::fixture::check_fix(
+        text,
+        expect_test::expect![[r#"
         Move 2 instructions below the last `phi`
         |  %3 = phi i32 [ 3, %0 ] ; last
         |  %4 = add i32 %2, %3 ; needs the next one
         |  store i32 %4, ptr %out
         |; ^^^^^^^^ error: this `phi` comes after `add`, but `phi`s must be first in their block
         |  ret i32 %3
-    "#]]);
+    "#]],
+    );
 }

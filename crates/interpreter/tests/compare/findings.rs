@@ -37,7 +37,8 @@ exit:
                 end: 253,
             },
         }
-    "#]].assert_debug_eq(&difference);
+    "#]]
+    .assert_debug_eq(&difference);
 }
 
 #[test]
@@ -62,7 +63,9 @@ define <2 x i8> @f(<2 x i8> %x) {
 + %sum = add nsw <2 x i8> %x, splat (i8 1)
   ret <2 x i8> %sum
 }",
-        expect!["differs: for %x = <126, 127>, the original returns <127, -128> but the result returns <127, poison>"],
+        expect![
+            "differs: for %x = <126, 127>, the original returns <127, -128> but the result returns <127, poison>"
+        ],
     );
 }
 
@@ -75,7 +78,9 @@ define i1 @f(i1 %a, i1 %b, i32 %unused) {
 + %both = and i1 %a, %b
   ret i1 %both
 }",
-        expect!["differs: for %a = false, %b = poison, %unused = 1, the original returns false but the result returns poison"],
+        expect![
+            "differs: for %a = false, %b = poison, %unused = 1, the original returns false but the result returns poison"
+        ],
     );
 }
 
@@ -91,13 +96,18 @@ define i32 @f(i32 %x) {
 + %result = select i1 %zero, i32 100, i32 %quotient
   ret i32 %result
 }",
-        expect!["differs: for %x = 0, the original returns 100 but the result has undefined behavior: it divides by zero"],
+        expect![
+            "differs: for %x = 0, the original returns 100 but the result has undefined behavior: it divides by zero"
+        ],
     );
 }
 
 #[test]
 fn a_value_replaced_by_undef() {
-    check("define i8 @f(i8 %x) {\n- ret i8 %x\n+ ret i8 undef\n}", expect!["differs: for %x = 1, the original returns 1 but the result returns undef"]);
+    check(
+        "define i8 @f(i8 %x) {\n- ret i8 %x\n+ ret i8 undef\n}",
+        expect!["differs: for %x = 1, the original returns 1 but the result returns undef"],
+    );
 }
 
 #[test]
@@ -127,7 +137,9 @@ define void @f() {
   store i32 8, ptr @g
   ret void
 }",
-        expect!["differs: for any input, the original calls @use() as call 1 with the bytes 07 00 00 00 at @g but the result calls @use() as call 1 with the bytes 00 00 00 00 at @g"],
+        expect![
+            "differs: for any input, the original calls @use() as call 1 with the bytes 07 00 00 00 at @g but the result calls @use() as call 1 with the bytes 00 00 00 00 at @g"
+        ],
     );
 }
 
@@ -144,7 +156,9 @@ define i32 @f() {
 - %x = load i32, ptr %slot
   ret i32 %x
 }",
-        expect!["differs: for i32 at output of call 1 = 1, the original returns 1 but the result returns 0"],
+        expect![
+            "differs: for i32 at output of call 1 = 1, the original returns 1 but the result returns 0"
+        ],
     );
 }
 
@@ -180,7 +194,9 @@ pad:
 done:
   ret void
 }",
-        expect!["differs: for call 1 (@work) unwinds, the original calls @release(1) as call 2 but the result unwinds"],
+        expect![
+            "differs: for call 1 (@work) unwinds, the original calls @release(1) as call 2 but the result unwinds"
+        ],
     );
 }
 
@@ -218,7 +234,9 @@ loop:
 exit:
   ret void
 }",
-        expect!["differs: for any input, the original returns but the result is still running after 100097 steps"],
+        expect![
+            "differs: for any input, the original returns but the result is still running after 100097 steps"
+        ],
     );
 }
 
@@ -234,7 +252,9 @@ define void @f(i32 %x) {
   call i32 (ptr, ...) @printf(ptr @format, i32 %y)
   ret void
 }"#,
-        expect!["differs: for %x = 1, call 1 (@printf) returns 2, the original calls @printf(@format, 3) as call 1 but the result calls @printf(@format, 8) as call 1"],
+        expect![
+            "differs: for %x = 1, call 1 (@printf) returns 2, the original calls @printf(@format, 3) as call 1 but the result calls @printf(@format, 8) as call 1"
+        ],
     );
 }
 

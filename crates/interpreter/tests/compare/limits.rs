@@ -31,7 +31,12 @@ fn an_internal_function_that_a_module_pass_specialised() {
 
 #[test]
 fn an_original_that_is_never_defined() {
-    check("define void @f() {\n- store i8 0, ptr undef\n  ret void\n}", expect!["not checked: the original has undefined behavior: it uses poison or undef as an address"]);
+    check(
+        "define void @f() {\n- store i8 0, ptr undef\n  ret void\n}",
+        expect![
+            "not checked: the original has undefined behavior: it uses poison or undef as an address"
+        ],
+    );
 }
 
 #[test]
@@ -59,7 +64,8 @@ fn time_memory_and_depth_are_bounded() {
         not checked: the original runs for too long
         not checked: the original uses the type `<1000000 x i64>`, which is not modelled
         not checked: the original uses the type `i256`, which is not modelled
-    "#]].assert_eq(&bodies.map(verdict).concat());
+    "#]]
+    .assert_eq(&bodies.map(verdict).concat());
 }
 
 #[test]

@@ -88,7 +88,8 @@ fn memory_agrees_with_lli() {
         }
         let (x, y) = (random.u32(..1 << 25), random.u32(..1 << 13));
         let pointers = format!("ptr @unshared, ptr {}, ptr @shared", OBJECTS[random.usize(..2)]);
-        writeln!(body, "%returned = call i32 @program{seed}({pointers}, i32 {x}, i32 {y})").unwrap();
+        writeln!(body, "%returned = call i32 @program{seed}({pointers}, i32 {x}, i32 {y})")
+            .unwrap();
         writeln!(body, "%sum0 = zext i32 %returned to i64").unwrap();
         for (index, object) in OBJECTS.iter().enumerate() {
             let next = index + 1;
@@ -110,8 +111,9 @@ fn memory_agrees_with_lli() {
 /// The functions `@<prefix><seed>` whose behaviour changed from `before` to `after`.
 fn findings(before: &str, after: &str, prefix: &str, seeds: &[u64]) -> Vec<(u64, Comparison)> {
     let [before, after] = [before, after].map(|text| Document::new(text.to_owned()));
-    let compare =
-        |&seed| (seed, compare_function(&before, &after, &format!("{prefix}{seed}"), Scope::Module));
+    let compare = |&seed| {
+        (seed, compare_function(&before, &after, &format!("{prefix}{seed}"), Scope::Module))
+    };
     seeds.iter().map(compare).filter(|it| matches!(it.1, Comparison::Differs(_))).collect()
 }
 

@@ -17,7 +17,10 @@ pub(super) fn merge(editor: &mut Editor) -> Result<(), Decline> {
     let terminators = ends.iter().filter_map(|&block| editor.terminator(block));
     let returns: Vec<_> = terminators.filter(|&it| editor[it].opcode == Opcode::Ret).collect();
     let reused = returns.iter().rev().find(|&&ret| only_returns(editor, ret)).copied();
-    let exit = reused.map_or_else(|| editor.detached_block("exit"), |ret| editor[ret].block);
+    let exit = match reused {
+        Some(ret) => editor[ret].block,
+        None => editor.detached_block("exit"),
+    };
     let ty = editor.header.result_type();
     let gives_value = ty != Type::VOID && !returns.is_empty();
     let mut entries = Vec::new();
@@ -67,7 +70,8 @@ fn ends(cfg: &Cfg) -> Vec<Block> {
     let mut is_end = |block: &Block| {
         component[*block].is_some_and(|own| !std::mem::replace(&mut is_settled[own], true))
     };
-    let mut ends: Vec<_> = cfg.reverse_postorder().iter().rev().copied().filter(&mut is_end).collect();
+    let mut ends: Vec<_> =
+        cfg.reverse_postorder().iter().rev().copied().filter(&mut is_end).collect();
     ends.sort_unstable();
     ends
 }

@@ -33,9 +33,10 @@ pub(super) fn set(editor: &mut Editor, updater: &SsaUpdater, nest: &Nest, routes
         let mut definitions = guards.definitions(editor, setters.iter().copied(), means_go);
         if let Some((hub, _)) = pickers.first().and_then(|port| port.pick) {
             let hub = routes.entry(hub);
-            let picked = hub_phi(editor, updater, hub, (Type::I1, &name), pickers, |editor, ports| {
-                guards.definitions(editor, ports.iter().copied(), means_go)
-            });
+            let picked =
+                hub_phi(editor, updater, hub, (Type::I1, &name), pickers, |editor, ports| {
+                    guards.definitions(editor, ports.iter().copied(), means_go)
+                });
             definitions.push((hub, picked));
         }
         let at = [Point::End(flow.block)];
@@ -49,8 +50,10 @@ pub(super) fn set(editor: &mut Editor, updater: &SsaUpdater, nest: &Nest, routes
             editor.set_operand(branch, 2, editor[entry].value);
         }
     }
-    let new = editor.insts().filter(|inst| inst.index() >= first_new || editor[*inst].is_terminator());
-    let used: FxHashSet<Value> = new.flat_map(|it| editor.operands(it)).map(|it| it.value).collect();
+    let new =
+        editor.insts().filter(|inst| inst.index() >= first_new || editor[*inst].is_terminator());
+    let used: FxHashSet<Value> =
+        new.flat_map(|it| editor.operands(it)).map(|it| it.value).collect();
     for &negation in guards.negations.values() {
         if !used.contains(&editor.result(negation)) {
             editor.remove(negation);

@@ -85,7 +85,7 @@ fn test(editor: &mut Editor, block: Block, switch: Inst, cases: &[Value]) -> Val
     };
     let mut any = None;
     for run in cases.chunk_by(is_next) {
-        let mut emit = |editor: &mut Editor, new: NewInst, name: &str| {
+        let emit = |editor: &mut Editor, new: NewInst, name: &str| {
             let inst = editor.insert(Place::End(block), new.named(name));
             editor.copy_attachment(inst, switch, "dbg");
             editor.result(inst)

@@ -39,7 +39,8 @@ pub(super) fn carry_phi_entries(
             };
             let mut sides = sides(&plain).map(|ports| definitions(editor, &ports));
             if let Some(hub) = hub {
-                sides[0].push((hub, hub_phi(editor, updater, hub, variable, &pickers, definitions)));
+                sides[0]
+                    .push((hub, hub_phi(editor, updater, hub, variable, &pickers, definitions)));
             }
             entries.retain(|(_, from)| !gone.contains(from));
             entries.extend(read(editor, updater, variable, &sides, block, &sources));
