@@ -1,7 +1,17 @@
 //! What phiscope's tests share: real tools, random programs and a protocol client.
 
+pub mod cpp_coroutines;
 pub mod llvm;
 pub mod lsp;
 pub mod pointer_programs;
 pub mod random_cfg;
 pub mod random_coroutine;
+pub mod structure;
+
+use std::ops::Range;
+
+/// `quick` seeds, or as many as `PHISCOPE_SEEDS` says, in runs that each make a module.
+pub fn batches(quick: u64) -> impl Iterator<Item = Range<u64>> {
+    let count = std::env::var("PHISCOPE_SEEDS").map_or(quick, |count| count.parse().unwrap());
+    (0..count).step_by(100).map(move |start| start..count.min(start + 100))
+}

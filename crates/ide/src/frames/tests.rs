@@ -7,7 +7,7 @@ use toolchain::{Limits, Opt};
 use super::{FrameConfirmation, FrameReport, frames};
 
 mod needs_llvm {
-    use test_support::{llvm, random_coroutine};
+    use test_support::{batches, cpp_coroutines, llvm, random_coroutine};
 
     use super::*;
 
@@ -18,16 +18,24 @@ mod needs_llvm {
         frames(&document, Some(&FrameConfirmation::run(&document, &opt, &limits).unwrap()))
     }
 
-    #[test]
-    #[ignore = "needs LLVM"]
-    fn random_frames_equal_those_of_llvm() {
-        let count = std::env::var("PHISCOPE_SEEDS").map_or(40, |count| count.parse().unwrap());
-        let module = random_coroutine::module(0..count);
-        let reports = confirmed(22, &module);
-        assert_eq!(reports.len() as u64, count);
+    /// With `--nocapture` it prints the manual's figure.
+    fn assert_nearly_all_confirmed(modules: impl IntoIterator<Item = String>) {
+        let reports: Vec<_> = modules.into_iter().flat_map(|it| confirmed(22, &it)).collect();
         let different = reports.iter().filter(|report| !report.source.starts_with("Confirmed"));
         let different: Vec<_> = different.map(|report| report.function).collect();
-        println!("{} of {count} frames differ: {different:?}", different.len());
-        assert!(different.len() * 50 <= reports.len());
+        println!("{} of {} frames differ: {different:?}", different.len(), reports.len());
+        assert!(!reports.is_empty() && different.len() * 50 <= reports.len());
+    }
+
+    #[test]
+    #[ignore]
+    fn random_frames_equal_those_of_llvm() {
+        assert_nearly_all_confirmed(batches(50).map(random_coroutine::module));
+    }
+
+    #[test]
+    #[ignore]
+    fn cpp_frames_equal_those_of_llvm() {
+        assert_nearly_all_confirmed(cpp_coroutines::modules());
     }
 }

@@ -46,7 +46,18 @@ define void @f() {
 !3 = !{}
 ";
     let input = Input::new(&Document::new(text.into()), Extent::Functions(&[Name::new("f")]));
-    expect![[r#""#]].assert_eq(&input.text);
+    expect![[r#"
+        @used = global ptr @far
+        declare fastcc void @far ( )
+        define void @f() {
+          store ptr null, ptr @used, !note !2
+          ret void
+        }
+        !2 = !{!3}
+        !3 = !{}
+
+        !phiscope.anchor = !{!2, !3}
+    "#]].assert_eq(&input.text);
 }
 
 mod needs_llvm {
@@ -82,7 +93,21 @@ loop: ; preds = %entry, %loop
   br label %loop
 }
 ";
-        check("loop-mssa(licm)", None, text, expect![[r#""#]]);
+        check("loop-mssa(licm)", None, text, expect![[r#"
+            define void @f(i32 %x, ptr %p) {
+            entry:
+              ; invariant
+              %square = mul i32 %x, %x ; hoisted
+              br label %loop
+            loop: ; preds = %entry, %loop
+              ; CHECK: store
+              store volatile i32 0, ptr %p
+              ; CHECK-NOT: mul
+              store volatile i32 %square, ptr %p
+              store volatile i32 1, ptr %p
+              br label %loop
+            }
+        "#]]);
     }
 
     #[test]
@@ -106,7 +131,22 @@ define i32 @f(i32, i1 %c) {
 }
 declare void @g()
 ";
-        check("simplifycfg", None, text, expect![[r#""#]]);
+        check("simplifycfg", None, text, expect![[r#"
+            define i32 @f(i32, i1 %c) {
+              %cond = icmp eq i32 %0, 1
+              br i1 %cond, label %2, label %3
+              ; cases
+              ; one
+
+            ; <label>:2:                ; preds = %1
+              call void @g()
+              br label %3
+
+            ; <label>:3:                ; preds = %1, %2 ; mine
+              ret i32 0
+            }
+            declare void @g()
+        "#]]);
     }
 
     #[test]
@@ -126,7 +166,25 @@ declare i32 @printf(ptr, ...)
 attributes #7 = { nounwind }
 !40 = !{!"kept"}
 "#;
-        check("instcombine", Some("f"), text, expect![[r#""#]]);
+        check("instcombine", Some("f"), text, expect![[r#"
+            ; RUN: true
+            @0 = private constant [4 x i8] c"hi\0A\00"
+            @str = global i8 1 ; not sent, and the name that opt picks
+            @str.1 = private unnamed_addr constant [3 x i8] c"hi\00", align 1
+
+            define void @f(i32 %x) #7 {
+              %puts = call i32 @puts(ptr nonnull dereferenceable(1) @str.1)
+              ret void
+            }
+
+            declare i32 @printf(ptr, ...)
+
+            declare noundef i32 @puts(ptr noundef readonly captures(none)) #8
+
+            attributes #7 = { nounwind }
+            attributes #8 = { nofree nounwind }
+            !40 = !{!"kept"}
+        "#]]);
     }
 
     const CALLS: &str = "\
@@ -150,13 +208,38 @@ define i32 @main() {
     #[test]
     #[ignore = "needs LLVM"]
     fn a_module_pass_on_one_function_leaves_its_interface() {
-        check("ipsccp,deadargelim,inline,globaldce", Some("f"), CALLS, expect![[r#""#]]);
+        check("ipsccp,deadargelim,inline,globaldce", Some("f"), CALLS, expect![[r#"
+            define internal i32 @twice(i32 %x, i32 %unused) {
+              ; doubles
+              %y = shl i32 %x, 1
+              ret i32 %y
+            }
+
+            define internal range(i32 0, -1) i32 @f(i32 %x, i32 %unused) {
+              ; inlined
+              %y.i = shl i32 %x, 1
+              ret i32 %y.i
+            }
+
+            define i32 @main() {
+              %y = call i32 @f(i32 4, i32 0)
+              ret i32 %y
+            }
+        "#]]);
     }
 
     #[test]
     #[ignore = "needs LLVM"]
     fn a_deleted_function_leaves_its_comments() {
-        check("inline", None, CALLS, expect![[r#""#]]);
+        check("inline", None, CALLS, expect![[r#"
+            ; doubles
+
+            ; inlined
+
+            define i32 @main() {
+              ret i32 8
+            }
+        "#]]);
     }
 
     #[test]
@@ -172,7 +255,15 @@ define i8 @f(ptr %p) nounwind {
   ret i8 %v
 }
 ";
-        check("dce", None, text, expect![[r#""#]]);
+        check("dce", None, text, expect![[r#"
+            %0 = type { i8 }
+            %1 = type { i64, i64 }
+            define i8 @f(ptr %p) nounwind {
+              %live = getelementptr %0, ptr %p, i64 1
+              %v = load i8, ptr %live, !range !{i8 0, i8 2}
+              ret i8 %v
+            }
+        "#]]);
     }
 
     #[test]

@@ -224,8 +224,9 @@ join:
 }
 
 mod needs_llvm {
+    use test_support::batches;
     use test_support::llvm;
-    use test_support::pointer_programs::{batches, memory};
+    use test_support::pointer_programs::memory;
 
     use super::{PASS, apply};
 

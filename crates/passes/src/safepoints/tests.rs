@@ -201,8 +201,9 @@ fn obstacles_are_named() {
 }
 
 mod needs_llvm {
+    use test_support::batches;
     use test_support::llvm;
-    use test_support::pointer_programs::{batches, collected};
+    use test_support::pointer_programs::collected;
 
     use super::{PASS, apply};
 
