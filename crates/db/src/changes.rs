@@ -37,7 +37,7 @@ impl Changes {
         let (before, after) = (old.module(), new.module());
         self.everything = before.data_layout() != after.data_layout()
             || before.triple() != after.triple()
-            || before.has_typed_pointers() != after.has_typed_pointers();
+            || before.pointer_style() != after.pointer_style();
         let mut a_type_changed = false;
         for &symbol in suspects {
             let [was, is] =

@@ -1,8 +1,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use ir::{Declaration, Module, Span, Symbol, TypeDefinition};
-use parser::PointerStyle;
+use ir::{Declaration, Module, PointerStyle, Span, Symbol, TypeDefinition};
 use ropey::Rope;
 
 use crate::cache::{self, Cache, Key};
@@ -83,7 +82,7 @@ impl Document {
             if !declarations_of(&units).any(affects_headers) {
                 break;
             }
-            module = Module::new(declarations_of(&units), false);
+            module = Module::new(declarations_of(&units), None);
             let previous = std::mem::replace(&mut units, Unit::all_of(text, &split, &module));
             if declarations_of(&previous).eq(declarations_of(&units)) {
                 break;
@@ -105,19 +104,19 @@ impl Document {
         let count = self.units.last().map_or(0, |last| last.first_item + last.item_count);
         let declarations = || self.units.iter().flat_map(|placed| &placed.unit.declarations);
         self.index = Arc::new(Index::new(count, declarations()));
-        self.module = Module::new(declarations(), self.has_typed_pointers());
+        self.module = Module::new(declarations(), self.pointer_style());
         self.generation = fresh_id();
     }
 
     /// The first pointer in the file decides, as it does in LLVM 15.
-    pub(crate) fn has_typed_pointers(&self) -> bool {
+    pub(crate) fn pointer_style(&self) -> Option<PointerStyle> {
         let style_of = |placed: &Placed| {
             *placed
                 .unit
                 .pointer_style
                 .get_or_init(|| parser::pointer_style(&self.slice(placed.span)))
         };
-        self.units.iter().find_map(style_of) == Some(PointerStyle::Typed)
+        self.units.iter().find_map(style_of)
     }
 
     pub fn module(&self) -> &Module {

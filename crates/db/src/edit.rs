@@ -46,7 +46,7 @@ impl Document {
         units.extend_from_slice(&self.units[last + 1..]);
         Placed::line_up(&mut units);
         self.units = units.into();
-        if !declares_the_same || self.has_typed_pointers() != self.module.has_typed_pointers() {
+        if !declares_the_same || self.pointer_style() != self.module.pointer_style() {
             self.rebuild_tables();
         }
     }

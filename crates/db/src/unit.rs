@@ -1,8 +1,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
-use ir::{Declaration, Module, Span};
-use parser::{ItemStart, PointerStyle, Split};
+use ir::{Declaration, Module, PointerStyle, Span};
+use parser::{ItemStart, Split};
 use rayon::prelude::*;
 
 /// What is reparsed and rechecked as a whole: one function, or a run of small items. Batching

@@ -1,6 +1,6 @@
 use std::cell::OnceCell;
 
-use analysis::{Cfg, Dominators, Loops, Uses};
+use analysis::{Cfg, Dominators, Uses};
 use ir::{Block, Function, Module, Span, Value};
 use parser::ErrorKind;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -20,7 +20,6 @@ pub(crate) struct FunctionContext<'a> {
     pub(crate) module: &'a Module,
     cfg: OnceCell<Cfg>,
     dominators: OnceCell<Dominators>,
-    loops: OnceCell<Loops>,
     uses: OnceCell<Uses>,
     /// The locals that share their name with another.
     ambiguous: FxHashSet<Value>,
@@ -29,7 +28,7 @@ pub(crate) struct FunctionContext<'a> {
 
 impl<'a> FunctionContext<'a> {
     pub(crate) fn new(item: &'a ItemContext<'a>, function: &'a Function) -> Self {
-        let (cfg, dominators, loops, uses) = Default::default();
+        let (cfg, dominators, uses) = Default::default();
         let mut kinds = item.parsed.errors.iter().map(|error| error.kind);
         let may_clash =
             kinds.any(|kind| matches!(kind, ErrorKind::Redefinition | ErrorKind::Numbering));
@@ -37,17 +36,7 @@ impl<'a> FunctionContext<'a> {
         let has_ambiguous_blocks =
             ambiguous.iter().any(|&value| function.as_block(value).is_some());
         let module = item.module;
-        Self {
-            item,
-            function,
-            module,
-            cfg,
-            dominators,
-            loops,
-            uses,
-            ambiguous,
-            has_ambiguous_blocks,
-        }
+        Self { item, function, module, cfg, dominators, uses, ambiguous, has_ambiguous_blocks }
     }
 
     /// Whether a use of `local` may have been meant for another of the same name.
@@ -66,10 +55,6 @@ impl<'a> FunctionContext<'a> {
 
     pub(crate) fn dominators(&self) -> &Dominators {
         self.dominators.get_or_init(|| Dominators::compute(self.cfg()))
-    }
-
-    pub(crate) fn loops(&self) -> &Loops {
-        self.loops.get_or_init(|| Loops::compute(self.cfg(), self.dominators()))
     }
 
     pub(crate) fn uses(&self) -> &Uses {

@@ -1,8 +1,8 @@
 //! Where lines begin and end, so that a fix keeps comments, indentation and line ends.
 
-use ir::Span;
+use ir::{Function, Inst, LocalName, Span};
 
-use crate::Edit;
+use crate::{Edit, FunctionContext};
 
 /// The line end that `text` uses.
 pub(crate) fn newline(text: &str) -> &'static str {
@@ -64,4 +64,21 @@ pub(crate) fn insert_after(text: &str, statement: Span, new: &[String]) -> Edit 
         statement.end
     });
     Edit::new(Span::empty(at), lines)
+}
+
+/// Whether it can move or go without changing the numbers of other values.
+pub(crate) fn is_named(function: &Function, inst: Inst) -> bool {
+    function[inst]
+        .result
+        .is_none_or(|result| matches!(function.name(result), Some(LocalName::Text(_))))
+}
+
+/// The lines of an instruction that shares them with nothing but a comment.
+pub(crate) fn own_lines(cx: &FunctionContext<'_>, inst: Inst) -> Option<Span> {
+    let (span, body) = (cx.function[inst].span, cx.function.body_span);
+    let before = cx.text(Span::new(body.start, span.start)).trim_end_matches([' ', '\t']);
+    let rest = cx.text(Span::new(span.end, body.end)).split_inclusive('\n').next()?;
+    let is_alone =
+        before.ends_with('\n') && matches!(rest.trim_start().chars().next(), None | Some(';'));
+    is_alone.then(|| Span::new(body.start + before.len() as u32, span.end + rest.len() as u32))
 }

@@ -19,7 +19,6 @@ mod flow;
 mod grammar;
 mod invoke_not_normalized;
 mod layout;
-mod lines;
 mod missing_terminator;
 mod operand_types;
 mod phis;
@@ -29,6 +28,7 @@ mod spelling;
 mod stale_gc_pointer;
 mod undefined_names;
 mod unstructured_cfg;
+mod verifier;
 
 pub use checker::{Checker, check};
 pub use diagnostic::{Diagnostic, Edit, Fix, Related, Severity};

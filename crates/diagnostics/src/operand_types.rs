@@ -140,10 +140,21 @@ top:
 side:
   br label %join
 join:
-  %v = phi i32 [ %small, %side ], [ null, %top ]
+  %v = phi i32 [ %small, %side ], [ 0, %top ]
+  %w = phi i32 [ 1, %side ], [ null, %top ]
   ret i32 %v
 }",
-            expect![[r#""#]],
+            expect![[r#"
+                Convert it with `zext` in `%side` (a guess)
+                |  %cast1 = zext i8 %small to i32
+                |  br label %join
+                |join:
+                |  %v = phi i32 [ %cast1, %side ], [ 0, %top ]
+                Replace it by `poison` (a guess)
+                |  %v = phi i32 [ poison, %side ], [ 0, %top ]
+                Replace it by `poison` (a guess)
+                |  %w = phi i32 [ 1, %side ], [ poison, %top ]
+            "#]],
         );
     }
 }

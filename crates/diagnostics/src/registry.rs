@@ -20,9 +20,20 @@ pub const RULES: &[Rule] = &[
     crate::flow::undef_flow_phi::RULE,
     crate::flow::constant_loop_exit::RULE,
     // The rest of LLVM's verifier
+    crate::verifier::BRANCH_TO_ENTRY,
+    crate::verifier::DUPLICATE_CASE,
+    crate::verifier::BLOCK_ADDRESS,
+    crate::verifier::EXCEPTION_HANDLING,
+    crate::verifier::CALL,
+    crate::verifier::MUSTTAIL,
+    crate::verifier::INTRINSIC,
+    crate::verifier::INLINE_ASSEMBLY,
     crate::grammar::ATTRIBUTE,
+    crate::verifier::LINKAGE,
+    crate::verifier::ATOMIC,
     crate::grammar::DATA_LAYOUT,
     crate::grammar::METADATA,
+    crate::verifier::DEBUG_INFO,
     crate::grammar::USE_LIST_ORDER,
     // Control flow on GPUs
     crate::unstructured_cfg::UNSTRUCTURED_CFG,
@@ -48,6 +59,7 @@ pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     // What LLVM rejects
     crate::grammar::check,
     crate::undefined_names::check_symbols,
+    crate::verifier::check_item,
     // Lints
     crate::coroutines::pinned_spills::check,
 ];
@@ -63,6 +75,7 @@ pub(crate) const FUNCTION_CHECKS: &[fn(&FunctionContext<'_>, &mut Sink)] = &[
     crate::flow::undef_flow_phi::check,
     crate::flow::constant_loop_exit::check,
     // The rest of LLVM's verifier
+    crate::verifier::check_body,
     // Control flow on GPUs
     crate::unstructured_cfg::check,
     // Coroutines

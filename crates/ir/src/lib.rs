@@ -37,8 +37,8 @@ pub use instruction::{
 pub use layout::{Layout, NoLayout};
 pub use list::List;
 pub use metadata::{Attachment, Field, Metadata, MetadataKind, MetadataNode, Node};
-pub use module::{Declaration, Module, Symbol, TypeDefinition};
-pub use name::{Name, escape, unescape};
+pub use module::{Declaration, Module, PointerStyle, Symbol, TypeDefinition};
+pub use name::{Name, escape, intrinsic_stem, unescape};
 pub use span::Span;
 pub use types::{Signature, Type, TypeKind};
 pub use value::{ConstantExpression, InlineAssembly, LocalName, Pool, Value, ValueKind};

@@ -50,6 +50,13 @@ pub enum TypeDefinition {
     Alias(Type),
 }
 
+/// `i8*` or `ptr`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PointerStyle {
+    Typed,
+    Opaque,
+}
+
 /// The declarations of a document, as an item sees them.
 #[derive(Default)]
 pub struct Module {
@@ -68,7 +75,7 @@ struct Tables {
     other_symbols: FxHashMap<Symbol, (MetadataKind, bool)>,
     data_layout: Arc<DataLayout>,
     triple: &'static str,
-    typed_pointers: bool,
+    pointer_style: Option<PointerStyle>,
 }
 
 const DENSE_METADATA_LIMIT: u32 = 1 << 24;
@@ -133,9 +140,9 @@ impl Module {
     /// The first declaration of a symbol counts, except that attribute groups add up.
     pub fn new<'a>(
         declarations: impl IntoIterator<Item = &'a Declaration>,
-        typed_pointers: bool,
+        pointer_style: Option<PointerStyle>,
     ) -> Self {
-        let mut tables = Tables { typed_pointers, ..Tables::default() };
+        let mut tables = Tables { pointer_style, ..Tables::default() };
         let mut type_names = Vec::new();
         for declaration in declarations {
             if let Declaration::Type(name, _) = declaration {
@@ -173,9 +180,18 @@ impl Module {
         self.tables.triple
     }
 
-    /// Whether the module writes `i8*` rather than `ptr`.
+    /// `None` if the module has no pointer, so that any release may have written it.
+    pub fn pointer_style(&self) -> Option<PointerStyle> {
+        self.tables.pointer_style
+    }
+
     pub fn has_typed_pointers(&self) -> bool {
-        self.tables.typed_pointers
+        self.pointer_style() == Some(PointerStyle::Typed)
+    }
+
+    /// If so, no release before 14 can read the module.
+    pub fn has_opaque_pointers(&self) -> bool {
+        self.pointer_style() == Some(PointerStyle::Opaque)
     }
 
     /// A pointer in the module's own dialect.

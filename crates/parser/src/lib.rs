@@ -12,4 +12,4 @@ mod split;
 pub use grammar::{MAX_NESTING, declare, parse};
 pub use lexer::{Token, TokenKind, tokens};
 pub use parsed::{Content, Error, ErrorKind, Parsed, Reference};
-pub use split::{ItemStart, PointerStyle, Split, name_span, pointer_style, split, starts_item};
+pub use split::{ItemStart, Split, name_span, pointer_style, split, starts_item};

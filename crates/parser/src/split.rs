@@ -1,7 +1,7 @@
 //! Finds top-level items by how their lines start, so that a missing brace or quote cannot
 //! swallow the next one, and so that any line that starts an item is a safe place to start again.
 
-use ir::Span;
+use ir::{PointerStyle, Span};
 use memchr::{memchr, memchr2, memmem, memrchr};
 
 use crate::lexer::{Lexer, NO_NUMBER};
@@ -20,12 +20,6 @@ pub struct ItemStart {
     pub starts_line: bool,
     /// It is a `define`.
     pub has_body: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PointerStyle {
-    Typed,
-    Opaque,
 }
 
 pub fn split(text: &str) -> Split {

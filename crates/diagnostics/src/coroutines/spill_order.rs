@@ -2,7 +2,7 @@ use analysis::coroutine::{Coroutine, FrameAddress};
 use ir::{Block, Function, Inst, Module, Opcode, Span, Value};
 use rustc_hash::FxHashSet;
 
-use crate::lines::{is_named, own_lines};
+use crate::layout::{is_named, own_lines};
 use crate::{Edit, Fix, FunctionContext, Severity, Sink};
 
 rule! {

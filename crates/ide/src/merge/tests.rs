@@ -57,7 +57,8 @@ define void @f() {
         !3 = !{}
 
         !phiscope.anchor = !{!2, !3}
-    "#]].assert_eq(&input.text);
+    "#]]
+    .assert_eq(&input.text);
 }
 
 mod needs_llvm {
@@ -93,7 +94,11 @@ loop: ; preds = %entry, %loop
   br label %loop
 }
 ";
-        check("loop-mssa(licm)", None, text, expect![[r#"
+        check(
+            "loop-mssa(licm)",
+            None,
+            text,
+            expect![[r#"
             define void @f(i32 %x, ptr %p) {
             entry:
               ; invariant
@@ -107,7 +112,8 @@ loop: ; preds = %entry, %loop
               store volatile i32 1, ptr %p
               br label %loop
             }
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
@@ -131,7 +137,11 @@ define i32 @f(i32, i1 %c) {
 }
 declare void @g()
 ";
-        check("simplifycfg", None, text, expect![[r#"
+        check(
+            "simplifycfg",
+            None,
+            text,
+            expect![[r#"
             define i32 @f(i32, i1 %c) {
               %cond = icmp eq i32 %0, 1
               br i1 %cond, label %2, label %3
@@ -146,7 +156,8 @@ declare void @g()
               ret i32 0
             }
             declare void @g()
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
@@ -166,7 +177,11 @@ declare i32 @printf(ptr, ...)
 attributes #7 = { nounwind }
 !40 = !{!"kept"}
 "#;
-        check("instcombine", Some("f"), text, expect![[r#"
+        check(
+            "instcombine",
+            Some("f"),
+            text,
+            expect![[r#"
             ; RUN: true
             @0 = private constant [4 x i8] c"hi\0A\00"
             @str = global i8 1 ; not sent, and the name that opt picks
@@ -184,7 +199,8 @@ attributes #7 = { nounwind }
             attributes #7 = { nounwind }
             attributes #8 = { nofree nounwind }
             !40 = !{!"kept"}
-        "#]]);
+        "#]],
+        );
     }
 
     const CALLS: &str = "\
@@ -208,7 +224,11 @@ define i32 @main() {
     #[test]
     #[ignore = "needs LLVM"]
     fn a_module_pass_on_one_function_leaves_its_interface() {
-        check("ipsccp,deadargelim,inline,globaldce", Some("f"), CALLS, expect![[r#"
+        check(
+            "ipsccp,deadargelim,inline,globaldce",
+            Some("f"),
+            CALLS,
+            expect![[r#"
             define internal i32 @twice(i32 %x, i32 %unused) {
               ; doubles
               %y = shl i32 %x, 1
@@ -225,13 +245,18 @@ define i32 @main() {
               %y = call i32 @f(i32 4, i32 0)
               ret i32 %y
             }
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
     #[ignore = "needs LLVM"]
     fn a_deleted_function_leaves_its_comments() {
-        check("inline", None, CALLS, expect![[r#"
+        check(
+            "inline",
+            None,
+            CALLS,
+            expect![[r#"
             ; doubles
 
             ; inlined
@@ -239,7 +264,8 @@ define i32 @main() {
             define i32 @main() {
               ret i32 8
             }
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]
@@ -255,7 +281,11 @@ define i8 @f(ptr %p) nounwind {
   ret i8 %v
 }
 ";
-        check("dce", None, text, expect![[r#"
+        check(
+            "dce",
+            None,
+            text,
+            expect![[r#"
             %0 = type { i8 }
             %1 = type { i64, i64 }
             define i8 @f(ptr %p) nounwind {
@@ -263,7 +293,8 @@ define i8 @f(ptr %p) nounwind {
               %v = load i8, ptr %live, !range !{i8 0, i8 2}
               ret i8 %v
             }
-        "#]]);
+        "#]],
+        );
     }
 
     #[test]

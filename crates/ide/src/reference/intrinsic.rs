@@ -5,7 +5,7 @@
 
 use std::sync::LazyLock;
 
-use ir::Type;
+use ir::{Type, intrinsic_stem};
 
 pub(crate) struct Intrinsic {
     /// Without the suffix of overloaded types.
@@ -32,7 +32,7 @@ static ALL: LazyLock<Vec<Intrinsic>> = LazyLock::new(|| {
     let read = |entry: super::Entry| {
         let form = Form::parse(entry.forms[0]);
         let older_form = entry.forms.get(1).map(|line| Form::parse(&line["older ".len()..]));
-        let name = without_types(form.name);
+        let name = intrinsic_stem(form.name.split(".$").next().unwrap_or(form.name));
         Intrinsic { name, description: entry.description, form, older_form }
     };
     super::entries(include_str!("intrinsics.txt")).map(read).collect()
@@ -45,7 +45,7 @@ impl Intrinsic {
 
     /// The intrinsic that `name` is, or is an overload of.
     pub(crate) fn find(name: &str) -> Option<&'static Self> {
-        let name = without_types(name);
+        let name = intrinsic_stem(name);
         ALL.iter().find(|intrinsic| intrinsic.name == name)
     }
 
@@ -109,20 +109,6 @@ impl Form {
         let (name, rest) = rest[1..].split_once('(').expect("a form has parameters");
         Self { result, name, parameters: &rest[..rest.len() - 1] }
     }
-}
-
-/// Cuts a name at its first mangled type, such as `i32`, `v4f32` or `p0`.
-fn without_types(name: &str) -> &str {
-    let is_type = |part: &str| {
-        let is_sized = |prefix: &&str| {
-            let rest = part.strip_prefix(prefix);
-            rest.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
-        };
-        ["i", "f", "bf", "ppcf", "p", "v", "nxv", "a"].iter().any(is_sized)
-            || ["$", "sl_", "s_", "isVoid"].iter().any(|prefix| part.starts_with(prefix))
-    };
-    let mut dots = name.match_indices('.').map(|(at, _)| at);
-    dots.find(|&at| is_type(&name[at + 1..])).map_or(name, |at| &name[..at])
 }
 
 fn mangle(ty: Type) -> String {

@@ -108,7 +108,8 @@ fn spills_follow_all_phis_in_the_order_of_definition() {
         }
         declare ptr @malloc(i64)
         declare void @use(i32, i32)
-    "#]].assert_eq(&apply(&PASS, TWO_PHIS));
+    "#]]
+    .assert_eq(&apply(&PASS, TWO_PHIS));
 }
 
 #[test]
@@ -159,6 +160,6 @@ mod needs_llvm {
         let split = apply(&PASS, RESUME_BEFORE_SUSPEND);
         llvm::verify(14, &split).unwrap();
         let (ramp, parts) = split.split_once("\ndefine internal").unwrap();
-        assert!(!ramp.contains("musttail call") && parts.contains("musttail call"), "{split}");
+        assert!(!ramp.contains("  musttail call") && parts.contains("  musttail call"), "{split}");
     }
 }

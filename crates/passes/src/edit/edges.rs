@@ -50,20 +50,6 @@ impl Editor {
         terminator
     }
 
-    /// Makes every edge from `from` to `old` lead to `new`. If `from` was no predecessor of `new`,
-    /// `incoming` gives the value for each `phi` there.
-    pub(crate) fn redirect_edges(
-        &mut self,
-        from: Block,
-        old: Block,
-        new: Block,
-        incoming: impl FnMut(&mut Self, Inst) -> Value,
-    ) {
-        let before: Vec<_> = self.successors(from).collect();
-        self.retarget(from, old, new);
-        self.update_phis(from, &before, incoming);
-    }
-
     /// Puts one new block on the edges from `from` to `to`. They must be ordinary edges: not to a
     /// pad, nor from an `indirectbr`.
     pub(crate) fn split_edge(&mut self, from: Block, to: Block, name: &str) -> Block {

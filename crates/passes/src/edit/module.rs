@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 use crate::Edit;
 use db::{Document, Item, ParsedItem};
 use ir::{Declaration, GlobalKind, Name, Span, Symbol, Type};
-use parser::{PointerStyle, TokenKind};
+use parser::TokenKind;
 use rustc_hash::FxHashSet;
 
 use super::Editor;
@@ -111,7 +111,7 @@ impl<'a> ModuleEditor<'a> {
             };
             Dialect {
                 newline: if first_line.ends_with('\r') { "\r\n" } else { "\n" },
-                has_poison: parser::pointer_style(text) == Some(PointerStyle::Opaque)
+                has_poison: parser::pointer_style(text) == Some(ir::PointerStyle::Opaque)
                     || parser::tokens(text).any(is_poison),
             }
         })

@@ -72,7 +72,8 @@ fn a_loop_with_two_exits_gets_one_latch_and_keeps_its_comments() {
           %result = phi i32 [ -1, %miss ], [ %i, %Flow1 ]
           ret i32 %result
         }
-    "#]].assert_eq(&apply(&PASS, TWO_EXITS));
+    "#]]
+    .assert_eq(&apply(&PASS, TWO_EXITS));
 }
 
 #[test]

@@ -1,0 +1,193 @@
+//! How `invoke`s, landing pads and funclets fit together.
+
+use ir::{Block, Flags, Inst, Opcode, Operand, Role, TypeKind, ValueKind};
+
+use crate::{FunctionContext, Sink};
+
+rule! {
+    /// Unwinding goes to a block that is no pad, ordinary control flow goes to one that is, a pad
+    /// is not first in its block or belongs to the wrong kind of parent, or the function has no
+    /// `personality`.
+    ///
+    /// ```llvm
+    /// declare void @work()
+    /// declare i32 @personality(...)
+    /// define void @try() personality ptr @personality {
+    ///   invoke void @work() to label %done unwind label %failed
+    /// failed:
+    ///   ret void
+    /// done:
+    ///   ret void
+    /// }
+    /// ```
+    pub(crate) const EXCEPTION_HANDLING = error("exception-handling");
+}
+
+#[inline]
+pub(super) fn is_involved(opcode: Opcode) -> bool {
+    opcode.is_pad()
+        || matches!(opcode, Opcode::Invoke | Opcode::Resume | Opcode::CatchRet | Opcode::CleanupRet)
+}
+
+pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
+    let function = cx.function;
+    let involved: Vec<Inst> =
+        function.insts().filter(|&inst| is_involved(function[inst].opcode)).collect();
+    // A pad that is out of place still makes its block a pad: that is one mistake.
+    let mut pads = ir::SecondaryMap::<Block, Option<Opcode>>::new();
+    for &inst in involved.iter().filter(|&&inst| function[inst].opcode.is_pad()) {
+        pads[function[inst].block].get_or_insert(function[inst].opcode);
+        check_pad(cx, inst, sink);
+    }
+    involved.iter().for_each(|&inst| check_parent(cx, inst, sink));
+    check_personality(cx, &involved, sink);
+    check_exception_types(cx, &involved, sink);
+    if cx.has_ambiguous_blocks() {
+        return;
+    }
+    for terminator in function.blocks().filter_map(|block| function.terminator(block)) {
+        let operands = function.operands(terminator).iter();
+        let labels: Vec<_> = operands.filter(|it| it.role == Role::Successor).collect();
+        for (index, label) in labels.iter().enumerate() {
+            let Some(target) = function.as_block(label.value) else { continue };
+            let edge = edge_kind(cx, terminator, index + 1 == labels.len(), label);
+            check_edge(cx, function[terminator].opcode, edge, label, target, pads[target], sink);
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Edge {
+    Ordinary,
+    Unwind,
+    Handler,
+}
+
+fn edge_kind(cx: &FunctionContext<'_>, terminator: Inst, is_last: bool, label: &Operand) -> Edge {
+    let data = &cx.function[terminator];
+    let is_listed = || {
+        let rest = cx.text(ir::Span::new(label.span.end, data.span.end));
+        parser::tokens(rest).any(|token| token.kind == parser::TokenKind::RightBracket)
+    };
+    match data.opcode {
+        Opcode::Invoke | Opcode::CleanupRet if is_last => Edge::Unwind,
+        Opcode::CatchSwitch if is_last && !is_listed() => Edge::Unwind,
+        Opcode::CatchSwitch => Edge::Handler,
+        _ => Edge::Ordinary,
+    }
+}
+
+fn check_edge(
+    cx: &FunctionContext<'_>,
+    source: Opcode,
+    edge: Edge,
+    label: &Operand,
+    target: Block,
+    pad: Option<Opcode>,
+    sink: &mut Sink,
+) {
+    let fault = match (edge, pad) {
+        _ if source == Opcode::Invalid => return,
+        (Edge::Ordinary, None) | (Edge::Handler, Some(Opcode::CatchPad)) => return,
+        (Edge::Ordinary, Some(pad)) => {
+            format!("starts with `{pad}`, so only unwinding can reach it")
+        }
+        (Edge::Handler, _) => "must start with a `catchpad` to be a handler".into(),
+        (Edge::Unwind, None) => "is unwound to, so it must start with a pad".into(),
+        (Edge::Unwind, Some(Opcode::CatchPad)) => {
+            "starts with `catchpad`, so only its `catchswitch` can reach it".into()
+        }
+        (Edge::Unwind, Some(Opcode::LandingPad)) if source != Opcode::Invoke => {
+            "starts with `landingpad`, so only an `invoke` can unwind to it".into()
+        }
+        (Edge::Unwind, Some(_)) => return,
+    };
+    let insts = &cx.function[target].insts;
+    if insts.iter().all(|&inst| cx.function[inst].opcode != Opcode::Invalid) {
+        sink.report(EXCEPTION_HANDLING, label.span, format!("`{}` {fault}", cx.block_name(target)))
+            .related(cx.block_span(target), "the block is here");
+    }
+}
+
+fn check_pad(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink) {
+    let function = cx.function;
+    let (data, operands) = (&function[pad], function.operands(pad));
+    let opcode = data.opcode;
+    let mut report = |span, message: &str| _ = sink.report(EXCEPTION_HANDLING, span, message);
+    let first = function.first_non_phi(data.block).unwrap_or(pad);
+    if first != pad && function[first].opcode != Opcode::Invalid {
+        report(data.opcode_span, &format!("only `phi`s may come before `{opcode}` in its block"));
+    } else if function.entry() == Some(data.block) {
+        report(data.opcode_span, &format!("`{opcode}` cannot be in the entry block"));
+    }
+    if opcode == Opcode::CatchSwitch && cx.text(data.span).replace(' ', "").contains("[]") {
+        report(data.opcode_span, "a `catchswitch` needs at least one handler");
+    }
+    if opcode != Opcode::LandingPad {
+        return;
+    }
+    if operands.is_empty() && !data.flags.contains(Flags::CLEANUP) {
+        report(data.opcode_span, "a `landingpad` needs `cleanup`, `catch` or `filter`");
+    }
+    for clause in operands.iter().filter(|clause| !clause.ty.is_unknown()) {
+        if clause.role == Role::Filter && !matches!(clause.ty.kind(), TypeKind::Array { .. }) {
+            report(clause.full_span(), "a `filter` is an array");
+        } else if clause.role != Role::Filter && !clause.ty.is_pointer() {
+            report(clause.full_span(), "a `catch` takes a pointer");
+        }
+    }
+}
+
+fn check_parent(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
+    let function = cx.function;
+    let opcode = function[inst].opcode;
+    let (allowed, wanted): (&[Opcode], _) = match opcode {
+        Opcode::CatchPad => (&[Opcode::CatchSwitch], "a `catchswitch`"),
+        Opcode::CatchRet => (&[Opcode::CatchPad], "a `catchpad`"),
+        Opcode::CleanupRet => (&[Opcode::CleanupPad], "a `cleanuppad`"),
+        Opcode::CleanupPad | Opcode::CatchSwitch => {
+            (&[Opcode::CatchPad, Opcode::CleanupPad], "`none`, a `catchpad` or a `cleanuppad`")
+        }
+        _ => return,
+    };
+    let parent = function.operands(inst)[0];
+    let suits = match *function.kind(parent.value) {
+        ValueKind::Result(pad) => {
+            allowed.contains(&function[pad].opcode) || function[pad].ty != ir::Type::TOKEN
+        }
+        ValueKind::None => matches!(opcode, Opcode::CleanupPad | Opcode::CatchSwitch),
+        ValueKind::Undefined | ValueKind::Invalid => true,
+        _ => false,
+    };
+    if !suits {
+        sink.report(EXCEPTION_HANDLING, parent.span, format!("`{opcode}` needs {wanted} here"));
+    }
+}
+
+fn check_personality(cx: &FunctionContext<'_>, involved: &[Inst], sink: &mut Sink) {
+    let function = cx.function;
+    let needs_one = |opcode: Opcode| opcode.is_pad() || opcode == Opcode::Resume;
+    let mut errors = cx.item.parsed.errors.iter();
+    if function.personality.is_none()
+        && errors.all(|error| error.span.start > function.body_span.start)
+        && let Some(data) = involved.iter().map(|&it| &function[it]).find(|it| needs_one(it.opcode))
+    {
+        let message = format!("`{}` needs a function with a `personality`", data.opcode);
+        sink.report(EXCEPTION_HANDLING, data.opcode_span, message)
+            .related(function.header.name_span, "this function has none");
+    }
+}
+
+fn check_exception_types(cx: &FunctionContext<'_>, involved: &[Inst], sink: &mut Sink) {
+    let function = cx.function;
+    let mut exceptions = involved.iter().filter_map(|&inst| match function[inst].opcode {
+        Opcode::LandingPad => Some((function[inst].ty, function[inst].type_span)),
+        Opcode::Resume => function.operands(inst).first().map(|it| (it.ty, it.full_span())),
+        _ => None,
+    });
+    let Some((expected, first)) = exceptions.next() else { return };
+    if let Some((ty, span)) = exceptions.find(|(ty, _)| !ty.matches(expected)) {
+        let message = format!("this function's exceptions are `{expected}`, not `{ty}`");
+        sink.report(EXCEPTION_HANDLING, span, message).related(first, "as here");
+    }
+}

@@ -1,0 +1,193 @@
+//! Linkage, visibility and comdats; aliases; and the variables that LLVM gives a meaning.
+
+use ir::{
+    DllStorage, Global, GlobalDefinition, GlobalKind, Linkage, Name, Pool, Span, Symbol, Type,
+    TypeKind, Value, ValueKind, Visibility,
+};
+use parser::Content;
+
+use crate::grammar::TYPE_MISMATCH;
+use crate::{ItemContext, Sink};
+
+rule! {
+    /// A global's linkage does not go with its kind, visibility, storage class, comdat or
+    /// initialiser; an alias leads to no definition; or `@llvm.used` or `@llvm.global_ctors` is
+    /// not of the shape that LLVM reads.
+    ///
+    /// ```llvm
+    /// @count = internal hidden global i32 0
+    /// ```
+    pub(crate) const LINKAGE = error("linkage");
+}
+
+/// A chain of aliases is followed this far.
+const MOST_ALIASES: usize = 64;
+
+pub(super) fn check_function(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
+    let linkage = header.linkage;
+    let fault = match linkage {
+        Linkage::Common | Linkage::Appending => format!("a function cannot be `{linkage}`"),
+        Linkage::ExternWeak if header.is_definition => "`extern_weak` is for declarations".into(),
+        Linkage::External | Linkage::ExternWeak => return check_common(cx, header, sink),
+        _ if header.is_definition => return check_common(cx, header, sink),
+        _ => format!("a declaration cannot be `{linkage}`: it is defined in another module"),
+    };
+    sink.report(LINKAGE, keyword_span(cx, header, linkage.keyword()), fault);
+}
+
+pub(super) fn check_global(cx: &ItemContext<'_>, global: &GlobalDefinition, sink: &mut Sink) {
+    let header = &global.header;
+    let (linkage, ty) = (header.linkage, header.value_type);
+    let is_nonzero = || global.value.is_some_and(|it| is_surely_nonzero(&global.pool, it.value));
+    let fault = match (header.kind, linkage) {
+        (GlobalKind::Variable, Linkage::Common) if header.is_constant => Some("cannot be constant"),
+        (GlobalKind::Variable, Linkage::Common) if header.comdat.is_some() => {
+            Some("cannot be in a comdat")
+        }
+        (GlobalKind::Variable, Linkage::Common) if is_nonzero() => Some("must start as zero"),
+        (GlobalKind::Variable, Linkage::Appending) => {
+            (!matches!(ty.kind(), TypeKind::Array { .. } | TypeKind::Unknown))
+                .then_some("must be an array")
+        }
+        (GlobalKind::Alias, Linkage::Common | Linkage::Appending | Linkage::ExternWeak) => {
+            Some("cannot be an alias")
+        }
+        _ => None,
+    };
+    if let Some(fault) = fault {
+        let span = keyword_span(cx, header, linkage.keyword());
+        sink.report(LINKAGE, span, format!("what is `{linkage}` {fault}"));
+        return;
+    }
+    check_common(cx, header, sink);
+    if header.kind == GlobalKind::Variable && cx.module.layout(ty).is_ok_and(|it| it.scalable) {
+        let message = format!("a variable needs a fixed size, and `{ty}` is scalable");
+        sink.report(TYPE_MISMATCH, header.type_span, message);
+    }
+    let Some(value) = global.value else { return };
+    let fault = match (header.kind, header.name.as_str()) {
+        (GlobalKind::Alias, _) => alias_fault(cx, global, value.value),
+        (GlobalKind::IFunc, _) => resolver_fault(cx, &global.pool, value.value),
+        (_, "llvm.used" | "llvm.compiler.used") => used_fault(global, value.value),
+        (_, "llvm.global_ctors" | "llvm.global_dtors") => constructors_fault(cx, header),
+        _ => None,
+    };
+    fault.map(|fault| sink.report(LINKAGE, value.full_span(), fault));
+}
+
+fn check_common(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
+    let Global { linkage, visibility, dll_storage, .. } = *header;
+    let is_imported = dll_storage == Some(DllStorage::Import);
+    let is_elsewhere = !header.is_definition || linkage == Linkage::AvailableExternally;
+    let (word, fault) = if linkage.is_local() && visibility != Visibility::Default {
+        (visibility.keyword(), format!("what is `{linkage}` cannot also be `{visibility}`"))
+    } else if is_imported && !is_elsewhere && header.kind != GlobalKind::Alias {
+        ("dllimport", "`dllimport` is for what another module defines".into())
+    } else if is_imported && visibility != Visibility::Default {
+        ("dllimport", format!("what is `{visibility}` cannot be imported"))
+    } else if is_imported && keyword_span(cx, header, "dso_local") != header.name_span {
+        ("dllimport", "what is `dso_local` cannot be imported".into())
+    } else if header.comdat.is_some() && is_elsewhere {
+        ("comdat", "what another module defines cannot be in a comdat".into())
+    } else {
+        return;
+    };
+    sink.report(LINKAGE, keyword_span(cx, header, word), fault);
+}
+
+/// The global's name, if its header lacks the keyword.
+fn keyword_span(cx: &ItemContext<'_>, header: &Global, keyword: &str) -> Span {
+    let end = cx.parsed.function().map_or(cx.parsed.span.end, |function| function.body_span.start);
+    let mut spans = parser::tokens(&cx.text[..end as usize]).map(|token| token.span);
+    spans.find(|&span| &cx.text[span] == keyword).unwrap_or(header.name_span)
+}
+
+fn is_surely_nonzero(pool: &Pool, value: Value) -> bool {
+    match pool.kind(value) {
+        ValueKind::Int(int) => *int != 0,
+        ValueKind::Float(bits) => *bits != 0,
+        ValueKind::Global(_) | ValueKind::Undef | ValueKind::Poison => true,
+        ValueKind::Bytes(bytes) => bytes.iter().any(|&byte| byte != 0),
+        ValueKind::Aggregate(parts) => parts.iter().any(|&part| is_surely_nonzero(pool, part)),
+        _ => false,
+    }
+}
+
+fn global_behind(pool: &Pool, value: Value) -> Option<Name> {
+    match *pool.kind(pool.strip_constant_casts(value)) {
+        ValueKind::Global(name) => Some(name),
+        _ => None,
+    }
+}
+
+fn alias_fault(cx: &ItemContext<'_>, alias: &GlobalDefinition, aliasee: Value) -> Option<String> {
+    if matches!(alias.pool.kind(aliasee), ValueKind::Null | ValueKind::Undef | ValueKind::Poison) {
+        return Some("an alias must lead to a global".into());
+    }
+    let mut name = global_behind(&alias.pool, aliasee)?;
+    let target = cx.module.global(name).filter(|it| !it.value_type.is_unknown())?;
+    if !target.is_definition {
+        return Some(format!("an alias needs a definition, and `@{name}` is only declared"));
+    } else if target.kind == GlobalKind::Alias && target.linkage.is_interposable() {
+        return Some(format!(
+            "`@{name}` is a `{}` alias, which the linker may replace",
+            target.linkage
+        ));
+    }
+    for _ in 0..MOST_ALIASES {
+        if name == alias.header.name {
+            return Some("this alias leads back to itself".into());
+        }
+        cx.module.global(name).filter(|it| it.kind == GlobalKind::Alias)?;
+        let item = cx.definition(Symbol::Global(name))?;
+        let Content::Global(next) = &item.content else { return None };
+        name = global_behind(&next.pool, next.value?.value)?;
+    }
+    None
+}
+
+fn resolver_fault(cx: &ItemContext<'_>, pool: &Pool, resolver: Value) -> Option<String> {
+    let target = cx.module.global(global_behind(pool, resolver)?)?;
+    let is_wrong = target.kind == GlobalKind::Variable || !target.is_definition;
+    (is_wrong && cx.module.has_opaque_pointers())
+        .then(|| format!("a resolver is a function with a body, and `@{}` is not", target.name))
+}
+
+fn used_fault(global: &GlobalDefinition, list: Value) -> Option<String> {
+    let (name, pool) = (global.header.name, &global.pool);
+    let is_member = |&member: &Value| match pool.kind(pool.strip_constant_casts(member)) {
+        ValueKind::Global(name) => name.number().is_none(),
+        kind => matches!(kind, ValueKind::Expression(_)),
+    };
+    let TypeKind::Array { element, len } = global.header.value_type.kind() else { return None };
+    if global.header.linkage != Linkage::Appending {
+        Some(format!("`@{name}` must be `appending`"))
+    } else if !element.is_pointer() {
+        Some(format!("`@{name}` must be an array of pointers"))
+    } else if len > 0
+        && !matches!(pool.kind(list), ValueKind::Aggregate(all) if all.iter().all(is_member))
+    {
+        Some(format!("`@{name}` must list globals that have names"))
+    } else {
+        None
+    }
+}
+
+fn constructors_fault(cx: &ItemContext<'_>, header: &Global) -> Option<String> {
+    let name = header.name;
+    if header.linkage != Linkage::Appending {
+        return Some(format!("`@{name}` must be `appending`"));
+    }
+    let TypeKind::Array { element, .. } = header.value_type.kind() else { return None };
+    let is_entry = match cx.module.resolve(element).kind() {
+        TypeKind::Struct { fields: &[Type::I32, function, data], .. } => {
+            function.is_pointer() && data.is_pointer()
+        }
+        // LLVM 9 made the third field mandatory.
+        TypeKind::Struct { fields: &[Type::I32, function], .. } => function.pointee().is_some(),
+        kind => kind == TypeKind::Unknown,
+    };
+    (!is_entry).then(|| {
+        format!("an entry of `@{name}` is `{{ i32, ptr, ptr }}`: priority, function, data")
+    })
+}

@@ -1,0 +1,99 @@
+//! What LLVM's verifier rejects, apart from names, types, dominance and `phi`s: a file for each
+//! family of checks, and one walk over the instructions.
+//!
+//! An error must hold in every release that can read the file. So a check that came after LLVM 9
+//! applies only to syntax that is as new as the check, or to a module with opaque pointers.
+
+mod assembly;
+mod atomics;
+mod attachments;
+mod attributes;
+mod branches;
+mod calls;
+mod debug_info;
+mod exceptions;
+mod expressions;
+mod headers;
+mod intrinsics;
+mod linkage;
+mod musttail;
+mod named_metadata;
+mod nodes;
+mod signatures;
+#[cfg(test)]
+mod tests;
+mod unusual_types;
+mod use_lists;
+
+use ir::{Name, Opcode};
+use parser::Content;
+
+pub(crate) use self::assembly::INLINE_ASSEMBLY;
+pub(crate) use self::atomics::ATOMIC;
+pub(crate) use self::branches::{BLOCK_ADDRESS, BRANCH_TO_ENTRY, DUPLICATE_CASE};
+pub(crate) use self::calls::CALL;
+pub(crate) use self::debug_info::DEBUG_INFO;
+pub(crate) use self::exceptions::EXCEPTION_HANDLING;
+pub(crate) use self::intrinsics::INTRINSIC;
+pub(crate) use self::linkage::LINKAGE;
+pub(crate) use self::musttail::MUSTTAIL;
+use crate::{FunctionContext, ItemContext, Sink};
+
+pub(crate) fn check_item(cx: &ItemContext<'_>, sink: &mut Sink) {
+    match &cx.parsed.content {
+        Content::Metadata { pool, .. } => debug_info::check_nodes(cx, pool, sink),
+        Content::Function(function) => {
+            // A broken header may have lost the very keyword that would make it right.
+            let end =
+                if function.body_span.is_empty() { u32::MAX } else { function.body_span.start };
+            if cx.parsed.errors.iter().all(|error| error.span.start > end) {
+                linkage::check_function(cx, &function.header, sink);
+                headers::check(cx, function, sink);
+            }
+            debug_info::check_nodes(cx, function, sink);
+        }
+        _ if !cx.parsed.errors.is_empty() => {}
+        Content::Global(global) => linkage::check_global(cx, global, sink),
+        Content::AttributeGroup(_, members) => attributes::check_group(members, sink),
+        &Content::NamedMetadata { name, ref pool, root: Some(root) } => {
+            named_metadata::check(cx, name, pool, root, sink);
+        }
+        _ => {}
+    }
+    branches::check_block_addresses(cx, sink);
+}
+
+pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {
+    let function = cx.function;
+    let mut attachments = attachments::Checked::default();
+    let mut intrinsics = intrinsics::Seen::default();
+    let mut has_exceptions = false;
+    for inst in function.insts() {
+        let data = &function[inst];
+        match data.opcode {
+            Opcode::Invalid | Opcode::DebugRecord => continue,
+            Opcode::Call | Opcode::Invoke | Opcode::CallBr => {
+                calls::check(cx, inst, &mut intrinsics, sink);
+            }
+            Opcode::Switch => branches::check_cases(cx, inst, sink),
+            _ if data.ordering.is_some() => atomics::check(cx, inst, sink),
+            _ => {}
+        }
+        unusual_types::check_instruction(cx, inst, sink);
+        has_exceptions |= exceptions::is_involved(data.opcode);
+        for attachment in function.attachments(inst) {
+            if attachment.kind == Name::DBG {
+                debug_info::check_location(cx, attachment, sink);
+            } else {
+                attachments.check(cx, inst, attachment, sink);
+            }
+        }
+    }
+    if has_exceptions {
+        exceptions::check(cx, sink);
+    }
+    branches::check_entry(cx, sink);
+    intrinsics::check_addresses(cx, sink);
+    calls::check_swift_errors(cx, sink);
+    use_lists::check(cx, sink);
+}
