@@ -135,6 +135,11 @@ impl Document {
         self.text.slice(span)
     }
 
+    /// The start of the text: enough to tell what kind of file it is.
+    pub fn head(&self) -> Cow<'_, str> {
+        self.slice(Span::new(0, self.text.floor_boundary(self.len().min(1 << 16))))
+    }
+
     /// A copy of everything, once the document has been edited.
     pub fn text(&self) -> Cow<'_, str> {
         self.slice(Span::new(0, self.len()))

@@ -36,6 +36,14 @@ impl Text {
         }
     }
 
+    /// The start of the character that holds `offset`.
+    pub(crate) fn floor_boundary(&self, offset: u32) -> u32 {
+        match self {
+            Self::Flat(flat) => flat.text.floor_char_boundary(offset as usize) as u32,
+            Self::Rope(rope) => rope.char_to_byte(rope.byte_to_char(offset as usize)) as u32,
+        }
+    }
+
     pub(crate) fn rope(&self) -> &Rope {
         match self {
             Self::Flat(flat) => flat.rope.get_or_init(|| Rope::from_str(&flat.text)),

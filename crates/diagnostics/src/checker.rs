@@ -4,21 +4,45 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 
 use db::{Document, Item, Memo, Scope};
+use ir::Span;
 
+use crate::allowances::{self, Allowance};
 use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS};
-use crate::{Diagnostic, FunctionContext, ItemContext, Sink, grammar, undefined_names};
+use crate::{
+    Diagnostic, FunctionContext, ItemContext, Severity, Sink, foreign, grammar, split_file,
+    undefined_names,
+};
 
 /// Every diagnostic of `document`, in the order of the text.
 pub fn check(document: &Document) -> Vec<Diagnostic> {
+    split_file::check(document, check_module).unwrap_or_else(|| check_module(document))
+}
+
+fn check_module(document: &Document) -> Vec<Diagnostic> {
     let results = document.map_items(check_item);
     collect(document, results.iter().map(|(item, found)| (*item, found)))
+}
+
+/// Keeps the gravest of `all` if there are more than `most`, and ends with a notice of the rest.
+pub fn cap(all: &mut Vec<Diagnostic>, most: usize) {
+    if all.len() > most {
+        all.sort_by_key(|diagnostic| diagnostic.severity);
+        let left_out = all.split_off(most - 1).len();
+        all.sort_by_key(|diagnostic| diagnostic.span.start);
+        let message = format!("{left_out} more diagnostics are not shown; errors come first");
+        let mut notice = Diagnostic::new(grammar::LIMIT, Span::default(), message);
+        notice.severity(Severity::Info);
+        all.push(notice);
+    }
 }
 
 /// Gives what [`check`] gives, but repeats only the work that an edit calls for.
 #[derive(Default)]
 pub struct Checker {
     document: Option<Document>,
-    memo: Memo<Vec<Diagnostic>>,
+    memo: Memo<Found>,
+    /// The diagnostics of a `split-file` test. Such files are short, and checked afresh.
+    of_parts: Option<Vec<Diagnostic>>,
 }
 
 impl Checker {
@@ -26,18 +50,25 @@ impl Checker {
     /// finished before `cancel` was set is kept for the next call.
     pub fn update(&mut self, document: &Document, scope: Scope, cancel: &AtomicBool) -> bool {
         self.document = Some(document.clone());
-        self.memo.update(document, scope, cancel, check_item)
+        self.of_parts = split_file::check(document, check_module);
+        self.of_parts.is_some() || self.memo.update(document, scope, cancel, check_item)
     }
 
     /// For the document that was last given, in the order of its text. Until an update says that
     /// all is checked, the dependants of an edited item have their earlier diagnostics.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let collect = |document| collect(document, self.memo.results());
-        self.document.as_ref().map(collect).unwrap_or_default()
+        self.of_parts.clone().or_else(|| self.document.as_ref().map(collect)).unwrap_or_default()
     }
 }
 
-fn check_item(item: &ItemContext<'_>) -> Option<Vec<Diagnostic>> {
+/// What one item holds, in its own offsets.
+struct Found {
+    diagnostics: Vec<Diagnostic>,
+    allowances: Vec<Allowance>,
+}
+
+fn check_item(item: &ItemContext<'_>) -> Option<Found> {
     let mut sink = Sink::default();
     for check in ITEM_CHECKS {
         isolate(item, || check(item, &mut sink));
@@ -48,7 +79,8 @@ fn check_item(item: &ItemContext<'_>) -> Option<Vec<Diagnostic>> {
             isolate(item, || check(&cx, &mut sink));
         }
     }
-    (!sink.0.is_empty()).then_some(sink.0)
+    let (diagnostics, allowances) = (sink.0, allowances::in_item(item));
+    (!diagnostics.is_empty() || !allowances.is_empty()).then_some(Found { diagnostics, allowances })
 }
 
 /// A panic costs only what that rule would have said of that item.
@@ -65,13 +97,20 @@ fn isolate(item: &ItemContext<'_>, rule: impl FnOnce()) {
 
 fn collect<'a>(
     document: &Document,
-    results: impl Iterator<Item = (Item, &'a Vec<Diagnostic>)>,
+    results: impl Iterator<Item = (Item, &'a Found)>,
 ) -> Vec<Diagnostic> {
     let describe = |conflict| grammar::describe_conflict(document, conflict);
     let mut all: Vec<_> = document.conflicts().map(describe).collect();
+    let mut allowances = Vec::new();
     for (item, found) in results {
-        all.extend(found.iter().map(|diagnostic| diagnostic.clone().shifted(item.span.start)));
+        let start = item.span.start;
+        all.extend(found.diagnostics.iter().map(|diagnostic| diagnostic.clone().shifted(start)));
+        allowances.extend(found.allowances.iter().map(|allowance| allowance.shifted(start)));
     }
+    if let Some(cause) = foreign::recognize(document, &all) {
+        return vec![cause];
+    }
+    allowances::apply(document, &allowances, &mut all);
     all.sort_by_key(|diagnostic| diagnostic.span.start);
     undefined_names::suggest_symbols(document.module(), &mut all);
     all

@@ -2,6 +2,7 @@ use std::collections::VecDeque;
 
 use ir::{Block, EntityRef, Inst, Opcode, Operand, Role};
 
+use crate::invoke_not_normalized::is_stranded;
 use crate::{FunctionContext, Sink};
 
 rule! {
@@ -58,6 +59,8 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
             if !is_available
                 && !cx.is_ambiguous(operand.value)
                 && !cx.has_ambiguous_blocks()
+                && !is_stranded(cx, user)
+                && !is_stranded(cx, definition)
                 && function.type_of(operand.value).matches(operand.ty)
                 && from.is_none_or(|from| cx.cfg().successors(from).contains(&block))
                 && last.replace((definition, from)) != Some((definition, from))

@@ -7,6 +7,7 @@
 #[macro_use]
 mod rule;
 
+mod allowances;
 mod checker;
 mod context;
 mod coroutines;
@@ -16,6 +17,7 @@ pub mod findings;
 #[cfg(test)]
 mod fixture;
 mod flow;
+mod foreign;
 mod grammar;
 mod invoke_not_normalized;
 mod layout;
@@ -25,12 +27,13 @@ mod phis;
 mod registry;
 mod renumbering;
 mod spelling;
+mod split_file;
 mod stale_gc_pointer;
 mod undefined_names;
 mod unstructured_cfg;
 mod verifier;
 
-pub use checker::{Checker, check};
+pub use checker::{Checker, cap, check};
 pub use diagnostic::{Diagnostic, Edit, Fix, Related, Severity};
 pub use registry::RULES;
 pub use rule::Rule;

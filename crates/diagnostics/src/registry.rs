@@ -46,6 +46,7 @@ pub const RULES: &[Rule] = &[
     crate::invoke_not_normalized::RULE,
     crate::stale_gc_pointer::RULE,
     // Whole files
+    crate::foreign::RULE,
     crate::grammar::LIMIT,
     // Passes
     crate::findings::LLVM_VERIFIER,

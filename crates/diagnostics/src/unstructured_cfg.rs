@@ -94,9 +94,9 @@ entry:
   br i1 %a, label %left, label %right
 left:
   br label %right
+  ;  ^^^^^^^^^^^^ hint: unstructured control flow: this edge to `%right` closes a cycle that has several entries
 right:
   br i1 %a, label %left, label %done
-  ;         ^ hint: unstructured control flow: this edge to `%left` closes a cycle that has several entries
 done:
   ret void
 }

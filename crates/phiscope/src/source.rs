@@ -8,6 +8,8 @@ use std::path::{Path, PathBuf};
 
 use ir::Span;
 
+/// 1 GiB. Even if none of it is UTF-8, its text has 32-bit offsets.
+const MAX_FILE_BYTES: u64 = 1 << 30;
 const REPLACEMENT_LENGTH: usize = char::REPLACEMENT_CHARACTER.len_utf8();
 
 /// The bytes of a file, or of standard input for the path `-`. Errors name the path.
@@ -19,10 +21,9 @@ pub(crate) struct Source {
 impl Source {
     pub(crate) fn read(path: &Path) -> io::Result<Self> {
         let bytes = if is_standard_stream(path) {
-            let mut bytes = Vec::new();
-            io::stdin().read_to_end(&mut bytes).map(|_| bytes)
+            read_within_limit(io::stdin(), 0)
         } else {
-            fs::read(path)
+            fs::File::open(path).and_then(|file| read_within_limit(&file, file.metadata()?.len()))
         };
         let bytes = bytes.map_err(|error| failure("read", path, &error))?;
         Ok(Self { path: path.to_owned(), bytes })
@@ -36,6 +37,10 @@ impl Source {
     /// [`Self::text`] without a copy, for a file that will not be edited.
     pub(crate) fn into_text(self) -> String {
         decode(self.bytes)
+    }
+
+    pub(crate) fn is_standard_input(&self) -> bool {
+        is_standard_stream(&self.path)
     }
 
     pub(crate) fn bytes(&self) -> &[u8] {
@@ -81,7 +86,7 @@ impl Source {
     /// Replaces the file in one step, so that a failure leaves it as it was. What came from
     /// standard input goes to standard output.
     pub(crate) fn save(&self) -> io::Result<()> {
-        if is_standard_stream(&self.path) {
+        if self.is_standard_input() {
             return io::stdout().write_all(&self.bytes);
         }
         replace_file(&self.path, &self.bytes).map_err(|error| failure("write", &self.path, &error))
@@ -92,6 +97,28 @@ impl Source {
 pub(crate) fn decode(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes)
         .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+}
+
+/// The `.ll` files under `folder`, in order of name, without hidden and git-ignored ones.
+pub(crate) fn ir_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> {
+    let entries = ignore::WalkBuilder::new(folder).sort_by_file_name(Ord::cmp).build();
+    let is_ir = |entry: &ignore::DirEntry| {
+        entry.path().extension().is_some_and(|it| it == "ll")
+            && entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink())
+    };
+    let wanted = entries.filter(move |entry| entry.as_ref().map_or(true, is_ir));
+    wanted.map(|entry| entry.map(ignore::DirEntry::into_path))
+}
+
+fn read_within_limit(input: impl Read, length: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if length <= MAX_FILE_BYTES {
+        bytes.try_reserve_exact(length as usize + 1)?;
+        if input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES {
+            return Ok(bytes);
+        }
+    }
+    Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than the limit of 1 GiB"))
 }
 
 fn is_standard_stream(path: &Path) -> bool {

@@ -14,6 +14,8 @@ pub(super) struct Site<'a> {
     pub(super) parameter: &'a dyn Fn(u32) -> Type,
     /// Without those that `...` takes.
     pub(super) parameter_count: u32,
+    /// A statepoint passes its variable arguments on as ordinary ones.
+    pub(super) forwards_arguments: bool,
 }
 
 /// Each of these says how an argument is passed. `sret` alone may be in a register.
@@ -122,6 +124,7 @@ impl Site<'_> {
         let (ty, result) = ((self.parameter)(index), self.result);
         let is_castable = |ty: Type| ty.is_pointer() || ty.lanes().is_some() || ty == Type::X86_MMX;
         Some(match attribute.kind {
+            Kind::SRet if self.forwards_arguments => return None,
             Kind::SRet if index >= self.parameter_count => {
                 "an argument that `...` takes cannot be `sret`".into()
             }

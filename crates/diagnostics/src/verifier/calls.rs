@@ -83,6 +83,7 @@ fn check_attributes(cx: &FunctionContext<'_>, call: Inst, parameter_count: u32, 
         result: function[call].ty,
         parameter: &|index| arguments[index as usize].passed_type(),
         parameter_count,
+        forwards_arguments: analysis::is_statepoint(function, call),
     };
     site.check(sink);
     let callee = || function.callee(call).and_then(|name| module.global(name));

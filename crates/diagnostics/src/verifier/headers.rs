@@ -18,7 +18,7 @@ pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) 
         sink.report(LINKAGE, personality.full_span(), "a declaration cannot have a `personality`");
     }
     if header.name.is_intrinsic() {
-        return check_intrinsic(header, sink);
+        return check_intrinsic(cx.module, header, sink);
     }
     let types = signature.parameters.iter().zip(&header.parameter_spans);
     for (&ty, &span) in types.chain([(&signature.result, &header.type_span)]) {
@@ -33,6 +33,7 @@ pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) 
         result: signature.result,
         parameter: &|index| signature.parameters[index as usize],
         parameter_count: signature.parameters.len() as u32,
+        forwards_arguments: false,
     };
     site.check(sink);
     site.check_function_attributes(sink);
@@ -61,8 +62,9 @@ pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) 
 }
 
 /// LLVM replaces the attributes of an intrinsic that it knows, so few of them can be wrong.
-fn check_intrinsic(header: &Global, sink: &mut Sink) {
-    if header.is_definition {
+fn check_intrinsic(module: &ir::Module, header: &Global, sink: &mut Sink) {
+    // Older releases drop the body when they upgrade an intrinsic's signature.
+    if header.is_definition && !module.has_typed_pointers() {
         let message = "names that start with `llvm.` are intrinsics, which cannot have a body";
         sink.report(INTRINSIC, header.name_span, message);
     }

@@ -74,7 +74,11 @@ fn look_up(cx: &FunctionContext<'_>, call: Inst, name: Name, sink: &mut Sink) ->
     let declared = cx.module.global(name);
     let mut callee = Callee { stem, form: None, constants: 0 };
     let (Some(forms), Some(signature)) = (signatures::forms_of(stem), ty.signature()) else {
-        for attribute in declared.into_iter().flat_map(|global| &global.attributes) {
+        // These became instructions, which take variables.
+        let is_replaced = stem.starts_with("amdgcn.atomic.") || stem.starts_with("amdgcn.ds.f");
+        for attribute in
+            declared.filter(|_| !is_replaced).into_iter().flat_map(|global| &global.attributes)
+        {
             if let AttributePosition::Parameter(index @ ..64) = attribute.position {
                 callee.constants |= u64::from(attribute.kind == AttributeKind::ImmArg) << index;
             }

@@ -2,9 +2,12 @@
 
 mod check;
 mod completions;
+mod explain;
 mod frame;
 mod pass;
 mod serve;
+
+use std::time::Duration;
 
 /// How a command that could run ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,9 +25,10 @@ pub(crate) type Result<T = Outcome> =
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
     Lsp(serve::Arguments),
-    Frame(frame::Arguments),
     Check(check::Arguments),
     Pass(pass::Arguments),
+    Frame(frame::Arguments),
+    Explain(explain::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -35,7 +39,12 @@ impl Command {
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
+            Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
 }

@@ -1,6 +1,6 @@
 //! `phiscope pass`.
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use ide::{PassRequest, Preview, Steps};
 use serde_json::{Value, json};
 use toolchain::{Limits, Opt};
 
-use super::{Outcome, Result};
+use super::{Outcome, Result, seconds};
 use crate::report;
 use crate::source::Source;
 use crate::transcript;
@@ -68,10 +68,6 @@ enum Format {
     Json,
 }
 
-fn seconds(text: &str) -> Result<Duration> {
-    Ok(Duration::try_from_secs_f64(text.parse()?)?)
-}
-
 pub(super) fn run(arguments: Arguments) -> Result {
     let mut source = Source::read(&arguments.file)?;
     let document = Document::new(source.text().into_owned());
@@ -110,7 +106,10 @@ pub(super) fn run(arguments: Arguments) -> Result {
 fn print_verdict(file: &str, preview: &Preview) {
     let name = if preview.has_result() { &format!("{file} (after the pass)") } else { file };
     for finding in &preview.findings {
-        eprint!("{}", report::human(name, &preview.after, finding, io::stderr().is_terminal()));
+        eprint!(
+            "{}",
+            report::human(name, &preview.after, finding, report::wants_color(&io::stderr()))
+        );
     }
     eprintln!("{}", preview.summary());
     preview.notes.iter().for_each(|note| eprintln!("  {}", note.replace('\n', "\n    ")));

@@ -17,21 +17,10 @@ impl Server {
     pub(super) fn lsp_diagnostics(
         &self,
         snapshot: &Snapshot,
-        mut all: Vec<&Diagnostic>,
+        mut all: Vec<Diagnostic>,
     ) -> Vec<lsp::Diagnostic> {
-        let mut notice = None;
-        if all.len() > MAX_PUBLISHED {
-            all.sort_by_key(|diagnostic| diagnostic.severity);
-            let left_out = all.split_off(MAX_PUBLISHED - 1).len();
-            notice = Some(lsp::Diagnostic {
-                severity: Some(DiagnosticSeverity::INFORMATION),
-                source: Some(SOURCE.into()),
-                message: format!("{left_out} more diagnostics are not shown; errors come first"),
-                ..<_>::default()
-            });
-        }
-        let convert = |diagnostic| self.lsp_diagnostic(snapshot, diagnostic);
-        all.into_iter().map(convert).chain(notice).collect()
+        diagnostics::cap(&mut all, MAX_PUBLISHED);
+        all.iter().map(|diagnostic| self.lsp_diagnostic(snapshot, diagnostic)).collect()
     }
 
     pub(super) fn lsp_diagnostic(&self, snapshot: &Snapshot, from: &Diagnostic) -> lsp::Diagnostic {

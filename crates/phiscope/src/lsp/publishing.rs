@@ -147,9 +147,9 @@ impl Task {
             let mut own = checker.diagnostics();
             settings.grade(&mut own);
             settings.grade(&mut added);
-            let own = Arc::new(own);
-            found.send_replace(Some(own.clone()));
-            (server.lsp_diagnostics(&snapshot, own.iter().chain(&added).collect()), is_complete)
+            let all = own.iter().cloned().chain(added).collect();
+            found.send_replace(Some(Arc::new(own)));
+            (server.lsp_diagnostics(&snapshot, all), is_complete)
         });
         let (diagnostics, is_complete) = checked.await.unwrap_or_else(|_| {
             // After a panic its state cannot be trusted, and the squiggles are of an older text.

@@ -1,6 +1,9 @@
 //! Diagnostics as the command line prints them.
 
 mod human;
+pub(crate) mod sarif;
+
+use std::io::IsTerminal;
 
 use db::Document;
 use diagnostics::Diagnostic;
@@ -15,6 +18,12 @@ pub(crate) enum Format {
     Human,
     /// One object a line
     Json,
+    /// One SARIF 2.1.0 log, for code-scanning services
+    Sarif,
+}
+
+pub(crate) fn wants_color(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
 }
 
 pub(crate) fn json(file: &str, document: &Document, diagnostic: &Diagnostic) -> Value {

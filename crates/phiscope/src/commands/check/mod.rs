@@ -1,43 +1,186 @@
 //! `phiscope check`.
 
-use std::io::{self, Write};
-use std::path::PathBuf;
+mod fix;
+
+use std::io::{self, IsTerminal, Write};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicBool;
+use std::time::Duration;
 
 use db::Document;
-use diagnostics::Diagnostic;
+use diagnostics::{Diagnostic, Severity};
+use indicatif::{ProgressBar, ProgressStyle};
+use rayon::prelude::*;
+use serde_json::Value;
+use toolchain::{Limits, Opt};
 
-use super::{Outcome, Result};
-use crate::report::{self, Format};
+use super::{Outcome, Result, seconds};
+use crate::report::{self, Format, sarif};
 use crate::source::Source;
+
+const EXAMPLES: &str = "\
+Examples:
+  phiscope check a.ll tests/
+  phiscope check --fix broken.ll
+  phiscope check --opt opt-22 --format sarif tests/ > phiscope.sarif";
+
+/// For one file.
+const MOST_DIAGNOSTICS: usize = 10_000;
+/// Files are checked side by side, and printed in order, this many at a time.
+const BATCH: usize = 256;
 
 /// Check files, and the .ll files in folders
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub(crate) struct Arguments {
     /// Files and folders; - is standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
+    /// Apply the fixes that involve no guess, and report what is left
+    #[arg(long)]
+    fix: bool,
+    /// Also report what this opt rejects: a path, or a name on PATH
+    #[arg(long)]
+    opt: Option<String>,
+    /// The time limit for one run of opt
+    #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
+    timeout: Duration,
+}
+
+/// What is to be printed of one or more files.
+#[derive(Default)]
+struct Report {
+    text: String,
+    sarif_results: Vec<Value>,
+    errors: usize,
+    warnings: usize,
+    fixes: usize,
+    /// Why a file could not be checked, or not in full.
+    failures: Vec<String>,
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result {
-    let mut outcome = Outcome::Clean;
-    for path in &arguments.paths {
-        let document = Document::new(Source::read(path)?.into_text());
-        let (name, found) = (path.to_string_lossy(), diagnostics::check(&document));
-        if found.iter().any(Diagnostic::is_error) {
-            outcome = Outcome::Faulty;
+    let opt = arguments.opt.as_deref().map(|choice| Opt::find(Some(choice))).transpose()?;
+    // The fixed text of standard input takes standard output.
+    let uses_stderr = arguments.fix && arguments.paths.iter().any(|path| path == "-");
+    let mut output: Box<dyn Write> =
+        if uses_stderr { Box::new(io::stderr()) } else { Box::new(io::stdout()) };
+    let color = !uses_stderr && report::wants_color(&io::stdout());
+    let mut total = Report::default();
+    let files = files_in(&arguments.paths, &mut total.failures);
+    let progress = progress_bar(files.len());
+    for batch in files.chunks(BATCH) {
+        let check = |path: &PathBuf| {
+            let mut report = Report::default();
+            let checked = check_file(path, &arguments, opt.as_ref(), color, &mut report);
+            report.failures.extend(checked.err().map(|error| error.to_string()));
+            progress.inc(1);
+            report
+        };
+        let mut text = String::new();
+        for report in batch.par_iter().map(check).collect::<Vec<_>>() {
+            text += &report.text;
+            total.sarif_results.extend(report.sarif_results);
+            total.failures.extend(report.failures);
+            total.errors += report.errors;
+            total.warnings += report.warnings;
+            total.fixes += report.fixes;
         }
-        for diagnostic in &found {
-            match arguments.format {
-                Format::Human => {
-                    write!(io::stdout(), "{}", report::human(&name, &document, diagnostic, false))?
-                }
-                Format::Json => {
-                    writeln!(io::stdout(), "{}", report::json(&name, &document, diagnostic))?
-                }
+        progress.suspend(|| output.write_all(text.as_bytes()))?;
+    }
+    progress.finish_and_clear();
+    match arguments.format {
+        Format::Human => eprintln!("{}", summary(&total, files.len())),
+        Format::Json => {}
+        Format::Sarif => writeln!(output, "{}", sarif::log(total.sarif_results, &total.failures))?,
+    }
+    if !total.failures.is_empty() {
+        return Err(total.failures.join("\nphiscope: ").into());
+    }
+    Ok(if total.errors > 0 { Outcome::Faulty } else { Outcome::Clean })
+}
+
+/// A folder stands for its `.ll` files, in order of name, without hidden and git-ignored ones.
+fn files_in(paths: &[PathBuf], failures: &mut Vec<String>) -> Vec<PathBuf> {
+    let mut files = Vec::new();
+    for path in paths {
+        if !path.is_dir() {
+            files.push(path.clone());
+            continue;
+        }
+        for file in crate::source::ir_files(path) {
+            match file {
+                Ok(file) => files.push(file),
+                Err(error) => failures.push(format!("cannot read {error}")),
             }
         }
     }
-    Ok(outcome)
+    files
+}
+
+/// It draws only on a terminal.
+fn progress_bar(files: usize) -> ProgressBar {
+    if !io::stderr().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let style = ProgressStyle::with_template("{spinner} Checking: {pos}/{len} files, {elapsed}");
+    let bar = ProgressBar::new(files as u64).with_style(style.expect("the template is valid"));
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
+}
+
+fn check_file(
+    path: &Path,
+    arguments: &Arguments,
+    opt: Option<&Opt>,
+    color: bool,
+    report: &mut Report,
+) -> Result<()> {
+    let mut source = Source::read(path)?;
+    if arguments.fix {
+        match fix::apply_exact(&mut source) {
+            Ok(count) => report.fixes = count,
+            Err(error) => report.failures.push(error.to_string()),
+        }
+    }
+    let document = Document::new(source.into_text());
+    let name = path.to_string_lossy();
+    let mut found = diagnostics::check(&document);
+    if let Some(opt) = opt {
+        let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
+        match ide::llvm_verdict(&document, &found, opt, &limits) {
+            Ok(rejections) => found.extend(rejections),
+            Err(error) => report.failures.push(format!("{name}: {error}")),
+        }
+        found.sort_by_key(|diagnostic| diagnostic.span.start);
+    }
+    let count = |severity| found.iter().filter(|it: &&Diagnostic| it.severity == severity).count();
+    (report.errors, report.warnings) = (count(Severity::Error), count(Severity::Warning));
+    diagnostics::cap(&mut found, MOST_DIAGNOSTICS);
+    for diagnostic in &found {
+        match arguments.format {
+            Format::Human => report.text += &report::human(&name, &document, diagnostic, color),
+            Format::Json => {
+                report.text += &format!("{}\n", report::json(&name, &document, diagnostic));
+            }
+            Format::Sarif => report.sarif_results.push(sarif::result(path, &document, diagnostic)),
+        }
+    }
+    Ok(())
+}
+
+fn summary(total: &Report, files: usize) -> String {
+    let counted = |count, one, many| format!("{count} {}", if count == 1 { one } else { many });
+    let mut text = format!(
+        "{}, {} in {}",
+        counted(total.errors, "error", "errors"),
+        counted(total.warnings, "warning", "warnings"),
+        counted(files, "file", "files"),
+    );
+    if total.fixes > 0 {
+        text += &format!(", after {}", counted(total.fixes, "fix", "fixes"));
+    }
+    text
 }

@@ -6,10 +6,8 @@ use tower_lsp::lsp_types::{CodeLens, CodeLensParams};
 use crate::lsp::{Server, Snapshot};
 
 /// Each is asked after every edit, on a thread that may block.
-const SOURCES: &[fn(&Server, &Snapshot) -> Vec<CodeLens>] = &[
-    // One a line.
-    super::frames::lenses,
-];
+const SOURCES: &[fn(&Server, &Snapshot) -> Vec<CodeLens>] =
+    &[super::frames::lenses, super::passes::run_lines];
 
 pub(super) async fn lenses(
     server: &Server,

@@ -3,6 +3,7 @@
 pub(super) mod frames;
 mod hover;
 mod lenses;
+mod passes;
 
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
@@ -11,7 +12,9 @@ use tower_lsp::{ClientSocket, LanguageServer, LspService};
 use super::Server;
 
 pub(super) fn service() -> (LspService<Server>, ClientSocket) {
-    let builder = LspService::build(Server::new);
+    let builder = LspService::build(Server::new)
+        .custom_method("phiscope/toolchains", passes::list_toolchains)
+        .custom_method("phiscope/passes", passes::list_passes);
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("phiscope/panic", panic_on_request);
     builder.finish()
@@ -40,7 +43,19 @@ fn capabilities(server: &Server) -> ServerCapabilities {
         hover_provider: Some(true.into()),
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
 
-        // Passes.
+        // Fixes and passes.
+        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
+            code_action_kinds: Some(vec![
+                CodeActionKind::QUICKFIX,
+                CodeActionKind::REFACTOR_REWRITE,
+            ]),
+            resolve_provider: Some(true),
+            ..Default::default()
+        })),
+        execute_command_provider: Some(ExecuteCommandOptions {
+            commands: passes::COMMANDS.map(String::from).into(),
+            ..Default::default()
+        }),
         ..Default::default()
     }
 }
@@ -73,6 +88,10 @@ impl LanguageServer for Server {
         self.change(params);
     }
 
+    async fn did_save(&self, params: DidSaveTextDocumentParams) {
+        passes::verify_saved(self, &params.text_document.uri);
+    }
+
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.close(&params.text_document.uri);
         self.frame_confirmations.forget(&params.text_document.uri);
@@ -88,5 +107,17 @@ impl LanguageServer for Server {
         lenses::lenses(self, params).await
     }
 
-    // Passes.
+    // Fixes and passes.
+
+    async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+        passes::code_actions(self, params).await
+    }
+
+    async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
+        passes::resolve(self, action).await
+    }
+
+    async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
+        passes::execute(self, params).await
+    }
 }

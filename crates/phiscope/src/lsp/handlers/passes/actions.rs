@@ -58,9 +58,7 @@ fn convert(server: &Server, snapshot: &Snapshot, action: Action<'_>) -> CodeActi
         ..CodeAction::default()
     };
     match action.effect {
-        Effect::Edit(edits) => {
-            converted.edit = Some(apply::workspace_edit(server, snapshot, edits))
-        }
+        Effect::Edit(edits) => converted.edit = Some(server.workspace_edit(snapshot, edits)),
         Effect::Pass { pass, function, uses_opt, is_preview } => {
             let params = PassParams::new(snapshot, pass, Some(function), uses_opt);
             if is_preview || !resolves_edits(server) {
@@ -92,7 +90,7 @@ pub(in crate::lsp) async fn resolve(server: &Server, mut action: CodeAction) -> 
         action.command = Some(job.params.command(action.title.clone(), APPLY));
     } else {
         action.command = None;
-        action.edit = Some(apply::workspace_edit(server, &job.snapshot, &preview.edits));
+        action.edit = Some(server.workspace_edit(&job.snapshot, &preview.edits));
     }
     Ok(action)
 }

@@ -1,17 +1,13 @@
 //! Applies a pass as one undoable edit, with the user's consent where that is needed.
 
-use diagnostics::Edit;
 use ide::Preview;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
-use tower_lsp::lsp_types::{
-    ApplyWorkspaceEditParams, DocumentChanges, MessageActionItem, MessageType, OneOf,
-    OptionalVersionedTextDocumentIdentifier, TextDocumentEdit, TextEdit, WorkspaceEdit,
-};
+use tower_lsp::lsp_types::{ApplyWorkspaceEditParams, MessageActionItem, MessageType};
 
 use super::{Job, show};
-use crate::lsp::{Server, Snapshot, errors};
+use crate::lsp::errors;
 
 const SHOW_PREVIEW: &str = "Show preview";
 
@@ -39,7 +35,7 @@ async fn offer(job: Job, preview: Preview) -> Result<bool> {
             _ => return Ok(false),
         }
     }
-    let edit = workspace_edit(&job.server, &job.snapshot, &preview.edits);
+    let edit = job.server.workspace_edit(&job.snapshot, &preview.edits);
     let label = Some(format!("Apply {}", job.params.pass));
     Ok(client
         .send_request::<ApplyWorkspaceEdit>(ApplyWorkspaceEditParams { label, edit })
@@ -61,23 +57,4 @@ pub(super) fn objection(preview: &Preview) -> Option<(String, &'static str)> {
         return Some((message.trim_end().into(), "Apply anyway"));
     }
     Some((format!("{}. {}", preview.summary(), whole_file?), "Replace the whole file"))
-}
-
-/// A client that takes the version refuses the edit once the document has changed.
-pub(super) fn workspace_edit(
-    server: &Server,
-    snapshot: &Snapshot,
-    edits: &[Edit],
-) -> WorkspaceEdit {
-    let edits =
-        edits.iter().map(|edit| TextEdit::new(snapshot.range(edit.span), edit.text.clone()));
-    let capability =
-        server.capabilities().workspace.as_ref().and_then(|it| it.workspace_edit.as_ref());
-    if capability.and_then(|it| it.document_changes) != Some(true) {
-        return WorkspaceEdit::new([(snapshot.uri.clone(), edits.collect())].into());
-    }
-    let text_document =
-        OptionalVersionedTextDocumentIdentifier::new(snapshot.uri.clone(), snapshot.version);
-    let change = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
-    WorkspaceEdit { document_changes: Some(DocumentChanges::Edits(vec![change])), ..<_>::default() }
 }

@@ -1,19 +1,11 @@
-//! Code lenses.
+//! A lens on each `; RUN: opt …` line.
 
-use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{CodeLens, CodeLensParams};
+use tower_lsp::lsp_types::CodeLens;
 
 use super::{PREVIEW, PassParams};
 use crate::lsp::{Server, Snapshot};
 
-pub(in crate::lsp) async fn code_lenses(
-    server: &Server,
-    params: CodeLensParams,
-) -> Result<Option<Vec<CodeLens>>> {
-    server.with_snapshot(&params.text_document.uri, |snapshot, _| Some(run_lines(snapshot))).await
-}
-
-fn run_lines(snapshot: &Snapshot) -> Vec<CodeLens> {
+pub(in crate::lsp) fn run_lines(_: &Server, snapshot: &Snapshot) -> Vec<CodeLens> {
     let lens = |line: ide::RunLine| {
         // A lens outlives the version that it was made for.
         let params =

@@ -17,7 +17,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{Command, ExecuteCommandParams, Position, Url};
 
 pub(super) use self::actions::{code_actions, resolve};
-pub(super) use self::lenses::code_lenses;
+pub(super) use self::lenses::run_lines;
 pub(super) use self::toolchains::{list_passes, list_toolchains, verify_saved};
 use crate::lsp::server::run_blocking;
 use crate::lsp::settings::Settings;
@@ -136,7 +136,7 @@ impl Job {
         let run = move |cancel: &AtomicBool| {
             let (settings, PassParams { pass, function, engine, .. }) =
                 (job.server.settings(), &job.params);
-            let uses_opt = engine.is_some() || !ide::is_builtin(pass);
+            let uses_opt = engine.is_some() || passes::find(pass).is_none();
             let opt = uses_opt.then(|| find_opt(&settings)).transpose()?;
             let function =
                 function.as_deref().map(|name| ide::function_named(&job.snapshot.document, name));
