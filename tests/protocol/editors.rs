@@ -35,7 +35,8 @@ fn editor(program: &str, set_up: &str, place: &str) -> (Command, TempDir) {
 #[test]
 #[ignore = "needs Neovim and LLVM"]
 fn needs_nvim_to_see_diagnostics_fix_a_phi_and_preview_a_pass() {
-    let (mut nvim, _home) = editor("nvim", "editors/neovim/phiscope.lua", "nvim/plugin/phiscope.lua");
+    let (mut nvim, _home) =
+        editor("nvim", "editors/neovim/phiscope.lua", "nvim/plugin/phiscope.lua");
     // Without `-u`, a script runs with no plugins.
     nvim.args(["--headless", "-u", "NORC", "-l"]).arg(repository("tests/protocol/neovim.lua"));
     let output = nvim.output().unwrap();
@@ -57,7 +58,8 @@ fn needs_nvim_to_see_diagnostics_fix_a_phi_and_preview_a_pass() {
 #[test]
 #[ignore = "needs Helix"]
 fn needs_helix_to_show_a_diagnostic() {
-    let (mut script, _home) = editor("script", "editors/helix/languages.toml", "helix/languages.toml");
+    let (mut script, _home) =
+        editor("script", "editors/helix/languages.toml", "helix/languages.toml");
     // `script` gives it a terminal. The cursor is on the stale entry, so its message is drawn.
     let helix = "stty rows 40 columns 160; timeout --foreground 60 hx tour.ll:12:44";
     script.args(["--quiet", "--command", helix, "/dev/null"]).env("TERM", "xterm");

@@ -1,9 +1,51 @@
 //! The language server, end to end over real stdio.
 
+mod actions;
 mod bad_messages;
+mod decorations;
+mod editors;
 mod lifecycle;
+mod navigation;
 mod publishing;
+mod rename;
+mod slow_work;
 mod synchronization;
+mod typing;
+
+use serde_json::Value;
+use test_support::lsp::{Buffer, Client};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_phiscope");
 const TOUR: &str = include_str!("../fixtures/tour.ll");
+
+/// It has non-ASCII names, a statement that does not parse, and a function that is not closed.
+const BROKEN: &str = include_str!("../fixtures/broken.ll");
+
+/// A server with `text` open.
+fn open(text: &str) -> (Client, Buffer) {
+    let mut client = Client::start(BINARY);
+    let buffer = client.open("a.ll", text);
+    (client, buffer)
+}
+
+/// Each range as its line, from 1, and its text.
+fn places<'a>(buffer: &Buffer, ranges: impl IntoIterator<Item = &'a Value>) -> Vec<String> {
+    let place = |range: &Value| {
+        format!("{} {}", range["start"]["line"].as_u64().unwrap() + 1, buffer.slice(range))
+    };
+    ranges.into_iter().map(place).collect()
+}
+
+fn each<'a>(list: &'a Value, key: &'a str) -> impl Iterator<Item = &'a Value> {
+    list.as_array().unwrap_or_else(|| panic!("no list: {list}")).iter().map(move |it| &it[key])
+}
+
+fn strings<'a>(list: &'a Value, key: &'a str) -> Vec<&'a str> {
+    each(list, key).map(|it| it.as_str().unwrap()).collect()
+}
+
+/// `params` with the keys of `more`.
+fn with(mut params: Value, more: Value) -> Value {
+    params.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    params
+}

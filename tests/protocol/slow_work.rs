@@ -111,7 +111,8 @@ fn long_work_shows_progress_until_it_ends() {
 
 #[test]
 fn a_client_may_answer_late_even_after_cancelling() {
-    let mut client = Client::start_with(BINARY, json!({ "workspace": { "applyEdit": true } }), Value::Null);
+    let mut client =
+        Client::start_with(BINARY, json!({ "workspace": { "applyEdit": true } }), Value::Null);
     client.answer = |_, _| None;
     let mut buffer = client.open("a.ll", TOUR);
     let pass = json!({ "uri": buffer.uri, "pass": "structurize-cfg", "function": "search" });

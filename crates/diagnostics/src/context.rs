@@ -5,7 +5,7 @@ use ir::{Block, Function, Module, Span, Value};
 use parser::ErrorKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::{Diagnostic, renumbering};
+use crate::Diagnostic;
 
 /// A longer path is shown without its middle.
 const SHOWN_STEPS: usize = 10;
@@ -119,5 +119,5 @@ fn namesakes(function: &Function) -> FxHashSet<Value> {
         let first = *first_named.entry(function.name(local)).or_insert(local);
         (first != local).then_some([first, local])
     };
-    renumbering::locals(function).filter_map(twins).flatten().collect()
+    function.locals().filter_map(twins).flatten().collect()
 }

@@ -12,15 +12,6 @@ pub(crate) fn number_of(function: &Function, value: Value) -> Option<u32> {
     }
 }
 
-/// Every local, in the order in which LLVM numbers them.
-pub(crate) fn locals(function: &Function) -> impl Iterator<Item = Value> {
-    let body = function.blocks().flat_map(|block| {
-        let results = function[block].insts.iter().filter_map(|&inst| function[inst].result);
-        std::iter::once(function[block].value).chain(results)
-    });
-    function.parameters.iter().copied().chain(body)
-}
-
 /// Rewrites the definitions of `numbers`' keys, and each operand that is `meant` as one of them.
 pub(crate) fn edits(
     function: &Function,
@@ -48,7 +39,7 @@ pub(crate) fn edits(
 
 /// Numbers the whole function from 0.
 pub(crate) fn renumber(function: &Function) -> Fix {
-    let numbered = || locals(function).filter_map(|it| Some((it, number_of(function, it)?)));
+    let numbered = || function.locals().filter_map(|it| Some((it, number_of(function, it)?)));
     let is_written = |value| !function.definition(value).is_empty();
     let mut written = FxHashMap::default();
     let mut is_exact = function.insts().all(|inst| function[inst].opcode != Opcode::Invalid);

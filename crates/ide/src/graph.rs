@@ -5,9 +5,9 @@
 use std::collections::VecDeque;
 use std::fmt::Write;
 
-use analysis::Cfg;
+use analysis::{Cfg, is_flow_block};
 use db::Document;
-use ir::{Block, EntityRef, Function, Inst, LocalName, Opcode, Role, Span};
+use ir::{Block, EntityRef, Function, Inst, Opcode, Role, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::{Scope, shorten};
@@ -22,28 +22,24 @@ pub struct Graph {
     pub function: String,
     pub span: Span,
     pub dot: String,
-    /// The name and the span of each block. The node of the first has the id `b0`, and so on.
-    pub blocks: Vec<(String, Span)>,
+    /// The span of each block. The node of the first has the id `b0`, and so on.
+    pub blocks: Vec<Span>,
 }
 
 /// The graph of the function that is defined at `offset`. The blocks that hold the spans of `path`
 /// are marked, with the shortest ways from each to the next.
 pub fn graph(document: &Document, offset: u32, path: &[Span]) -> Option<Graph> {
-    let scope = Scope::at(document, offset)?;
+    let scope = Scope::at(document, offset);
     let function = scope.function().filter(|function| function.entry().is_some())?;
     let cfg = Cfg::compute(function);
-    let inside = path.iter().filter(|span| scope.span().touches(span.start));
+    let inside = path.iter().filter(|span| scope.item.span.touches(span.start));
     let stops = inside.filter_map(|span| function.block_at(span.start - scope.start));
     let drawing = Drawing { scope: &scope, function, path: Path::through(&cfg, stops), cfg };
-    let describe = |block: Block| {
-        let name = function.local(function[block].value).to_string();
-        (name, function[block].span.shifted(scope.start))
-    };
     Some(Graph {
         function: format!("@{}", function.header.name),
-        span: scope.span(),
+        span: scope.span.shifted(scope.start),
         dot: drawing.dot(),
-        blocks: function.blocks().map(describe).collect(),
+        blocks: function.blocks().map(|block| function[block].span.shifted(scope.start)).collect(),
     })
 }
 
@@ -82,7 +78,7 @@ impl Drawing<'_> {
         let suspends = |&inst: &Inst| function.calls(inst, "llvm.coro.suspend");
         let marks = marks([
             (function.entry() == Some(block), ("entry", "penwidth=2")),
-            (self.is_flow(block), ("flow", r#"style="rounded,dashed""#)),
+            (is_flow_block(function, block), ("flow", r#"style="rounded,dashed""#)),
             (
                 function[block].insts.iter().any(suspends),
                 ("suspend", r##"peripheries=2, color="#8250df""##),
@@ -94,15 +90,6 @@ impl Drawing<'_> {
         _ = writeln!(dot, "  b{id} [id=b{id}, label=\"{label}\"{marks}];");
     }
 
-    /// Structurizers name the blocks that they add `Flow`, `Flow1`, `flow.2` and so on.
-    fn is_flow(&self, block: Block) -> bool {
-        let Some(LocalName::Text(name)) = self.function.name(self.function[block].value) else {
-            return false;
-        };
-        let stem = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
-        stem.eq_ignore_ascii_case("flow")
-    }
-
     /// The instructions without debug information. A long block loses its middle.
     fn statements(&self, block: Block) -> Vec<String> {
         let function = self.function;
@@ -110,7 +97,7 @@ impl Drawing<'_> {
             function[inst].opcode != Opcode::DebugRecord && !function.calls(inst, "llvm.dbg")
         };
         let insts: Vec<Inst> = function[block].insts.iter().copied().filter(is_shown).collect();
-        let line = |&inst: &Inst| shorten(&self.scope.statement(inst), MAX_COLUMNS);
+        let line = |&inst: &Inst| shorten(&self.scope.statement(function, inst), MAX_COLUMNS);
         if insts.len() <= MAX_LINES {
             return insts.iter().map(line).collect();
         }

@@ -100,6 +100,15 @@ impl Function {
         self.blocks().flat_map(|block| self[block].insts.iter().copied())
     }
 
+    /// Every parameter, block and result, in the order in which LLVM numbers them.
+    pub fn locals(&self) -> impl Iterator<Item = Value> + '_ {
+        let body = self.blocks().flat_map(|block| {
+            let results = self[block].insts.iter().filter_map(|&inst| self[inst].result);
+            std::iter::once(self[block].value).chain(results)
+        });
+        self.parameters.iter().copied().chain(body)
+    }
+
     /// The `phi`s at the top of a block.
     pub fn phis(&self, block: Block) -> impl Iterator<Item = Inst> + '_ {
         self[block].insts.iter().copied().take_while(|&inst| self[inst].opcode == Opcode::Phi)

@@ -1,6 +1,7 @@
 //! Hovers. This file finds what is under the cursor; the others say what there is to say of it.
 
 mod float;
+mod load;
 mod local;
 mod source;
 mod symbol;
@@ -16,16 +17,7 @@ use crate::markdown::Markdown;
 use crate::names::{Mention, Scope, Target};
 
 /// What the analyses add to a hover in a function's definition, in this order.
-const ABOUT_CODE: &[fn(&Site<'_>, &mut Markdown)] = &[
-    // One a line.
-    crate::frames::hover,
-];
-
-/// What they add to a hover on a type's name.
-const ABOUT_TYPES: &[fn(&Document, Type, &mut Markdown)] = &[
-    // One a line.
-    crate::frames::hover_on_type,
-];
+const ABOUT_CODE: &[fn(&Site<'_>, &mut Markdown)] = &[crate::frames::hover, load::hover];
 
 pub struct Hover {
     pub span: Span,
@@ -84,7 +76,7 @@ fn describe(scope: &Scope<'_>, mention: Mention, context: &HoverContext, out: &m
             symbol::hover(scope.document, symbol, context, out);
             if let Symbol::Type(name) = symbol {
                 let ty = Type::new(TypeKind::Named(name));
-                ABOUT_TYPES.iter().for_each(|add| add(scope.document, ty, out));
+                crate::frames::hover_on_type(scope.document, ty, out);
             }
         }
         _ => {}

@@ -10,6 +10,7 @@ use db::{Document, Item, ParsedItem};
 use ir::{Block, Function, Inst, LocalName, Name, Span, Symbol, Value};
 use parser::{Content, Token, TokenKind};
 
+pub(crate) use self::mentions::block_indices;
 pub(crate) use self::search::{items_containing, map_scopes_mentioning};
 
 /// One parsed item at its place in a document. Its methods take and give relative spans.
@@ -143,4 +144,10 @@ pub(crate) fn shorten(text: &str, characters: usize) -> String {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),
     }
+}
+
+/// Whether `text` has the characters of `query` in their order, whatever their case.
+pub fn holds_in_order(text: &str, query: &str) -> bool {
+    let mut rest = text.bytes();
+    query.bytes().all(|wanted| rest.any(|byte| byte.eq_ignore_ascii_case(&wanted)))
 }

@@ -1,5 +1,6 @@
 //! The subcommands, one file each.
 
+mod cfg;
 mod check;
 mod completions;
 mod explain;
@@ -28,6 +29,7 @@ pub(crate) enum Command {
     Check(check::Arguments),
     Pass(pass::Arguments),
     Frame(frame::Arguments),
+    Cfg(cfg::Arguments),
     Explain(explain::Arguments),
     Completions(completions::Arguments),
 }
@@ -39,6 +41,7 @@ impl Command {
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
+            Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }

@@ -1,11 +1,12 @@
 //! Between byte offsets and the protocol's lines and columns.
 
 use diagnostics::Edit;
+use ide::EntryKind;
 use ir::Span;
 use ropey::Rope;
 use tower_lsp::lsp_types::{
     ClientCapabilities, DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier,
-    Position, PositionEncodingKind, Range, TextDocumentEdit, TextEdit, WorkspaceEdit,
+    Position, PositionEncodingKind, Range, SymbolKind, TextDocumentEdit, TextEdit, WorkspaceEdit,
 };
 
 use super::{Server, Snapshot};
@@ -30,6 +31,13 @@ impl Encoding {
         match self {
             Self::Utf8 => PositionEncodingKind::UTF8,
             Self::Utf16 => PositionEncodingKind::UTF16,
+        }
+    }
+
+    pub(super) fn length(self, text: &str) -> u32 {
+        match self {
+            Self::Utf8 => text.len() as u32,
+            Self::Utf16 => text.encode_utf16().count() as u32,
         }
     }
 
@@ -104,5 +112,17 @@ impl Server {
         let change = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
         let document_changes = Some(DocumentChanges::Edits(vec![change]));
         WorkspaceEdit { document_changes, ..<_>::default() }
+    }
+}
+
+pub(super) fn symbol_kind(kind: EntryKind) -> SymbolKind {
+    match kind {
+        EntryKind::Function => SymbolKind::FUNCTION,
+        EntryKind::Variable => SymbolKind::VARIABLE,
+        EntryKind::Constant => SymbolKind::CONSTANT,
+        EntryKind::Type => SymbolKind::STRUCT,
+        EntryKind::Comdat => SymbolKind::NAMESPACE,
+        EntryKind::Attributes => SymbolKind::PROPERTY,
+        EntryKind::Metadata => SymbolKind::OBJECT,
     }
 }

@@ -13,6 +13,7 @@ mod scratch;
 mod server;
 mod settings;
 mod transport;
+mod workspace;
 
 use std::{io, panic};
 

@@ -8,7 +8,9 @@ use db::Document;
 use tokio::sync::watch;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{ClientCapabilities, InitializeParams, MessageType, Url};
+use tower_lsp::lsp_types::{
+    ClientCapabilities, InitializeParams, MessageType, TextDocumentPositionParams, Url,
+};
 
 use super::convert::Encoding;
 use super::errors;
@@ -27,6 +29,7 @@ pub(super) struct Server {
     /// Never hold a guard across an `.await`: take a [`Self::snapshot`].
     pub(super) documents: Arc<DashMap<Url, Snapshot>>,
     pub(super) publishers: Arc<DashMap<Url, Publisher>>,
+    pub(super) index: Arc<super::workspace::Index>,
     pub(super) scratch: Arc<Scratch>,
     pub(super) frame_confirmations: Arc<super::handlers::frames::Confirmations>,
     /// The page of each diagnostic code that has been published.
@@ -50,6 +53,7 @@ impl Server {
             settings: watch::Sender::default(),
             documents: Arc::default(),
             publishers: Arc::default(),
+            index: Arc::default(),
             scratch: Arc::default(),
             frame_confirmations: Arc::default(),
             explanations: Arc::default(),
@@ -87,6 +91,16 @@ impl Server {
     ) -> Result<T> {
         let snapshot = self.snapshot(uri)?;
         run_blocking(move |cancelled| work(&snapshot, cancelled)).await
+    }
+
+    /// [`Self::with_snapshot`] for a request about one place, which `work` gets as an offset.
+    pub(super) async fn at<T: Send + 'static>(
+        &self,
+        TextDocumentPositionParams { text_document, position }: TextDocumentPositionParams,
+        work: impl FnOnce(&Snapshot, u32) -> T + Send + 'static,
+    ) -> Result<T> {
+        let work = move |snapshot: &Snapshot, _: &_| work(snapshot, snapshot.offset(position));
+        self.with_snapshot(&text_document.uri, work).await
     }
 }
 

@@ -10,8 +10,8 @@ pub(super) async fn hover(server: &Server, params: HoverParams) -> Result<Option
     let path = at.text_document.uri.to_file_path().ok();
     let folder = path.and_then(|path| Some(path.parent()?.to_owned()));
     let owned = server.clone();
-    let answer = server.with_snapshot(&at.text_document.uri, move |snapshot, _| {
-        let (document, offset) = (&snapshot.document, snapshot.offset(at.position));
+    let answer = server.at(at, move |snapshot, offset| {
+        let document = &snapshot.document;
         let frames = ide::is_in_coroutine(document, offset)
             .then(|| super::frames::confirmation(&owned, snapshot));
         let context = ide::HoverContext { folder, frames: frames.flatten() };

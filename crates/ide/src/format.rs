@@ -1,0 +1,98 @@
+//! Formatting. It changes only spaces and tabs outside strings and comments, keeps every line
+//! break, and leaves what LLVM prints as it is.
+
+use db::Document;
+use diagnostics::Edit;
+use ir::{Opcode, Span};
+use parser::TokenKind;
+use rustc_hash::FxHashMap;
+
+use crate::names::Scope;
+
+#[derive(Clone, Copy)]
+struct Token {
+    kind: TokenKind,
+    span: Span,
+}
+
+/// The edits for the lines that touch `range`.
+pub fn format(document: &Document, range: Span) -> Vec<Edit> {
+    let lines = |offset| document.line_span(document.line_of(offset));
+    let range = lines(range.start).cover(lines(range.end));
+    let mut edits = Vec::new();
+    for item in document.items_in(range) {
+        let scope = Scope::of(document, item);
+        let starts_line = lines(scope.start).start == scope.start;
+        format_item(&scope, starts_line, &mut |span: Span, text| {
+            let absolute = span.shifted(scope.start);
+            let is_inside = range.start <= absolute.start && absolute.start < range.end;
+            if is_inside && scope.text[span.range()] != *text {
+                edits.push(Edit::new(absolute, text));
+            }
+        });
+    }
+    edits
+}
+
+fn format_item(scope: &Scope<'_>, starts_line: bool, set: &mut dyn FnMut(Span, &str)) {
+    let indents = indents(scope);
+    let is_blank =
+        |span: Span| scope.text[span.range()].bytes().all(|it| it == b' ' || it == b'\t');
+    let mut previous: Option<Token> = None;
+    let mut is_statement_name = false;
+    let end = Token { kind: TokenKind::End, span: Span::empty(scope.whole().end) };
+    let tokens = scope.tokens(scope.whole()).map(|it| Token { kind: it.kind, span: it.span });
+    for token in tokens.chain([end]) {
+        let gap = Span::new(previous.map_or(0, |it| it.span.end), token.span.start);
+        let line_end = scope.text[gap.range()].find(['\r', '\n']).map(|at| gap.start + at as u32);
+        match (previous, line_end) {
+            (Some(before), None) => {
+                let wanted = spacing(before, token, is_statement_name);
+                wanted.into_iter().for_each(|wanted| set(gap, wanted));
+            }
+            _ => {
+                if let Some(line_end) = line_end.filter(|_| previous.is_some()) {
+                    set(Span::new(gap.start, line_end), "");
+                }
+                let indent = Span::new(scope.line_at(gap.end).start, gap.end);
+                let wanted = indents.get(&gap.end).filter(|_| starts_line || line_end.is_some());
+                wanted.filter(|_| is_blank(indent)).into_iter().for_each(|it| set(indent, it));
+            }
+        }
+        is_statement_name = indents.contains_key(&token.span.start)
+            || is_statement_name && token.kind == TokenKind::Equals;
+        previous = Some(token);
+    }
+}
+
+/// By where each statement starts. The further lines of a statement keep their own.
+fn indents(scope: &Scope<'_>) -> FxHashMap<u32, &'static str> {
+    let mut indents = FxHashMap::default();
+    if !scope.span.is_empty() {
+        indents.insert(scope.span.start, "");
+    }
+    let Some(function) = scope.function() else { return indents };
+    for block in function.blocks() {
+        indents.insert(function[block].span.start, "");
+        for data in function[block].insts.iter().map(|&inst| &function[inst]) {
+            let indent = if data.opcode == Opcode::DebugRecord { "    " } else { "  " };
+            indents.insert(data.span.start, indent);
+        }
+    }
+    if scope.text[function.body_span.range()].ends_with('}') {
+        indents.insert(function.body_span.end - 1, "");
+    }
+    indents
+}
+
+/// What belongs between two tokens of one line, or `None` to leave it.
+fn spacing(before: Token, after: Token, follows_name: bool) -> Option<&'static str> {
+    use TokenKind::{Comma, Comment, End, Equals, Error, LeftParen, RightParen};
+    match (before.kind, after.kind) {
+        (Comment | Error, _) | (_, Comment | Error | End) => None,
+        (_, Comma | RightParen) | (LeftParen, _) => Some(""),
+        (Comma, _) => Some(" "),
+        (Equals, _) | (_, Equals) if follows_name => Some(" "),
+        _ => (before.span.end < after.span.start).then_some(" "),
+    }
+}

@@ -1,0 +1,100 @@
+//! Inlay hints. They show only what the text does not, so compiler output gets next to none.
+
+use analysis::Cfg;
+use db::Document;
+use ir::{Block, Function, Span, Value, ValueKind};
+use rustc_hash::FxHashSet;
+
+use crate::names::{Scope, Target, block_indices, block_name};
+
+const MAX_PREDECESSORS: usize = 8;
+
+pub struct Inlay {
+    pub offset: u32,
+    /// With the spaces that set it apart.
+    pub text: String,
+}
+
+/// The numbers of the parameters, results and blocks in `range` that have no written name.
+pub fn implicit_numbers(document: &Document, range: Span) -> Vec<Inlay> {
+    in_functions(document, range, |scope, function, range, inlays| {
+        let implied = scope.mentions(range).into_iter().filter(|it| it.span.is_empty());
+        for mention in implied {
+            let Target::Local(value) = mention.target else { continue };
+            let name = function.local(value).to_string();
+            let text = match *function.kind(value) {
+                ValueKind::Parameter(_) => format!(" {name}"),
+                ValueKind::Result(_) => format!("{name} = "),
+                ValueKind::Block(block) if needs_label(scope, function, block) => {
+                    format!("{}: ", &name[1..])
+                }
+                _ => continue,
+            };
+            inlays.push(Inlay { offset: mention.span.start, text });
+        }
+    })
+}
+
+/// Compilers label no entry block, and older ones write the other labels in comments.
+fn needs_label(scope: &Scope<'_>, function: &Function, block: Block) -> bool {
+    let value = function[block].value;
+    if function.entry() == Some(block) {
+        let phis = function.successors(block).flat_map(|next| function.phis(next));
+        return phis.flat_map(|phi| function.operands(phi)).any(|operand| operand.value == value);
+    }
+    !comments_hold(scope, function, block, "<label>")
+}
+
+fn comments_hold(scope: &Scope<'_>, function: &Function, block: Block, words: &str) -> bool {
+    let index = function.layout.partition_point(|&other| other < block);
+    scope.label_comments(function, index).any(|comment| scope.text[comment.range()].contains(words))
+}
+
+/// The predecessors of each labelled block in `range`, unless a comment lists them rightly.
+pub fn predecessors(document: &Document, range: Span) -> Vec<Inlay> {
+    in_functions(document, range, |scope, function, range, inlays| {
+        let cfg = Cfg::compute(function);
+        for &block in &function.layout[block_indices(function, range)] {
+            let label = function.definition(function[block].value);
+            let mut seen = FxHashSet::default();
+            let mut sources = cfg.predecessors(block).to_vec();
+            sources.retain(|&from| seen.insert(function[from].value));
+            if label.is_empty() || sources.is_empty() || !range.touches(label.start) {
+                continue;
+            }
+            let line = Span::new(label.start, scope.line_at(label.end).end);
+            let listed =
+                scope.comment_mentions(line).into_iter().filter_map(|it| match it.target {
+                    Target::Local(value) => Some(value),
+                    _ => None,
+                });
+            if listed.collect::<FxHashSet<Value>>() == seen {
+                continue;
+            }
+            let names = sources.iter().take(MAX_PREDECESSORS).map(|&it| block_name(function, it));
+            let mut text = format!(" preds = {}", names.collect::<Vec<_>>().join(", "));
+            if sources.len() > MAX_PREDECESSORS {
+                text += &format!(" and {} more", sources.len() - MAX_PREDECESSORS);
+            }
+            inlays.push(Inlay { offset: label.end + 1, text });
+        }
+    })
+}
+
+/// `add` works in the offsets of one function.
+fn in_functions(
+    document: &Document,
+    range: Span,
+    add: impl Fn(&Scope<'_>, &Function, Span, &mut Vec<Inlay>),
+) -> Vec<Inlay> {
+    let mut all = Vec::new();
+    let has_body = |item: &db::Item| matches!(document.declaration(*item), ir::Declaration::Global(global) if global.is_definition);
+    for item in document.items_in(range).filter(has_body) {
+        let scope = Scope::of(document, item);
+        let Some(function) = scope.function() else { continue };
+        let first = all.len();
+        add(&scope, function, scope.relative(range), &mut all);
+        all[first..].iter_mut().for_each(|inlay| inlay.offset += scope.start);
+    }
+    all
+}

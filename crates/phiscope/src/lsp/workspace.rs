@@ -1,0 +1,173 @@
+//! The symbols of every `.ll` file in the workspace. Files that are not open are read in the
+//! background, and again when they are closed or the client says that they changed.
+
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use dashmap::DashMap;
+use db::Document;
+use ide::{Entry, EntryKind};
+use ir::{Name, Symbol};
+use tokio::sync::watch;
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{Location, Range, SymbolInformation, Url};
+
+use super::convert::symbol_kind;
+use super::server::run_blocking;
+use super::{Server, Snapshot};
+use crate::source::{self, Source};
+
+const MAX_RESULTS: usize = 256;
+/// A larger file is searched only while it is open.
+const MAX_FILE_BYTES: u64 = 64 << 20;
+/// A request waits this long for indexing, and then answers with what is known.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+#[derive(Default)]
+pub(super) struct Index {
+    files: DashMap<Url, Vec<Indexed>>,
+    /// How many batches of files are being read.
+    running: watch::Sender<usize>,
+}
+
+struct Indexed {
+    symbol: Symbol,
+    demangled: Option<Box<str>>,
+    kind: EntryKind,
+    is_exported: bool,
+    range: Range,
+}
+
+fn symbols_of(snapshot: &Snapshot) -> Vec<Indexed> {
+    let is_wanted = |entry: &Entry| {
+        !entry.is_declaration && matches!(entry.symbol, Symbol::Global(_) | Symbol::Type(_))
+    };
+    let index = |entry: Entry| Indexed {
+        symbol: entry.symbol,
+        demangled: entry.demangled().map(Into::into),
+        kind: entry.kind,
+        is_exported: entry.is_exported,
+        range: snapshot.range(entry.name_span),
+    };
+    ide::outline(&snapshot.document).filter(is_wanted).map(index).collect()
+}
+
+impl Server {
+    pub(super) fn index_workspace(&self) {
+        let Some(params) = self.initialize.get() else { return };
+        let folders = params.workspace_folders.iter().flatten().map(|folder| &folder.uri);
+        let mut folders: Vec<_> =
+            folders.chain(&params.root_uri).filter_map(|uri| uri.to_file_path().ok()).collect();
+        folders.sort();
+        folders.dedup();
+        self.index_files(move || {
+            folders.iter().flat_map(|it| source::ir_files(it)).flatten().collect()
+        });
+    }
+
+    pub(super) fn reindex(&self, uris: impl Iterator<Item = Url>) {
+        let paths: Vec<_> = uris.filter_map(|uri| uri.to_file_path().ok()).collect();
+        self.index_files(move || paths);
+    }
+
+    fn index_files(&self, list: impl FnOnce() -> Vec<PathBuf> + Send + 'static) {
+        self.index.running.send_modify(|count| *count += 1);
+        let (server, progress) = (self.clone(), self.progress("Indexing"));
+        let index = self.index.clone();
+        let work = move |cancelled: &AtomicBool| {
+            let paths = list();
+            for (done, path) in paths.iter().enumerate() {
+                if cancelled.load(Ordering::Relaxed) {
+                    return;
+                }
+                progress.report(done, paths.len());
+                server.index_file(path);
+            }
+        };
+        tokio::spawn(async move {
+            _ = run_blocking(work).await;
+            index.running.send_modify(|count| *count -= 1);
+        });
+    }
+
+    fn index_file(&self, path: &std::path::Path) {
+        let Ok(uri) = Url::from_file_path(path) else { return };
+        let is_fit = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
+        let Some(source) = is_fit.then(|| Source::read(path).ok()).flatten() else {
+            self.index.files.remove(&uri);
+            return;
+        };
+        // Editors do not count a byte-order mark as a column.
+        let document = Document::editable(source.text().trim_start_matches('\u{feff}'));
+        let snapshot =
+            Snapshot { uri: uri.clone(), version: 0, document, encoding: self.encoding() };
+        self.index.files.insert(uri, symbols_of(&snapshot));
+    }
+
+    /// What `find` makes of each symbol, with an open document's text in place of its file's.
+    async fn search<T: Send + 'static>(
+        &self,
+        find: impl Fn(&Url, &Indexed) -> Option<T> + Send + 'static,
+    ) -> Result<Vec<T>> {
+        let open: Vec<Snapshot> = self.documents.iter().map(|open| open.clone()).collect();
+        let mut running = self.index.running.subscribe();
+        _ = tokio::time::timeout(PATIENCE, running.wait_for(|&count| count == 0)).await;
+        let index = self.index.clone();
+        run_blocking(move |_| {
+            let mut found = Vec::new();
+            for snapshot in &open {
+                found.extend(symbols_of(snapshot).iter().filter_map(|it| find(&snapshot.uri, it)));
+            }
+            // Clients spell one path in several ways.
+            let paths =
+                open.iter().filter_map(|it| Url::from_file_path(it.uri.to_file_path().ok()?).ok());
+            let open: Vec<_> = paths.collect();
+            for file in index.files.iter().filter(|file| !open.contains(file.key())) {
+                found.extend(file.iter().filter_map(|symbol| find(file.key(), symbol)));
+            }
+            found
+        })
+        .await
+    }
+
+    /// Where the workspace defines `name` for other files.
+    pub(super) async fn exporters(&self, name: Name) -> Result<Vec<Location>> {
+        let find = move |uri: &Url, it: &Indexed| {
+            (it.is_exported && it.symbol == Symbol::Global(name))
+                .then(|| Location::new(uri.clone(), it.range))
+        };
+        let mut found = self.search(find).await?;
+        found.sort_by(|first, second| first.uri.cmp(&second.uri));
+        found.truncate(MAX_RESULTS);
+        Ok(found)
+    }
+
+    /// Those whose name holds `query` as it is come first, and of those the shortest.
+    pub(super) async fn workspace_symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
+        let find = move |uri: &Url, it: &Indexed| {
+            let name = it.symbol.to_string();
+            let names = [Some(&*name), it.demangled.as_deref()].into_iter().flatten();
+            let fitting = names.filter(|name| ide::holds_in_order(name, &query));
+            let rank = fitting.map(|name| (!name.contains(&query), name.len())).min()?;
+            #[expect(deprecated, reason = "the field cannot be left out")]
+            let symbol = SymbolInformation {
+                name,
+                kind: symbol_kind(it.kind),
+                location: Location::new(uri.clone(), it.range),
+                container_name: it.demangled.as_deref().map(String::from),
+                tags: None,
+                deprecated: None,
+            };
+            Some((rank, symbol))
+        };
+        let mut found = self.search(find).await?;
+        run_blocking(move |_| {
+            found.sort_by(|(a, first), (b, second)| {
+                (a, &first.name, &first.location.uri).cmp(&(b, &second.name, &second.location.uri))
+            });
+            found.into_iter().take(MAX_RESULTS).map(|(_, symbol)| symbol).collect()
+        })
+        .await
+    }
+}
