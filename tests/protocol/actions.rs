@@ -69,7 +69,7 @@ fn a_plain_client_gets_a_command_and_a_diff_document() {
 #[test]
 #[ignore]
 fn needs_llvm_a_broken_result_is_not_applied_without_consent() {
-    let opt = llvm::tool("opt", 22).get_program().to_str().unwrap().to_owned();
+    let opt = llvm::tool("opt", 22);
     let mut client = Client::start_with(BINARY, json!({}), json!({"opt": opt}));
     client.answer = |_, _| Some(Value::Null);
     let buffer = client.open("a.ll", LOOP);
@@ -83,7 +83,7 @@ fn needs_llvm_a_broken_result_is_not_applied_without_consent() {
 #[test]
 #[ignore]
 fn needs_llvm_its_own_verdict_is_added_on_save() {
-    let opt = llvm::tool("opt", 22).get_program().to_str().unwrap().to_owned();
+    let opt = llvm::tool("opt", 22);
     let mut client = Client::start_with(BINARY, json!({}), json!({"opt": opt}));
     let buffer = client.open("a.ll", "@a = global i8 0\n@b = global i8 udiv (i8 4, i8 2)\n");
     assert!(client.diagnostics(&buffer).is_empty());

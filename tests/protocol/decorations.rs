@@ -43,13 +43,59 @@ fn hover(text: &str, at: &str) -> String {
 #[test]
 fn hovers_work_in_a_broken_file() {
     let places = ["%next", "%\"sch", "%\"grö", "#0", "@_Z5", "icmp"];
-    expect![[""]].assert_eq(&places.map(|at| hover(BROKEN, at)).join("\n---\n"));
+    expect![[r#"
+        ```llvm
+        %next = call i32 (i32, ptr, ...) @elsewhere(i32 %i, ptr @"🦀")
+        ```
+
+        `i32`, defined in `%"schleife ü"` on line 16, 3 uses
+        ---
+        **Block** `%"schleife ü"`
+
+        - Predecessors: `%entry`, `%"schleife ü"`
+        - Successors: `%exit`, `%"schleife ü"`
+        - Immediate dominator: `%entry`
+        - Loop: header `%"schleife ü"`, depth 1, 1 block, back from `%"schleife ü"`
+        ---
+        ```llvm
+        %"größe" = type { i32, ptr }
+        ```
+
+        16 bytes, aligned to 8, with 4 bytes of padding
+
+        | Index | Offset | Size | Type |
+        |--:|--:|--:|:--|
+        | 0 | 0 | 4 | `i32` |
+        | 1 | 8 | 8 | `ptr` |
+        ---
+        ```llvm
+        attributes #0 = { nounwind }
+        ```
+        ---
+        ```llvm
+        define i32 @_Z5countPi(i32 %"é", ptr %p) #0
+        attributes #0 = { nounwind }
+        ```
+
+        `count(int*)`
+        ---
+        ```llvm
+        icmp <predicate> <type> <left>, <right>
+        ```
+
+        Compares integers or pointers and gives an `i1`, or one for each lane. The predicate says whether they count as signed. With `samesign`, operands of different signs give `poison`."#]].assert_eq(&places.map(|at| hover(BROKEN, at)).join("\n---\n"));
 }
 
 #[test]
 fn a_load_shows_its_address_in_each_predecessor() {
     let text = include_str!("../fixtures/verdicts/load-pre-loop.ll");
-    expect![[""]].assert_eq(&hover(text, "= lo|ad"));
+    expect![[r#"
+        ```llvm
+        load <type>, ptr <address>, align <bytes>
+        load atomic <type>, ptr <address> <ordering>, align <bytes>
+        ```
+
+        Reads a value from memory. An address that is less aligned than `align` says is undefined behaviour. A `volatile` load is never removed, repeated or moved past another volatile access."#]].assert_eq(&hover(text, "= lo|ad"));
 }
 
 #[test]
@@ -58,8 +104,20 @@ fn markup_in_a_name_stays_text() {
 "<b>*a*</b> ``` [l](x) \22]; b0 -> b9 [\5CN":
   ret void
 }"#;
-    expect![[""]].assert_eq(&hover(text, "<b>"));
+    expect![[r#"
+        **Entry block** ```` %"<b>*a*</b> ``` [l](x) \22]; b0 -> b9 [\5CN" ````
+
+        - Predecessors: none
+        - Successors: none"#]]
+    .assert_eq(&hover(text, "<b>"));
     let (mut client, buffer) = open(text);
     let graph = client.request("phiscope/cfg", buffer.params_at("ret"));
-    expect![[""]].assert_eq(graph["dot"].as_str().unwrap());
+    expect![[r#"
+        digraph cfg {
+          graph [label="@f", labelloc=t, fontname=Courier];
+          node [shape=box, fontname=Courier, fontsize=11, margin="0.15,0.08"];
+          edge [fontname=Courier, fontsize=10, arrowsize=0.8];
+          b0 [id=b0, label="\"<b>*a*</b> ``` [l](x) \\22]; b0 -> b9 [\\5CN\":\l  ret void\l", class="entry", penwidth=2];
+        }
+    "#]].assert_eq(graph["dot"].as_str().unwrap());
 }

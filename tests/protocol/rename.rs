@@ -60,8 +60,35 @@ define i8 @f(i8, i8 %1) {
 
 #[test]
 fn naming_a_number_renumbers_the_rest() {
-    expect_test::expect![[""]].assert_eq(&renamed(NUMBERED, "%3", "sum"));
-    expect_test::expect![[""]].assert_eq(&renamed(NUMBERED, "%2", "entry"));
+    expect_test::expect![[r#"
+        @0 = global ptr blockaddress(@f, %4)
+        @1 = global ptr @0
+        define i8 @f(i8, i8 %1) {
+          %sum = add i8 %0, %1
+          br label %3
+        3:                ; preds = %2
+          br label %4
+        4:                ; preds = %3
+          %5 = phi i8 [ %sum, %3 ]
+          ret i8 %5
+        }
+    "#]]
+    .assert_eq(&renamed(NUMBERED, "%3", "sum"));
+    expect_test::expect![[r#"
+        @0 = global ptr blockaddress(@f, %4)
+        @1 = global ptr @0
+        define i8 @f(i8, i8 %1) {
+        entry:
+          add i8 %0, %1
+          br label %3
+        3:                ; preds = %entry
+          br label %4
+        4:                ; preds = %3
+          %5 = phi i8 [ %2, %3 ]
+          ret i8 %5
+        }
+    "#]]
+    .assert_eq(&renamed(NUMBERED, "%2", "entry"));
     assert_eq!(renamed(NUMBERED, "@0", "a"), NUMBERED.replace("@0", "@a").replace("@1", "@0"));
 }
 
@@ -97,7 +124,8 @@ fn needs_llvm_renaming_every_local_leaves_the_same_ir() {
             std::fs::write(client.folder().join(name), text).unwrap();
             client.folder().join(name)
         });
-        let difference = llvm::tool("llvm-diff", 22).args(paths).output().unwrap();
+        let difference =
+            std::process::Command::new(llvm::tool("llvm-diff", 22)).args(paths).output().unwrap();
         assert!(difference.status.success(), "{difference:?}\n{}", buffer.text);
     }
 }

@@ -21,7 +21,7 @@ pub(super) enum Fate {
 
 /// Numbers close up, since releases before 18 reject a gap, unless the function had gaps already.
 pub(super) fn settle(editor: &mut Editor) -> Fates {
-    let locals: Vec<Value> = locals(editor).collect();
+    let locals: Vec<Value> = editor.locals().collect();
     let mut fates = Fates::new();
     let mut taken = FxHashSet::default();
     let mut wishes = Vec::new();
@@ -65,18 +65,9 @@ pub(super) fn settle(editor: &mut Editor) -> Fates {
 }
 
 pub(super) fn has_gaps(function: &Function) -> bool {
-    let numbers = locals(function).filter_map(|value| match function.name(value)? {
+    let numbers = function.locals().filter_map(|value| match function.name(value)? {
         LocalName::Number(number) => Some(number),
         LocalName::Text(_) => None,
     });
     numbers.zip(0..).any(|(number, expected)| number != expected)
-}
-
-/// In the order in which they are numbered.
-fn locals(function: &Function) -> impl Iterator<Item = Value> {
-    let body = function.blocks().flat_map(|block| {
-        let results = function[block].insts.iter().filter_map(|&inst| function[inst].result);
-        std::iter::once(function[block].value).chain(results)
-    });
-    function.parameters.iter().copied().chain(body)
 }
