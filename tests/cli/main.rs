@@ -1,5 +1,8 @@
 //! The command line, end to end.
 
+mod check;
+mod limits;
+mod passes;
 mod usage;
 
 use std::io::{Seek, Write};
@@ -10,6 +13,22 @@ struct Run {
     status: i32,
     stdout: String,
     stderr: String,
+}
+
+impl Run {
+    /// Each line of `--format json`.
+    fn objects(&self) -> Vec<serde_json::Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+/// `code line:column` for each diagnostic of `text`.
+fn diagnostics(text: impl AsRef<[u8]>) -> Vec<String> {
+    let objects = phiscope(&["check", "--format", "json", "-"], text).objects();
+    let brief = |it: &serde_json::Value| {
+        format!("{} {}:{}", it["code"].as_str().unwrap(), it["line"], it["column"])
+    };
+    objects.iter().map(brief).collect()
 }
 
 /// Runs phiscope with `stdin` as its input.

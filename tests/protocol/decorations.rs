@@ -95,7 +95,12 @@ fn a_load_shows_its_address_in_each_predecessor() {
         load atomic <type>, ptr <address> <ordering>, align <bytes>
         ```
 
-        Reads a value from memory. An address that is less aligned than `align` says is undefined behaviour. A `volatile` load is never removed, repeated or moved past another volatile access."#]].assert_eq(&hover(text, "= lo|ad"));
+        Reads a value from memory. An address that is less aligned than `align` says is undefined behaviour. A `volatile` load is never removed, repeated or moved past another volatile access.
+
+        | From | Address there | Value |
+        |:--|:--|:--|
+        | `%entry` | `%items` | available from the `load` on line 7 |
+        | `%latch` | `getelementptr (i32, i32* %items, i32 %next)` | unknown: `%latch` is reached again with another address |"#]].assert_eq(&hover(text, "%item = lo|ad"));
 }
 
 #[test]

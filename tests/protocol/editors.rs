@@ -65,7 +65,7 @@ fn needs_helix_to_show_a_diagnostic() {
     script.args(["--quiet", "--command", helix, "/dev/null"]).env("TERM", "xterm");
     let mut terminal = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     let mut screen = Vec::new();
-    while !String::from_utf8_lossy(&screen).contains("predecessor") {
+    while !String::from_utf8_lossy(&screen).contains("branch") {
         let mut drawn = [0; 4096];
         let length = terminal.stdout.as_mut().unwrap().read(&mut drawn).unwrap();
         assert!(length > 0, "no diagnostic in:\n{}", String::from_utf8_lossy(&screen));

@@ -21,6 +21,8 @@ mod foreign;
 mod grammar;
 mod invoke_not_normalized;
 mod layout;
+#[cfg(test)]
+mod manual;
 mod missing_terminator;
 mod operand_types;
 mod phis;

@@ -47,3 +47,10 @@ pub fn opt(pipeline: &str, module: &str) -> Result<String, String> {
 pub fn execute(module: &str) -> Result<String, String> {
     run("lli", 22, &["-O0"], module)
 }
+
+/// The `target` lines of this machine. A frame that is laid out without them does not fit the
+/// layout that `lli` then gives its type.
+pub fn native_target() -> String {
+    let empty = run("clang", 22, &["-x", "c", "-S", "-emit-llvm", "-o", "-", "-"], "").unwrap();
+    empty.split_inclusive('\n').filter(|line| line.starts_with("target ")).collect()
+}

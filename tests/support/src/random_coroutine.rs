@@ -160,7 +160,14 @@ leave:
         let (ty, offset) = (self.any_type(), self.rng.u32(..4) * 16);
         let address = format!("getelementptr (i8, ptr @noise, i64 {offset})");
         let frozen = self.rng.bool() && ty.starts_with('i');
-        let name = self.define(ty, format!("load {ty}, ptr {address}, align 1"));
+        // The other bits of a byte that is read as an `i1` would have to be zero.
+        let name = match ty {
+            "i1" => {
+                let byte = self.define("i8", format!("load i8, ptr {address}"));
+                self.define(ty, format!("icmp ugt i8 {byte}, 99"))
+            }
+            _ => self.define(ty, format!("load {ty}, ptr {address}, align 1")),
+        };
         if frozen {
             self.define(ty, format!("freeze {ty} {name}"));
         }

@@ -120,18 +120,19 @@ fn findings(before: &str, after: &str, prefix: &str, seeds: &[u64]) -> Vec<(u64,
 #[test]
 #[ignore = "needs LLVM"]
 fn the_miscompiles_of_structurizecfg_are_caught() {
-    let seeds = seeds(42);
-    let before = llvm::opt("lower-switch,fix-irreducible", &random_cfg::module(seeds.clone()));
-    let before = before.unwrap();
-    let after = llvm::opt("structurizecfg", &before).unwrap();
-    let [old, new] = [&before, &after].map(|module| llvm::execute(module).unwrap());
-    let differing = old.lines().zip(new.lines()).filter(|(old, new)| old != new);
-    let seed_of = |(line, _): (&str, _)| line[1..line.find(' ').unwrap()].parse().unwrap();
-    let mut miscompiled: Vec<u64> = differing.map(seed_of).collect();
-    miscompiled.dedup();
-    let caught = findings(&before, &after, "f", &miscompiled).len();
-    println!("caught {caught} of {} miscompiled functions", miscompiled.len());
-    assert!(!miscompiled.is_empty() && caught * 10 >= miscompiled.len() * 9);
+    let (mut miscompiled, mut caught) = (0, 0);
+    for seed in seeds(42) {
+        // LLVM's `fix-irreducible` breaks a few of them outright.
+        let module = random_cfg::module(seed..seed + 1);
+        let Ok(before) = llvm::opt("lower-switch,fix-irreducible", &module) else { continue };
+        let Ok(after) = llvm::opt("structurizecfg", &before) else { continue };
+        if llvm::execute(&before) != llvm::execute(&after) {
+            miscompiled += 1;
+            caught += findings(&before, &after, "f", &[seed]).len();
+        }
+    }
+    println!("caught {caught} of {miscompiled} miscompiled functions");
+    assert!(miscompiled > 0 && caught * 10 >= miscompiled * 9);
 }
 
 #[test]

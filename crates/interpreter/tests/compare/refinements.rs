@@ -2,6 +2,7 @@
 
 use phiscope_interpreter::{Comparison, Scope};
 
+use crate::check;
 use crate::compare_patch;
 
 #[track_caller]
@@ -144,7 +145,7 @@ define void @f() {
 
 #[test]
 fn metadata_is_taken_at_its_word() {
-    agrees(
+    check(
         r#"
 define i32 @f(ptr %p, ptr %q) {
   %x = load i32, ptr %p, !range !0, !tbaa !1
@@ -160,6 +161,9 @@ define i32 @f(ptr %p, ptr %q) {
 !3 = !{!"int", !5}
 !4 = !{!"float", !5}
 !5 = !{!"root"}"#,
+        expect_test::expect![
+            "not checked: the results differ, but they depend on a promise about aliasing or invariance"
+        ],
     );
 }
 

@@ -144,7 +144,11 @@ mod needs_llvm {
     #[test]
     #[ignore]
     fn random_coroutines_print_the_same() {
-        batches(30).for_each(|it| assert_runs_as_when_split_by_llvm(&random_coroutine::module(it)));
+        for seeds in batches(30) {
+            assert_runs_as_when_split_by_llvm(
+                &(llvm::native_target() + &random_coroutine::module(seeds)),
+            );
+        }
     }
 
     /// They include early destruction, exceptions and a million symmetric transfers.

@@ -42,7 +42,8 @@ fn check(parameters: &str, body: &str, expected: Expect) {
         output = output.replace(long, short);
     }
     let body = output.split_once("@personality {\n").unwrap().1;
-    expected.assert_eq(&body[..=body.find("\n}").unwrap()]);
+    let lines = body[..=body.find("\n}").unwrap()].split_inclusive('\n');
+    expected.assert_eq(&lines.map(|line| line.trim_start_matches(' ')).collect::<String>());
 }
 
 #[test]
@@ -63,39 +64,39 @@ thrown:
   ret void",
         expect![[r#"
             first:
-              %statepoint = invoke @statepoint.p0(ptr elementtype(i32 ()) @work) [ "gc-live"(gcptr %object) ]
-                      to label %first.normal unwind label %first.unwind
+            %statepoint = invoke @statepoint.p0(ptr elementtype(i32 ()) @work) [ "gc-live"(gcptr %object) ]
+            to label %first.normal unwind label %first.unwind
 
             first.unwind:
-              %pad.own = landingpad token cleanup
-              %object.relocated = call coldcc gcptr @relocate.p1(token %pad.own, i32 0, i32 0)
-              br label %thrown
+            %pad.own = landingpad token cleanup
+            %object.relocated = call coldcc gcptr @relocate.p1(token %pad.own, i32 0, i32 0)
+            br label %thrown
 
             first.normal:
-              %a = call i32 @result.i32(token %statepoint)
-              %object.relocated1 = call coldcc gcptr @relocate.p1(token %statepoint, i32 0, i32 0)
-              br label %second
+            %a = call i32 @result.i32(token %statepoint)
+            %object.relocated1 = call coldcc gcptr @relocate.p1(token %statepoint, i32 0, i32 0)
+            br label %second
             second:
-              %b = phi i32 [ %a, %first.normal ], [ %c, %second.normal ]
-              %object.current = phi gcptr [ %object.relocated1, %first.normal ], [ %object.relocated2, %second.normal ]
-              ; CHECK: the second call
-              %statepoint1 = invoke @statepoint.p0(ptr elementtype(i32 ()) @work) [ "gc-live"(gcptr %object.current) ]
-                      to label %second.normal unwind label %second.unwind
+            %b = phi i32 [ %a, %first.normal ], [ %c, %second.normal ]
+            %object.current = phi gcptr [ %object.relocated1, %first.normal ], [ %object.relocated2, %second.normal ]
+            ; CHECK: the second call
+            %statepoint1 = invoke @statepoint.p0(ptr elementtype(i32 ()) @work) [ "gc-live"(gcptr %object.current) ]
+            to label %second.normal unwind label %second.unwind
 
             second.normal:
-              %c = call i32 @result.i32(token %statepoint1)
-              %object.relocated2 = call coldcc gcptr @relocate.p1(token %statepoint1, i32 0, i32 0)
-              br label %second
+            %c = call i32 @result.i32(token %statepoint1)
+            %object.relocated2 = call coldcc gcptr @relocate.p1(token %statepoint1, i32 0, i32 0)
+            br label %second
 
             second.unwind:
-              %pad.own1 = landingpad token cleanup
-              %object.relocated3 = call coldcc gcptr @relocate.p1(token %pad.own1, i32 0, i32 0)
-              br label %thrown
+            %pad.own1 = landingpad token cleanup
+            %object.relocated3 = call coldcc gcptr @relocate.p1(token %pad.own1, i32 0, i32 0)
+            br label %thrown
             thrown:
-              %last = phi i32 [ 0, %first.unwind ], [ %b, %second.unwind ]
-              %object.current1 = phi gcptr [ %object.relocated, %first.unwind ], [ %object.relocated3, %second.unwind ]
-              store i32 %last, gcptr %object.current1
-              ret void
+            %last = phi i32 [ 0, %first.unwind ], [ %b, %second.unwind ]
+            %object.current1 = phi gcptr [ %object.relocated, %first.unwind ], [ %object.relocated3, %second.unwind ]
+            store i32 %last, gcptr %object.current1
+            ret void
         "#]],
     );
 }

@@ -1,0 +1,106 @@
+//! `pass`, `frame` and `cfg`.
+
+use std::fs;
+
+use crate::{Run, phiscope, phiscope_in};
+
+const LOOP: &str = include_str!("../../docs/examples/checked-preview.ll");
+const COROUTINE: &str = include_str!("../../docs/examples/coroutine.ll");
+
+#[test]
+fn write_keeps_line_ends_comments_and_bytes() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("a b.ll");
+    fs::write(&path, [b"; caf\xe9\r\n", LOOP.replace('\n', "\r\n").as_bytes()].concat()).unwrap();
+    let run = phiscope_in(folder.path(), &["pass", "structurize-cfg", "a b.ll", "--write"], "");
+    assert_eq!((run.status, &*run.stdout), (0, ""), "{}", run.stderr);
+    let clean = phiscope(&["pass", "structurize-cfg", "-"], LOOP).stdout;
+    assert_ne!(clean, LOOP);
+    let expected = [b"; caf\xe9\r\n", clean.replace('\n', "\r\n").as_bytes()].concat();
+    assert_eq!(fs::read(&path).unwrap(), expected);
+    let comments = LOOP.lines().filter_map(|line| line.split_once("; ")).map(|(_, text)| text);
+    comments.for_each(|comment| assert!(clean.contains(comment), "{comment}"));
+}
+
+#[test]
+fn a_pass_that_changes_nothing_says_why() {
+    let run = phiscope(&["pass", "place-safepoints", "-", "--diff"], LOOP);
+    assert_eq!((run.status, &*run.stdout), (0, ""));
+    assert!(run.stderr.contains("GC strategy"), "{}", run.stderr);
+}
+
+#[test]
+fn a_missing_opt_is_named() {
+    let run = phiscope(&["pass", "sroa", "-", "--opt", "no-such-opt"], LOOP);
+    assert_eq!(run.status, 2);
+    assert!(run.stderr.contains("no-such-opt"), "{}", run.stderr);
+}
+
+#[test]
+fn frame_and_cfg_need_no_llvm() {
+    let frame = &phiscope(&["frame", "-", "--format", "json"], COROUTINE).objects()[0];
+    assert_eq!((&frame["engine"], &frame["fields"][1]["offset"]), (&"builtin".into(), &8.into()));
+    let dot = phiscope(&["cfg", "-"], LOOP).stdout;
+    assert!(dot.starts_with("digraph") && dot.contains("class=\"back\""), "{dot}");
+    assert_eq!(phiscope(&["cfg", "-", "--function", "absent"], LOOP).status, 2);
+}
+
+/// Known faults of real releases.
+mod needs_llvm {
+    use test_support::llvm;
+
+    use super::*;
+
+    macro_rules! fixture {
+        ($name:literal) => {
+            include_str!(concat!("../fixtures/verdicts/", $name))
+        };
+    }
+
+    fn pass(release: u32, pipeline: &str, text: &str, flags: &[&str]) -> Run {
+        let opt = llvm::tool("opt", release);
+        let arguments = ["pass", pipeline, "-", "--format", "json", "--opt", opt.to_str().unwrap()];
+        phiscope(&[&arguments, flags].concat(), text)
+    }
+
+    #[track_caller]
+    fn finds(code: &str, run: Run) {
+        let findings = run.objects().first().map(|object| object["findings"].to_string());
+        let is_found =
+            findings.as_ref().is_some_and(|it| it.contains(&format!(r#""code":"{code}""#)));
+        assert!(is_found && run.status == 1, "{findings:?} {}", run.stderr);
+    }
+
+    #[test]
+    #[ignore]
+    fn miscompiles() {
+        finds("behavior-changed", pass(22, "structurizecfg", LOOP, &[]));
+        assert_eq!(pass(22, "unify-loop-exits,structurizecfg", LOOP, &[]).status, 0);
+        finds("behavior-changed", pass(9, "basicaa,gvn", fixture!("load-pre-loop.ll"), &[]));
+    }
+
+    #[test]
+    #[ignore]
+    fn stale_phis() {
+        let irreducible = fixture!("irreducible-double-edge.ll");
+        finds("phi-stale-entry", pass(22, "fix-irreducible", irreducible, &[]));
+        finds("phi-stale-entry", pass(9, "coro-split", fixture!("resume-before-suspend.ll"), &[]));
+        let steps = pass(22, "sroa,fix-irreducible,simplifycfg", irreducible, &["--steps"]);
+        assert_eq!((steps.status, &steps.objects()[0]["blamed"]), (1, &"fix-irreducible".into()));
+    }
+
+    #[test]
+    #[ignore]
+    fn crashes_and_invalid_output() {
+        let rewrite = |text| pass(22, "rewrite-statepoints-for-gc", text, &[]);
+        finds("pass-crashed", rewrite(fixture!("statepoint-alloca-base.ll")));
+        assert_eq!(rewrite(fixture!("statepoint-landingpad-type.ll")).status, 1);
+    }
+
+    #[test]
+    #[ignore]
+    fn nondeterminism() {
+        let run = pass(22, "coro-split", fixture!("coro-alias-order.ll"), &["--runs", "100"]);
+        finds("nondeterministic-pass", run);
+    }
+}
