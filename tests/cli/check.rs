@@ -30,7 +30,7 @@ fn other_kinds_of_file_get_one_message_that_names_them() {
         (b"# RUN: llc\n--- |\n  define void @f() { ret void }\n...\n---\nname: f\n", "MIR"),
         (b"/* A scanner. */\n%{\n#include <stdio.h>\n%}\n%%\n[a-z]+ return 1;\n", "lex"),
         (dump.repeat(2).as_bytes(), "dump"),
-        (dump[2..].as_bytes(), "dump"),
+        (&dump.as_bytes()[2..], "dump"),
     ] {
         let run = phiscope(&["check", "--format", "json", "-"], text);
         let [only] = &run.objects()[..] else { panic!("{}", run.stdout) };

@@ -29,6 +29,9 @@ pub(crate) struct Program<'a> {
     libraries: FxHashMap<Name, Option<Library>>,
 }
 
+/// A call, with the function that it turned out to reach.
+type CallOf = (Inst, Option<Name>);
+
 /// A function that is ready to run.
 pub(crate) struct Routine {
     pub(crate) function: Function,
@@ -39,7 +42,7 @@ pub(crate) struct Routine {
     /// By [`Inst`].
     notes: Vec<OnceCell<Box<Notes>>>,
     /// By call and callee.
-    call_contracts: RefCell<FxHashMap<(Inst, Option<Name>), Rc<Contract>>>,
+    call_contracts: RefCell<FxHashMap<CallOf, Rc<Contract>>>,
 }
 
 /// The function attributes that change what its instructions mean.

@@ -27,11 +27,11 @@ fn graph(body: &str) -> Graph {
     }
     let (mut reached, mut pending) = (Graph::new(), vec![String::new()]);
     while let Some(block) = pending.pop() {
-        if !reached.contains_key(&block) {
-            let successors = all.remove(&block).unwrap_or_default();
+        reached.entry(block).or_insert_with_key(|block| {
+            let successors = all.remove(block).unwrap_or_default();
             pending.extend(successors.iter().cloned());
-            reached.insert(block, successors);
-        }
+            successors
+        });
     }
     reached
 }

@@ -18,7 +18,9 @@ pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
         if operand.role == Role::Value
             && !matches!(function.kind(operand.value), ValueKind::Block(_))
         {
-            function.name(operand.value).map(|name| *counts.entry(name).or_default() += 1);
+            if let Some(name) = function.name(operand.value) {
+                *counts.entry(name).or_default() += 1;
+            }
         }
     }
     for &directive in &function.use_list_orders {

@@ -1,4 +1,4 @@
-//! Why LLVM leaves a function alone without saying so.
+//! Why a pass leaves a function alone without saying so.
 
 use db::Document;
 use ir::{AttributeKind, AttributePosition, Function, Module};
@@ -10,21 +10,41 @@ const MOST_REASONS: usize = 5;
 /// The first release that looks for `presplitcoroutine` rather than `"coroutine.presplit"`.
 const NEW_COROUTINE_MARK: u32 = 15;
 
-/// Built-in passes give their own reasons.
 pub(super) fn reasons(document: &Document, request: &PassRequest<'_>) -> Vec<String> {
-    let Some(opt) = request.opt else { return Vec::new() };
     let is_chosen =
         |&item: &_| request.function.is_none() || global_name(document, item) == request.function;
     let reason = |item| {
         let parsed = document.parse(item);
         let function = parsed.function()?;
-        let why = reason(document.module(), function, request.pass, opt.release())?;
+        let why = match request.opt {
+            Some(opt) => llvm_reason(document.module(), function, request.pass, opt.release())?,
+            None => builtin_reason(function, request.pass)?,
+        };
         Some(format!("@{} {why}.", function.header.name))
     };
     document.functions().filter(is_chosen).filter_map(reason).take(MOST_REASONS).collect()
 }
 
-fn reason(
+const NO_STRATEGY: &str = "has no GC strategy, such as `gc \"statepoint-example\"`";
+
+fn builtin_reason(function: &Function, pass: &str) -> Option<&'static str> {
+    match pass {
+        "structurize-cfg" => Some("is structured already"),
+        "coro-split" if !is_coroutine(function) => Some("is not a coroutine"),
+        "place-safepoints" if function.header.gc.is_none() => Some(NO_STRATEGY),
+        "place-safepoints" if !analysis::has_statepoint_strategy(function) => {
+            Some("has a GC strategy that does not use statepoints")
+        }
+        "gvn-load-pre" => Some("has no load that is known to be redundant"),
+        _ => None,
+    }
+}
+
+fn is_coroutine(function: &Function) -> bool {
+    function.mentioned_globals().any(|name| name.as_str().starts_with("llvm.coro.begin"))
+}
+
+fn llvm_reason(
     module: &Module,
     function: &Function,
     pipeline: &str,
@@ -39,10 +59,8 @@ fn reason(
 
     if runs(&["coro-split"]) {
         let old_mark = attributes().find_map(|attribute| attribute.text_for("coroutine.presplit"));
-        let is_coroutine =
-            function.mentioned_globals().any(|name| name.as_str().starts_with("llvm.coro.begin"));
         return match old_mark {
-            _ if !is_coroutine => Some("is not a coroutine"),
+            _ if !is_coroutine(function) => Some("is not a coroutine"),
             _ if has(AttributeKind::PresplitCoroutine) => None,
             Some(_) if release >= NEW_COROUTINE_MARK => Some(
                 "is marked \"coroutine.presplit\", which this LLVM ignores: it needs `presplitcoroutine`",
@@ -56,7 +74,7 @@ fn reason(
     }
     if runs(&["place-safepoints", "rewrite-statepoints-for-gc"]) {
         match function.header.gc.map(|strategy| strategy.as_str()) {
-            None => return Some("has no GC strategy, such as `gc \"statepoint-example\"`"),
+            None => return Some(NO_STRATEGY),
             Some("statepoint-example" | "coreclr") => {}
             Some(_) => return Some("has a GC strategy that LLVM may not use statepoints for"),
         }

@@ -120,7 +120,7 @@ fn fingerprint(statement: &str) -> String {
     }
     let is_end = |word: &&str| ["to", "cleanup", "catch", "filter", "align"].contains(word);
     let is_switch = words.first() == Some(&"switch");
-    let words = words.into_iter().take_while(|word| !is_end(word) && !(is_switch && *word == "["));
+    let words = words.into_iter().take_while(|word| !(is_end(word) || is_switch && *word == "["));
     let is_stable = |&(index, word): &(usize, &str)| {
         index == 0
             || word.starts_with(|first: char| "%@\"-".contains(first) || first.is_ascii_digit())

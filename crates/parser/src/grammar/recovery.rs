@@ -161,7 +161,7 @@ impl Parser<'_> {
 fn excerpt(token: &str) -> String {
     const LONGEST: usize = 40;
     let line = token.lines().next().unwrap_or_default();
-    let mut shown = ir::escape(line[..line.floor_char_boundary(LONGEST)].as_bytes());
+    let mut shown = ir::escape(&line.as_bytes()[..line.floor_char_boundary(LONGEST)]);
     if line.len() > LONGEST {
         shown.push('…');
     }

@@ -30,9 +30,9 @@ pub(super) fn settle(editor: &mut Editor) -> Fates {
         fates[value] = Fate::Unchanged;
         match editor.name(value) {
             Some(LocalName::Text(name)) => {
-                if editor.provenance.fresh.contains(&value) || !taken.insert(name.to_owned()) {
-                    wishes.push((value, name.to_owned()));
-                }
+                let is_kept =
+                    !editor.provenance.fresh.contains(&value) && taken.insert(name.to_owned());
+                wishes.extend((!is_kept).then(|| (value, name.to_owned())));
             }
             Some(LocalName::Number(number)) => {
                 let is_written = !editor.definition(value).is_empty();
