@@ -100,6 +100,7 @@ for (const [shade, theme] of Object.entries(themes)) {
     void it("shows the three diagnostics and the LLVM in use", async () => {
       await page.locator(".squiggly-error").first().waitFor();
       await statusItem(page, "LLVM 22.").waitFor();
+      await page.keyboard.press("Control+B");
       await page.keyboard.press("Control+Shift+M");
       for (const code of ["phi-stale-entry", "undef-flow-phi", "spill-order"])
         await listRow(page, code).waitFor();
@@ -182,9 +183,9 @@ for (const [shade, theme] of Object.entries(themes)) {
       await page
         .locator(".tab.active", { hasText: "structurizecfg on @drain (LLVM 22." })
         .waitFor();
-      await listRow(page, "behavior-changed").waitFor();
-      await page.locator(".monaco-diff-editor .squiggly-error").first().waitFor();
       await page.locator(".codelens-decoration a", { hasText: /Apply.anyway/ }).waitFor();
+      await listRow(page, "behaves differently").click();
+      await page.locator(".monaco-diff-editor .squiggly-error").first().waitFor();
       await picture("verdict");
       await command(page, "View: Close Editor");
     });

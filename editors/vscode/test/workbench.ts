@@ -101,13 +101,15 @@ export class Workbench {
     if (!this.browser) throw new Error("not started");
     const folder = join(mkdtempSync(join(this.home, "window-")), "project");
     for (const [name, text] of Object.entries(files)) write(join(folder, name), text);
-    write(
-      join(this.home, "user/User/settings.json"),
-      JSON.stringify({ ...quietSettings, ...settings }),
-    );
+    // A remote window takes the settings that name programs from the machine's file.
+    for (const owner of ["User", "Machine"])
+      write(
+        join(this.home, "user", owner, "settings.json"),
+        JSON.stringify({ ...quietSettings, ...settings }),
+      );
 
     const page = await this.browser.newPage({ viewport: { width: 1360, height: 820 } });
-    page.setDefaultTimeout(90_000);
+    page.setDefaultTimeout(40_000);
     const payload = JSON.stringify([
       ["openFile", `vscode-remote://${this.host}${folder}/${Object.keys(files)[0] ?? ""}`],
     ]);
