@@ -18,7 +18,7 @@ const MAX_LINES: usize = 14;
 const MAX_COLUMNS: usize = 64;
 
 pub struct Graph {
-    /// With its `@`.
+    /// Without its `@`.
     pub function: String,
     pub span: Span,
     pub dot: String,
@@ -36,7 +36,7 @@ pub fn graph(document: &Document, offset: u32, path: &[Span]) -> Option<Graph> {
     let stops = inside.filter_map(|span| function.block_at(span.start - scope.start));
     let drawing = Drawing { scope: &scope, function, path: Path::through(&cfg, stops), cfg };
     Some(Graph {
-        function: format!("@{}", function.header.name),
+        function: function.header.name.to_string(),
         span: scope.span.shifted(scope.start),
         dot: drawing.dot(),
         blocks: function.blocks().map(|block| function[block].span.shifted(scope.start)).collect(),

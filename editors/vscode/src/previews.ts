@@ -143,7 +143,7 @@ export class Previews implements vscode.Disposable {
       ? "error"
       : (worst(diff.diagnostics) ?? (preview.changed ? "passed" : "note"));
     const open = preview.changed ? () => this.diffs.show(diff) : undefined;
-    return { label: preview.summary, description: diff.title, icon, open, children };
+    return { label: preview.summary, icon, open, children };
   }
 
   private findings(diff: Diff): Row[] {

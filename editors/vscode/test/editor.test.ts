@@ -38,6 +38,11 @@ async function command(page: Page, name: string): Promise<void> {
   await choose(page, `>${name}`, name);
 }
 
+async function closeTab(page: Page): Promise<void> {
+  await page.locator(".tab.active").click({ button: "middle" });
+  await page.locator(".tab.active", { hasText: "tour.ll" }).click();
+}
+
 /** Puts the cursor where `needle` starts in the tour, whose lines must not have moved. */
 async function goTo(page: Page, needle: string): Promise<void> {
   const lines = tour.slice(0, tour.indexOf(needle)).split("\n");
@@ -110,7 +115,7 @@ for (const [shade, theme] of Object.entries(themes)) {
     void it("links a diagnostic to its page", async () => {
       await listRow(page, "phi-stale-entry").getByText("phi-stale-entry").click();
       await page.locator(".tab.active", { hasText: "phi-stale-entry.md" }).waitFor();
-      await command(page, "View: Close Editor");
+      await closeTab(page);
       await command(page, "View: Toggle Panel Visibility");
     });
 
@@ -187,7 +192,7 @@ for (const [shade, theme] of Object.entries(themes)) {
       await listRow(page, "behaves differently").click();
       await page.locator(".monaco-diff-editor .squiggly-error").first().waitFor();
       await picture("verdict");
-      await command(page, "View: Close Editor");
+      await closeTab(page);
     });
 
     void it("lists a free pipeline's steps, and names the one that broke the function", async () => {
@@ -196,7 +201,7 @@ for (const [shade, theme] of Object.entries(themes)) {
       await listRow(page, /structurizecfg.*the first with a finding/i).waitFor();
       await page.locator(".tab.active", { hasText: /Step \d: structurizecfg/i }).waitFor();
       await picture("steps");
-      await command(page, "View: Close Editor");
+      await closeTab(page);
     });
 
     void it("offers recent passes first", async () => {
