@@ -4,6 +4,30 @@ use crate::Document;
 use crate::document::{Placed, affects_headers, declarations_of};
 use crate::unit::Unit;
 
+/// A replacement of part of a text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Edit {
+    pub span: Span,
+    pub text: String,
+}
+
+impl Edit {
+    pub fn new(span: Span, text: impl Into<String>) -> Self {
+        Self { span, text: text.into() }
+    }
+
+    /// `text` after `edits`, which are disjoint and in order.
+    pub fn apply(text: &str, edits: &[Self]) -> String {
+        let mut edited = String::with_capacity(text.len());
+        let mut copied = 0;
+        for edit in edits {
+            edited.extend([&text[Span::new(copied, edit.span.start)], &edit.text]);
+            copied = edit.span.end;
+        }
+        edited + &text[copied as usize..]
+    }
+}
+
 impl Document {
     /// Replaces `span`, which must lie in the text and on character boundaries.
     ///

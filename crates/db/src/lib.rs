@@ -15,6 +15,7 @@ mod view;
 
 pub use cache::ParsedItem;
 pub use document::{Document, Item};
+pub use edit::Edit;
 pub use index::{Conflict, ConflictKind};
 pub use memo::{Memo, Scope};
 pub use view::ItemView;

@@ -1,5 +1,6 @@
 use std::fmt;
 
+use db::Edit;
 use ir::{Span, Symbol};
 
 use crate::Rule;
@@ -43,12 +44,6 @@ pub struct Fix {
     pub edits: Vec<Edit>,
     /// It involves no guess, so `check --fix` applies it and an editor prefers it.
     pub is_exact: bool,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
 }
 
 /// What the rules report of one item.
@@ -119,23 +114,6 @@ impl Fix {
     /// A fix that leaves valid IR, but perhaps not what the author meant.
     pub(crate) fn guess(title: impl Into<String>, edits: Vec<Edit>) -> Self {
         Self { is_exact: false, ..Self::exact(title, edits) }
-    }
-}
-
-impl Edit {
-    pub fn new(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into() }
-    }
-
-    /// `text` after `edits`, which are disjoint and in order.
-    pub fn apply(text: &str, edits: &[Self]) -> String {
-        let mut edited = String::with_capacity(text.len());
-        let mut copied = 0;
-        for edit in edits {
-            edited.extend([&text[Span::new(copied, edit.span.start)], &edit.text]);
-            copied = edit.span.end;
-        }
-        edited + &text[copied as usize..]
     }
 }
 

@@ -36,7 +36,8 @@ mod unstructured_cfg;
 mod verifier;
 
 pub use checker::{Checker, cap, check};
-pub use diagnostic::{Diagnostic, Edit, Fix, Related, Severity};
+pub use db::Edit;
+pub use diagnostic::{Diagnostic, Fix, Related, Severity};
 pub use registry::RULES;
 pub use rule::Rule;
 

@@ -10,7 +10,7 @@ mod load_pre;
 mod safepoints;
 mod structurize;
 
-use db::{Document, Item};
+use db::{Document, Edit, Item};
 use ir::{Function, Name, Span, Symbol};
 
 use crate::edit::{Editor, ModuleEditor};
@@ -89,9 +89,4 @@ impl Pass {
         }
         Outcome { edits: module.into_edits(), declined }
     }
-}
-
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
 }

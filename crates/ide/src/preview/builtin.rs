@@ -10,11 +10,7 @@ pub(super) fn preview(document: &Document, request: &PassRequest<'_>) -> Result<
     let pass = passes::find(request.pass)
         .ok_or_else(|| Error::Refused(format!("there is no built-in pass `{}`", request.pass)))?;
     let outcome = pass.run(document, request.function);
-    let mut preview = Preview::new(
-        document,
-        outcome.edits.into_iter().map(|it| diagnostics::Edit::new(it.span, it.text)).collect(),
-        request,
-    );
+    let mut preview = Preview::new(document, outcome.edits, request);
     for declined in &outcome.declined {
         let line = document.line_of(declined.span.start) + 1;
         let (function, reason) = (declined.function, &declined.reason);
