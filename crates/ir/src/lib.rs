@@ -17,6 +17,7 @@ mod module;
 mod name;
 mod print;
 mod span;
+mod triple;
 mod types;
 mod value;
 

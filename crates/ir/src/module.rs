@@ -143,12 +143,16 @@ impl Module {
         pointer_style: Option<PointerStyle>,
     ) -> Self {
         let mut tables = Tables { pointer_style, ..Tables::default() };
-        let mut type_names = Vec::new();
+        let (mut type_names, mut has_layout) = (Vec::new(), false);
         for declaration in declarations {
+            has_layout |= matches!(declaration, Declaration::DataLayout(_));
             if let Declaration::Type(name, _) = declaration {
                 type_names.push(*name);
             }
             tables.declare(declaration);
+        }
+        if !has_layout {
+            tables.data_layout = Arc::new(crate::triple::usual_layout(tables.triple));
         }
         tables.lay_out_structs(&type_names);
         Self { tables: Arc::new(tables), lookups: None }

@@ -8,13 +8,7 @@ use crate::Pass;
 pub(crate) fn apply(pass: &Pass, module: &str) -> String {
     let outcome = pass.run(&Document::new(module.to_owned()), None);
     assert!(outcome.declined.is_empty(), "{:?} in\n{module}", outcome.declined);
-    let (mut text, mut cursor) = (String::new(), 0);
-    for edit in outcome.edits {
-        text.push_str(&module[cursor..edit.span.start as usize]);
-        text.push_str(&edit.text);
-        cursor = edit.span.end as usize;
-    }
-    text + &module[cursor..]
+    db::Edit::apply(module, &outcome.edits)
 }
 
 /// A line for each function that `pass` declines: the text of the obstacle, and the reason.

@@ -35,6 +35,15 @@ mod needs_llvm {
 
     #[test]
     #[ignore]
+    fn a_triple_stands_in_for_a_missing_data_layout() {
+        let triples = "x86_64-pc-linux-gnu x86_64-pc-linux-gnux32 i686-linux-gnu i686-pc-windows-msvc \
+                       aarch64-linux-gnu riscv32 riscv64 powerpc64-linux wasm32 armv7-linux-gnueabihf";
+        let module = |it| format!("target triple = \"{it}\"\n{}", random_coroutine::module(0..4));
+        assert_nearly_all_confirmed(triples.split(' ').map(module));
+    }
+
+    #[test]
+    #[ignore]
     fn cpp_frames_equal_those_of_llvm() {
         assert_nearly_all_confirmed(cpp_coroutines::modules());
     }
