@@ -88,7 +88,16 @@ fn computations(functions: &[&Function], caveat: Caveat) -> Tally {
                 matches!(kind, ValueKind::Int(_) | ValueKind::Float(_) | ValueKind::Global(_))
             });
             let shape = (data.opcode, data.flags, data.ty.erased(), data.attributes.len());
-            tally.add((shape, data.predicate.map(or_inverse), constants.collect::<Vec<_>>()));
+            // LLVM may know that a callee is commutative.
+            let is_guessed = caveat == Caveat::Guess && data.opcode.is_call();
+            let arguments = function.operands(inst).iter().filter(|_| is_guessed);
+            let order: Vec<_> = arguments.map(|it| function.name(it.value)).collect();
+            tally.add((
+                shape,
+                data.predicate.map(or_inverse),
+                constants.collect::<Vec<_>>(),
+                order,
+            ));
         }
     }
     tally

@@ -47,6 +47,12 @@ pub(crate) struct Contract {
 }
 
 impl Promises {
+    /// `!range` is the one promise that metadata can make of a call's result.
+    pub(crate) fn include_ranges(&mut self, noted: &Self) {
+        self.ranges.extend_from_slice(&noted.ranges);
+        self.is_unreadable |= noted.is_unreadable;
+    }
+
     fn add(&mut self, attribute: Attribute) {
         let int = attribute.int().unwrap_or(0);
         match (attribute.kind, attribute.argument) {

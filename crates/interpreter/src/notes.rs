@@ -45,7 +45,8 @@ impl Notes {
                     notes.alias_tag =
                         Some(FxBuildHasher.hash_one((notes.alias_tag, attachment.node)));
                     // A tag can end in a flag which says that the memory is constant.
-                    notes.is_invariant |= kind == "tbaa" && fields().last() == Some(&Some(1));
+                    notes.is_invariant |=
+                        kind == "tbaa" && matches!(fields()[..], [_, _, .., Some(1 | -1)]);
                 }
                 "fpmath" => notes.has_loose_rounding = true,
                 "callees" => notes.unchecked = Some("`!callees`"),

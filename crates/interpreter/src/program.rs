@@ -148,16 +148,18 @@ impl Routine {
 
     pub(crate) fn call_contract(
         &self,
-        module: &Module,
+        program: &Program<'_>,
         call: Inst,
         callee: Option<Name>,
     ) -> Rc<Contract> {
         let read = || {
-            let data = &self.function[call];
+            let (data, module) = (&self.function[call], program.document.module());
             let header = callee.and_then(|name| module.global(name));
             let header = header.filter(|header| header.value_type.matches(data.subject_type));
             let lists = [self.function.attributes(call), header.map_or(&[], |it| &it.attributes)];
-            Rc::new(Contract::new(module, &lists, data.argument_count as usize))
+            let mut contract = Contract::new(module, &lists, data.argument_count as usize);
+            contract.result.include_ranges(&self.notes(program, call).promises);
+            Rc::new(contract)
         };
         self.call_contracts.borrow_mut().entry((call, callee)).or_insert_with(read).clone()
     }

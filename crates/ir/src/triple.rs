@@ -14,6 +14,7 @@ pub(crate) fn usual_layout(triple: &str) -> DataLayout {
             "p:32:32-i64:64-i128:128"
         }
         "i386" | "i486" | "i586" | "i686" => "p:32:32-i128:128-f64:32:64-f80:32",
+        "aarch64" if triple.contains("-linux") => "i8:8:32-i16:16:32-i64:64-i128:128",
         "aarch64" | "arm64" | "riscv64" | "powerpc64le" | "ppc64le" | "nvptx64" | "wasm64"
         | "loongarch64" => "i64:64-i128:128",
         "powerpc64" | "ppc64" => "E-i64:64-i128:128",

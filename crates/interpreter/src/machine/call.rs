@@ -50,7 +50,7 @@ impl Machine<'_, '_> {
             _ => self.callee_at(target.lane(0))?,
         };
         let name = if let Callee::Named(name) = callee { Some(name) } else { None };
-        let contract = routine.call_contract(self.module, inst, name);
+        let contract = routine.call_contract(self.program, inst, name);
         let library = name.and_then(|name| self.program.library(name));
         // LLVM annotates the calls of functions that it knows with what it knows.
         let is_trusted = self.side == Side::After && library.is_some();

@@ -43,6 +43,11 @@ impl Machine<'_, '_> {
                 None => {}
             }
         }
+        if returned_argument(call).is_none()
+            && call.contract.parameters.iter().any(|it| it.is_returned)
+        {
+            self.note(Caveat::Assumption, "a `returned` argument of another type than the result");
+        }
         if self.has_effects(&callee, library, call) {
             return self.call_with_effects(callee, library, call);
         }

@@ -51,6 +51,13 @@ impl Machine<'_, '_> {
             }
             let (index, stride) = match is_field {
                 true => (1, self.program.field_offset(outer, bits as usize)?),
+                // Lanes have no padding.
+                false if position > 0 && outer.lanes().is_some() => {
+                    let lane = self.module.bit_width(ty).filter(|bits| bits % 8 == 0);
+                    let lane =
+                        lane.ok_or(Stop::Undecided("takes the address of part of a byte"))?;
+                    (signed(bits, leaf.width), lane / 8)
+                }
                 false => (signed(bits, leaf.width), self.program.layout(ty)?.size),
             };
             let step = signed(index as u128, width) * i128::from(stride);

@@ -195,3 +195,48 @@ define void @f() {
     assert_eq!(compare_patch(patch, Scope::Module), Comparison::NoDifference { inputs: 1 });
     assert!(matches!(compare_patch(patch, Scope::Function), Comparison::Differs(_)));
 }
+
+#[test]
+fn a_call_keeps_the_range_in_its_metadata() {
+    agrees(
+        "
+declare i32 @small()
+define i32 @f() {
+  %x = call i32 @small(), !range !0
+- %third = udiv i32 %x, 3
+- ret i32 %third
++ ret i32 0
+}
+!0 = !{i32 0, i32 3}",
+    );
+}
+
+#[test]
+fn lanes_are_not_padded() {
+    agrees(
+        r#"
+target datalayout = "f16:32"
+define void @f(ptr %p) {
+- %lane = getelementptr <2 x half>, ptr %p, i64 0, i64 1
++ %lane = getelementptr i8, ptr %p, i64 2
+  store i8 0, ptr %lane
+  ret void
+}"#,
+    );
+}
+
+#[test]
+fn an_unknown_intrinsic_may_be_commutative() {
+    check(
+        "
+declare i8 @llvm.umul.fix.i8(i8, i8, i32)
+define i8 @f(i8 %x, i8 %y) {
+- %r = call i8 @llvm.umul.fix.i8(i8 %x, i8 %y, i32 2)
++ %r = call i8 @llvm.umul.fix.i8(i8 %y, i8 %x, i32 2)
+  ret i8 %r
+}",
+        expect_test::expect![
+            "not checked: the results differ, but they depend on what `@llvm.umul.fix.i8` does"
+        ],
+    );
+}
