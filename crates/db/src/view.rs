@@ -55,6 +55,13 @@ impl Document {
         items.collect()
     }
 
+    /// What `compute` makes of one item.
+    pub fn view<T>(&self, item: crate::Item, compute: impl FnOnce(&ItemView<'_>) -> T) -> T {
+        let (parsed, definitions) = (self.parse(item), &Definitions::default());
+        let (text, module) = (&parsed.text, &self.module);
+        compute(&ItemView { text, parsed: &parsed, module, document: self, definitions })
+    }
+
     pub(crate) fn map_units<T: Send>(
         &self,
         units: &[usize],

@@ -23,6 +23,12 @@ fn check_module(document: &Document) -> Vec<Diagnostic> {
     collect(document, results.iter().map(|(item, found)| (*item, found)))
 }
 
+/// The first error in one item, in that item's offsets.
+pub fn first_error(document: &Document, item: Item) -> Option<Diagnostic> {
+    let found = document.view(item, check_item)?.diagnostics;
+    found.into_iter().filter(Diagnostic::is_error).min_by_key(|error| error.span.start)
+}
+
 /// Keeps the gravest of `all` if there are more than `most`, and ends with a notice of the rest.
 pub fn cap(all: &mut Vec<Diagnostic>, most: usize) {
     if all.len() > most {

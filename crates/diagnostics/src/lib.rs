@@ -35,7 +35,7 @@ mod undefined_names;
 mod unstructured_cfg;
 mod verifier;
 
-pub use checker::{Checker, cap, check};
+pub use checker::{Checker, cap, check, first_error};
 pub use db::Edit;
 pub use diagnostic::{Diagnostic, Fix, Related, Severity};
 pub use registry::RULES;

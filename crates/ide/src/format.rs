@@ -26,7 +26,8 @@ pub fn format(document: &Document, range: Span) -> Vec<Edit> {
         format_item(&scope, starts_line, &mut |span: Span, text| {
             let absolute = span.shifted(scope.start);
             let is_inside = range.start <= absolute.start && absolute.start < range.end;
-            if is_inside && scope.text[span.range()] != *text {
+            let old = &scope.text[span.range()];
+            if is_inside && old != text && old.bytes().all(|it| it == b' ' || it == b'\t') {
                 edits.push(Edit::new(absolute, text));
             }
         });
@@ -36,8 +37,6 @@ pub fn format(document: &Document, range: Span) -> Vec<Edit> {
 
 fn format_item(scope: &Scope<'_>, starts_line: bool, set: &mut dyn FnMut(Span, &str)) {
     let indents = indents(scope);
-    let is_blank =
-        |span: Span| scope.text[span.range()].bytes().all(|it| it == b' ' || it == b'\t');
     let mut previous: Option<Token> = None;
     let mut is_statement_name = false;
     let end = Token { kind: TokenKind::End, span: Span::empty(scope.whole().end) };
@@ -54,9 +53,9 @@ fn format_item(scope: &Scope<'_>, starts_line: bool, set: &mut dyn FnMut(Span, &
                 if let Some(line_end) = line_end.filter(|_| previous.is_some()) {
                     set(Span::new(gap.start, line_end), "");
                 }
-                let indent = Span::new(scope.line_at(gap.end).start, gap.end);
+                let indent = Span::new(scope.line_at(gap.end).start.max(gap.start), gap.end);
                 let wanted = indents.get(&gap.end).filter(|_| starts_line || line_end.is_some());
-                wanted.filter(|_| is_blank(indent)).into_iter().for_each(|it| set(indent, it));
+                wanted.into_iter().for_each(|it| set(indent, it));
             }
         }
         is_statement_name = indents.contains_key(&token.span.start)

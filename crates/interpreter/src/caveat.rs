@@ -7,7 +7,7 @@
 use std::hash::{BuildHasher, Hash};
 
 use ir::{Function, Inst, Opcode, Predicate, Type, ValueKind};
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::library;
 
@@ -81,14 +81,18 @@ impl Tally {
 fn computations(functions: &[&Function], caveat: Caveat) -> Tally {
     let mut tally = Tally::default();
     for function in functions {
+        let operands = function.insts().flat_map(|inst| function.operands(inst));
+        let used: FxHashSet<_> = operands.map(|operand| operand.value).collect();
         for inst in function.insts().filter(|&inst| concerns(caveat, function, inst)) {
             let data = &function[inst];
             let constants = function.operands(inst).iter().map(|it| function.kind(it.value));
             let constants = constants.filter(|kind| {
                 matches!(kind, ValueKind::Int(_) | ValueKind::Float(_) | ValueKind::Global(_))
             });
-            let shape = (data.opcode, data.flags, data.ty.erased(), data.attributes.len());
-            // LLVM may know that a callee is commutative.
+            let is_used =
+                caveat == Caveat::Guess && data.result.is_some_and(|it| used.contains(&it));
+            let shape = (is_used, data.opcode, data.flags, data.ty.erased(), data.attributes.len());
+            // LLVM may know that a callee is commutative, or what it returns.
             let is_guessed = caveat == Caveat::Guess && data.opcode.is_call();
             let arguments = function.operands(inst).iter().filter(|_| is_guessed);
             let order: Vec<_> = arguments.map(|it| function.name(it.value)).collect();

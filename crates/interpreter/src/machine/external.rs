@@ -84,6 +84,9 @@ impl Machine<'_, '_> {
         if let Some(index) = returned_argument(call) {
             return Ok(call.arguments[index].1.clone());
         }
+        if call.notes.alias_tag.is_some() {
+            self.note(Caveat::Assumption, "a promise about what a call reads");
+        }
         let reads = library.is_none()
             && call.notes.alias_tag.is_none()
             && self.world.input.has_pure_callees_read();

@@ -102,7 +102,8 @@ impl Machine<'_, '_> {
                 if let Some(pointer) = operand(call.arguments, 1)?.1.lane(0).pointer() {
                     self.object(pointer.object)?.is_suspect = true;
                 }
-                return Ok(Some(Scalar::NULL.into()));
+                // The result means nothing outside `invariant.end`.
+                return Ok(Some(Scalar::Poison.into()));
             }
             "assume" if self.decisive(first()?)? == 0 => {
                 return Err(Stop::Undefined("assumes something false"));

@@ -279,5 +279,8 @@ impl Parser<'_> {
         }
         let span = self.since(start);
         self.function.use_list_orders.push(span);
+        if self.at_statement() && !self.at_word("uselistorder") {
+            self.syntax(span, "`uselistorder` belongs after the function's last block");
+        }
     }
 }

@@ -92,8 +92,9 @@ impl<'a> ModuleEditor<'a> {
     }
 
     /// Passes rely on valid IR.
-    fn open(&self, _item: Item, parsed: &ParsedItem) -> Result<Editor, Decline> {
-        if let Some(error) = parsed.errors.first() {
+    /// Passes may rely on all that the verifier demands.
+    fn open(&self, item: Item, parsed: &ParsedItem) -> Result<Editor, Decline> {
+        if let Some(error) = diagnostics::first_error(self.document, item) {
             return Err(Decline::new(error.span, format!("it has an error: {}", error.message)));
         }
         let function =
