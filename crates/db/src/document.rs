@@ -74,7 +74,7 @@ impl Document {
     /// A document with units, but no text or tables yet.
     fn declared(text: &str) -> Self {
         assert!(text.len() <= Self::MAX_LEN, "the text is too long for 32-bit offsets");
-        let split = parser::split(text);
+        let split = crate::splitting::split(text);
         let mut module = Module::default();
         let mut units = Unit::all_of(text, &split, &module);
         // Headers are read without a module, which is enough unless they depend on one.

@@ -9,6 +9,7 @@ mod document;
 mod edit;
 mod index;
 mod memo;
+mod splitting;
 mod text;
 mod unit;
 mod view;

@@ -29,6 +29,10 @@ pub(crate) fn in_item(cx: &ItemContext<'_>) -> Vec<Allowance> {
     static FINDER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(MARKER));
     let text = cx.text;
     let mut allowances = Vec::new();
+    // Nearly every item is one line of metadata and its line end.
+    if cx.parsed.node().is_some() && text.len() <= cx.parsed.span.len() as usize + 2 {
+        return allowances;
+    }
     let mut line_end = 0;
     for marker in FINDER.find_iter(text.as_bytes()) {
         if marker < line_end {

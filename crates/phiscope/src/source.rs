@@ -2,14 +2,16 @@
 
 use std::borrow::Cow;
 use std::fs;
-use std::io::{self, Read, Write};
+use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use ir::Span;
+use rayon::prelude::*;
 
 /// 1 GiB. Even if none of it is UTF-8, its text has 32-bit offsets.
 const MAX_FILE_BYTES: u64 = 1 << 30;
+const PIECE_BYTES: usize = 4 << 20;
 const REPLACEMENT_LENGTH: usize = char::REPLACEMENT_CHARACTER.len_utf8();
 
 /// The bytes of a file, or of standard input for the path `-`. Errors name the path.
@@ -20,11 +22,8 @@ pub(crate) struct Source {
 
 impl Source {
     pub(crate) fn read(path: &Path) -> io::Result<Self> {
-        let bytes = if is_standard_stream(path) {
-            read_within_limit(io::stdin(), 0)
-        } else {
-            fs::File::open(path).and_then(|file| read_within_limit(&file, file.metadata()?.len()))
-        };
+        let bytes =
+            if is_standard_stream(path) { read_stream(io::stdin()) } else { read_file(path) };
         let bytes = bytes.map_err(|error| failure("read", path, &error))?;
         Ok(Self { path: path.to_owned(), bytes })
     }
@@ -110,15 +109,32 @@ pub(crate) fn ir_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ig
     wanted.map(|entry| entry.map(ignore::DirEntry::into_path))
 }
 
-fn read_within_limit(input: impl Read, length: u64) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    if length <= MAX_FILE_BYTES {
-        bytes.try_reserve_exact(length as usize + 1)?;
-        if input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64 <= MAX_FILE_BYTES {
-            return Ok(bytes);
-        }
+fn read_file(path: &Path) -> io::Result<Vec<u8>> {
+    let file = fs::File::open(path)?;
+    let length = file.metadata()?.len();
+    if length <= PIECE_BYTES as u64 {
+        return read_stream(file);
     }
-    Err(io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than the limit of 1 GiB"))
+    // On one core, copying a large file would take an eighth of a check.
+    let mut bytes = vec![0; within_limit(length)?];
+    bytes.par_chunks_mut(PIECE_BYTES).enumerate().try_for_each(|(index, piece)| {
+        let mut file = fs::File::open(path)?;
+        file.seek(SeekFrom::Start((index * PIECE_BYTES) as u64))?;
+        file.read_exact(piece)
+    })?;
+    Ok(bytes)
+}
+
+fn read_stream(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    within_limit(input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
+    Ok(bytes)
+}
+
+fn within_limit(length: u64) -> io::Result<usize> {
+    let refusal =
+        || io::Error::new(io::ErrorKind::FileTooLarge, "it is larger than the limit of 1 GiB");
+    (length <= MAX_FILE_BYTES).then_some(length as usize).ok_or_else(refusal)
 }
 
 fn is_standard_stream(path: &Path) -> bool {

@@ -26,6 +26,7 @@ pub(super) fn check(cx: &FunctionContext<'_>, coroutine: &Coroutine, sink: &mut 
     // `coro-early` marks the coroutines of the other ABIs itself.
     if coroutine.shape.abi != Abi::Switch
         || cx.module.has_typed_pointers()
+        || header.signature().is_none()
         || cx.module.has_attribute(&header.attributes, position, marker)
     {
         return;

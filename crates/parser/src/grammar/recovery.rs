@@ -153,7 +153,8 @@ impl Parser<'_> {
 
     /// The first `@name` from `start` on, which is the name of a function whose header is broken.
     pub(super) fn first_global_from(&self, start: u32) -> Option<Span> {
-        let mut tokens = crate::tokens(&self.text[start as usize..]);
+        // Further on, a name would be that of something which the body uses.
+        let mut tokens = crate::tokens(self.text[start as usize..].lines().next()?);
         tokens.find(|token| token.kind == TokenKind::Global).map(|token| token.span.shifted(start))
     }
 }

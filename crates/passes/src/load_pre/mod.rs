@@ -34,7 +34,7 @@ pub(crate) const PASS: Pass = Pass {
 /// A load whose address was itself loaded may have to wait for the next round.
 const MOST_ROUNDS: usize = 8;
 /// What [`applies`] may spend, in instructions looked at.
-const QUERY_STEPS: usize = 50_000;
+const QUERY_STEPS: usize = 10_000;
 
 struct Removal {
     load: Inst,

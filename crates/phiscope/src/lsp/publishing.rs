@@ -4,10 +4,11 @@
 //! last state. Edits that arrive during a check are checked together afterwards.
 
 use std::sync::atomic::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use db::Scope;
 use diagnostics::{Checker, Diagnostic};
+use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -19,6 +20,12 @@ use super::{Server, Snapshot};
 
 /// A shorter document is checked in full so quickly that an earlier answer would only flicker.
 const LARGE: u32 = 1 << 20;
+
+/// Rechecks the dependants of an edit, and leaves one core to answer requests meanwhile.
+static BACKGROUND: LazyLock<ThreadPool> = LazyLock::new(|| {
+    let threads = rayon::current_num_threads().max(2) - 1;
+    ThreadPoolBuilder::new().num_threads(threads).build().expect("threads can be started")
+});
 
 /// What a document's task is to publish next: `None` once it is closed.
 pub(super) type Publisher = watch::Sender<Option<Revision>>;
@@ -139,7 +146,10 @@ impl Task {
         let (server, checker) = (self.server.clone(), self.checker.get_or_insert_default().clone());
         let checked = run_blocking(move |cancel| {
             let mut checker = checker.lock().unwrap_or_else(PoisonError::into_inner);
-            let is_complete = checker.update(&snapshot.document, scope, cancel);
+            let checker = &mut *checker;
+            let mut update = || checker.update(&snapshot.document, scope, cancel);
+            let is_background = scope == Scope::All && snapshot.document.len() >= LARGE;
+            let is_complete = if is_background { BACKGROUND.install(update) } else { update() };
             if cancel.load(Ordering::Relaxed) {
                 return (Vec::new(), false);
             }
