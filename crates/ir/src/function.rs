@@ -281,6 +281,7 @@ impl Function {
         self.insts.reserve(statements);
         self.operands.reserve(statements * 3);
         self.attachments.reserve(statements);
+        self.reserve_values(statements);
     }
 }
 

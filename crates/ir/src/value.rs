@@ -258,12 +258,8 @@ impl Pool {
         self.nodes.push(node)
     }
 
-    /// Empties the pool and keeps its memory.
-    pub fn clear(&mut self) {
-        self.values.clear();
-        self.constants.clear();
-        self.names.clear();
-        self.nodes.clear();
-        self.fields.clear();
+    pub(crate) fn reserve_values(&mut self, count: usize) {
+        self.values.reserve(count);
+        self.constants.reserve(count.min(1024) / 8);
     }
 }

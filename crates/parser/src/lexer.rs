@@ -1,6 +1,5 @@
 use ir::Span;
 use memchr::{memchr, memchr2, memmem};
-use wide::u8x16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
@@ -125,8 +124,7 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn next_with_comments(&mut self) -> Token {
-        // One space or none is the rule, and a branch on which would often be mispredicted.
-        let start = self.skip(self.position + usize::from(self.byte(self.position) == b' '), SPACE);
+        let start = self.skip(self.position, SPACE);
         let single = |kind| (kind, start + 1, NO_NUMBER);
         let (kind, end, number) = match self.byte(start) {
             b',' => single(TokenKind::Comma),
@@ -208,30 +206,6 @@ impl<'a> Lexer<'a> {
         at
     }
 
-    /// [`Self::skip`] for `KEYWORD` or `NAME`, sixteen bytes at a time.
-    #[inline(always)]
-    fn skip_word(&self, mut at: usize, class: u8) -> usize {
-        while let Some(&chunk) = self.bytes[at..].first_chunk::<16>() {
-            let bytes = u8x16::from_array(chunk);
-            let is = |byte| bytes.simd_eq(u8x16::splat(byte));
-            let within = |bytes: u8x16, first: u8, last: u8| {
-                let offsets = bytes - u8x16::splat(first);
-                offsets.min(u8x16::splat(last - first)).simd_eq(offsets)
-            };
-            let letters = within(bytes | u8x16::splat(0x20), b'a', b'z');
-            let mut fitting = letters | within(bytes, b'0', b'9') | is(b'_');
-            if class == NAME {
-                fitting |= within(bytes, b'-', b'.') | is(b'$');
-            }
-            let length = fitting.to_bitmask().trailing_ones() as usize;
-            at += length;
-            if length < 16 {
-                return at;
-            }
-        }
-        self.skip(at, class)
-    }
-
     fn skip_while(&self, from: usize, wanted: impl Fn(&u8) -> bool) -> usize {
         from + self.bytes[from..].iter().take_while(|byte| wanted(byte)).count()
     }
@@ -262,7 +236,7 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn word(&self, start: usize) -> (TokenKind, usize, u64) {
-        let end = self.skip_word(start + 1, KEYWORD);
+        let end = self.skip(start + 1, KEYWORD);
         if let Some(end) = self.label_end(end) {
             return (TokenKind::Label, end, NO_NUMBER);
         }
@@ -288,7 +262,7 @@ impl<'a> Lexer<'a> {
                 Some(end) => (kind, end, NO_NUMBER),
                 None => (TokenKind::Error, self.line_end(start), NO_NUMBER),
             },
-            byte if is_name_byte(byte) => (kind, self.skip_word(start + 2, NAME), NO_NUMBER),
+            byte if is_name_byte(byte) => (kind, self.skip(start + 2, NAME), NO_NUMBER),
             _ => (TokenKind::Error, start + 1, NO_NUMBER),
         }
     }
@@ -298,7 +272,7 @@ impl<'a> Lexer<'a> {
         if self.byte(start + 1).is_ascii_digit() {
             return self.digits(start + 1, TokenKind::MetadataId);
         }
-        let mut end = self.skip_word(start + 1, NAME);
+        let mut end = self.skip(start + 1, NAME);
         while self.byte(end) == b'\\' {
             end = self.skip(end + 1, NAME);
         }

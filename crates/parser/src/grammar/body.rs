@@ -14,7 +14,9 @@ impl Parser<'_> {
     /// What follows the `{` at `open`.
     pub(super) fn body(&mut self, open: u32) {
         self.in_body = true;
-        self.function.reserve((self.text.len() - open as usize) / BYTES_PER_STATEMENT);
+        let statements = (self.text.len() - open as usize) / BYTES_PER_STATEMENT;
+        self.function.reserve(statements);
+        self.references.reserve(statements * 2);
         // The block that is open, and its first instruction.
         let mut current: Option<(Block, usize)> = None;
         loop {

@@ -24,7 +24,13 @@ impl<'a> Locals<'a> {
     #[inline]
     fn slot(&mut self, name: LocalName<'a>) -> &mut Option<Value> {
         match name {
-            LocalName::Text(text) => self.named.entry(text).or_default(),
+            LocalName::Text(text) => {
+                // Growing the table step by step would hash each name of a long function again.
+                if self.named.len() == self.named.capacity() && self.named.len() > 100 {
+                    self.named.reserve(self.numbered.capacity() / 4);
+                }
+                self.named.entry(text).or_default()
+            }
             // A gap may be written, but a few bytes of text must not cost megabytes.
             LocalName::Number(number)
                 if number < DENSE_NUMBERS && number < self.numbered.capacity() as u32 =>

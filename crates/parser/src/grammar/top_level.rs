@@ -175,6 +175,9 @@ impl Parser<'_> {
 
     fn metadata_definition(&mut self) -> (Content, Result<()>) {
         let Ok(id) = self.id() else { return (Content::Other, Err(Stop)) };
+        // Growing these step by step would cost more than parsing a typical node.
+        self.fields.reserve_exact(12);
+        self.references.reserve_exact(8);
         let root = self.expect(TokenKind::Equals).and_then(|()| {
             if self.at_word("metadata") {
                 return Err(self.syntax(
