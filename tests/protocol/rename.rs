@@ -93,6 +93,12 @@ fn naming_a_number_renumbers_the_rest() {
 }
 
 #[test]
+fn a_comment_after_two_labels_is_edited_once() {
+    let text = "define void @f() {\nold: br label %b\nb: c: ; preds = %old\n  ret void\n}";
+    assert_eq!(renamed(text, "old", "new"), text.replace("old", "new"));
+}
+
+#[test]
 fn a_bare_comdat_keeps_its_meaning() {
     let text = "$a = comdat any\n@a = global i8 0, comdat\n";
     assert_eq!(renamed(text, "@a", "b"), "$a = comdat any\n@b = global i8 0, comdat($a)\n");

@@ -65,6 +65,9 @@ impl Scope<'_> {
                 spans.extend(names.map(|token| token.span));
             }
         }
+        // Two labels on one line share its comment.
+        spans.sort();
+        spans.dedup();
         self.look_up(function, spans, range)
     }
 

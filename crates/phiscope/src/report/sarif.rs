@@ -66,9 +66,9 @@ pub(crate) fn result(path: &Path, document: &Document, diagnostic: &Diagnostic) 
     })
 }
 
-/// `[text](target)` would be a link.
+/// `[text](target)` would be a link, and `{0}` a placeholder.
 fn message(text: &str) -> Value {
-    json!({ "text": text.replace("](", r"\](") })
+    json!({ "text": text.replace("](", r"\](").replace('{', "{{").replace('}', "}}") })
 }
 
 fn level(severity: Severity) -> &'static str {
