@@ -56,6 +56,10 @@ impl Unstructured {
         if let Some(block) = ending_in(|opcode| opcode == Opcode::Switch) {
             return Some(Self::Switch(block));
         }
+        // That is an error, and the entry would be merged into the block that branches to it.
+        if !cfg.predecessors(function.entry()?).is_empty() {
+            return None;
+        }
         let regions = Region::collapse(cfg);
         (regions.len() > 1).then(|| Self::offending_edge(&regions, cfg.block_count()))
     }

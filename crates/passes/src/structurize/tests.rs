@@ -117,6 +117,18 @@ done:
 }
 
 #[test]
+fn a_branch_to_the_entry_is_left_alone() {
+    let module = "define void @f(i1 %c) {
+a: br i1 %c, label %b, label %d
+b: br label %a
+d: br i1 %c, label %e, label %g
+e: ret void
+g: ret void
+}";
+    assert_eq!(apply(&PASS, module), module);
+}
+
+#[test]
 fn structured_functions_stay_as_they_are() {
     let module = random_cfg::module_of((0..50).map(|seed| (seed, Shape::Structured, 20)));
     assert_eq!(apply(&PASS, &module), module);
