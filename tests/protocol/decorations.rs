@@ -29,7 +29,7 @@ fn hints_show_what_the_text_does_not() {
     );
     let implied = "define i8 @f(i8) {\n  add i8 %0, 1\n  br label %3\n  ret i8 %2\n}";
     assert_eq!(strings(&hints(implied), "label"), ["%0", "%2 =", "3:"]);
-    let printed = "define void @f() {\n  br label %1\n\n1:      ; preds = %0\n  ret void\n}";
+    let printed = "define void @f() {\n  br label %1\n\n1:      ; preds = %0\n  %2 = phi i8 [ 0, %0 ]\n  ret void\n}";
     assert_eq!(hints(printed), json!([]));
     assert_eq!(strings(&hints(&printed.replace("= %0", "= %1")), "label"), ["preds = %0"]);
 }

@@ -1,4 +1,4 @@
-//! Inlay hints. They show only what the text does not, so compiler output gets next to none.
+//! Inlay hints. They show only what the text does not, so compiler output gets none.
 
 use analysis::Cfg;
 use db::Document;
@@ -35,12 +35,13 @@ pub fn implicit_numbers(document: &Document, range: Span) -> Vec<Inlay> {
     })
 }
 
-/// Compilers label no entry block, and older ones write the other labels in comments.
+/// The entry's number matters only to a `phi`, and compilers give it in a `; preds =` comment.
+/// Older ones write the other labels in comments too.
 fn needs_label(scope: &Scope<'_>, function: &Function, block: Block) -> bool {
-    let value = function[block].value;
     if function.entry() == Some(block) {
-        let phis = function.successors(block).flat_map(|next| function.phis(next));
-        return phis.flat_map(|phi| function.operands(phi)).any(|operand| operand.value == value);
+        let mut bare =
+            function.successors(block).filter(|&it| !comments_hold(scope, function, it, "preds ="));
+        return bare.any(|next| function.phis(next).next().is_some());
     }
     !comments_hold(scope, function, block, "<label>")
 }
