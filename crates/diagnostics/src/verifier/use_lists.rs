@@ -17,10 +17,9 @@ pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     for operand in real.flat_map(|inst| function.operands(inst)) {
         if operand.role == Role::Value
             && !matches!(function.kind(operand.value), ValueKind::Block(_))
+            && let Some(name) = function.name(operand.value)
         {
-            if let Some(name) = function.name(operand.value) {
-                *counts.entry(name).or_default() += 1;
-            }
+            *counts.entry(name).or_default() += 1;
         }
     }
     for &directive in &function.use_list_orders {
