@@ -165,7 +165,8 @@ fn particular_fault(
             "takes 0 or 1 for its kind of access, and 0 to 3 for its locality"
         }
         _ if function[call].opcode == Opcode::Invoke
-            && stem != "donothing"
+            && !matches!(stem, "donothing" | "coro.resume" | "coro.destroy")
+            && !stem.starts_with("coro.await.suspend.")
             && signatures::forms_of(stem).is_some() =>
         {
             "cannot unwind, so it cannot be invoked"

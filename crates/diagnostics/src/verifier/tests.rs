@@ -65,3 +65,20 @@ define void @caller() !dbg !2 {
 ;                                                 ^^ warning: `file` must be a `!DIFile`, not `!DISubprogram`"#,
     );
 }
+
+#[test]
+fn intrinsics_that_run_a_coroutine_can_be_invoked() {
+    crate::fixture::check(
+        "
+define void @f(ptr %p) personality ptr @f {
+  invoke void @llvm.coro.resume(ptr %p) to label %a unwind label %pad
+a:
+  invoke void @llvm.coro.destroy(ptr %p) to label %b unwind label %pad
+b:
+  invoke void @llvm.coro.await.suspend.void(ptr %p, ptr %p, ptr @f) to label %a unwind label %pad
+pad:
+  %thrown = landingpad token cleanup
+  ret void
+}",
+    );
+}
