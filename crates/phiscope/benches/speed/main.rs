@@ -55,11 +55,11 @@ fn cost(runs: usize, program: &Path, arguments: &[&str], input: &Path) -> Cost {
 }
 
 fn check(input: &Path) -> Cost {
-    cost(11, Path::new(BINARY), &["check", "--format", "json"], input)
+    cost(7, Path::new(BINARY), &["check", "--format", "json"], input)
 }
 
 fn assemble(input: &Path) -> Cost {
-    cost(3, &llvm::tool("llvm-as", 22), &["-disable-output"], input)
+    cost(1, &llvm::tool("llvm-as", 22), &["-disable-output"], input)
 }
 
 fn megabytes(file: &Path) -> f64 {
@@ -72,7 +72,10 @@ fn cold() {
     for (name, file) in
         [("SQLite", inputs::sqlite()), ("Rust", inputs::rust()), ("C++", inputs::cpp())]
     {
-        let (ours, theirs, size) = (check(&file), assemble(&file).seconds, megabytes(&file));
+        // In turns, so that a machine whose speed drifts treats both alike.
+        let mut rounds: Vec<_> = (0..5).map(|_| (check(&file), assemble(&file).seconds)).collect();
+        rounds.sort_by(|a, b| (a.1 / a.0.seconds).total_cmp(&(b.1 / b.0.seconds)));
+        let ((ours, theirs), size) = (rounds[2], megabytes(&file));
         println!(
             "| {name} | {size:.0} MB | {:.3} s | {theirs:.2} s | {:.1} | {:.2} |",
             ours.seconds,
