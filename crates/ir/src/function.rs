@@ -253,10 +253,6 @@ impl Function {
         List::append(&mut self.operands, operands)
     }
 
-    pub fn push_operand(&mut self, inst: Inst, operand: Operand) {
-        self.insts[inst].operands.push(&mut self.operands, operand);
-    }
-
     pub fn operands_mut(&mut self, inst: Inst) -> &mut [Operand] {
         &mut self.operands[self.insts[inst].operands.range()]
     }

@@ -27,20 +27,6 @@ impl<T> List<T> {
     pub(crate) fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
-
-    /// Adds an element, first moving the run to the arena's end unless it is there already.
-    pub(crate) fn push(&mut self, arena: &mut Vec<T>, element: T)
-    where
-        T: Clone,
-    {
-        if self.end as usize != arena.len() {
-            let start = arena.len() as u32;
-            arena.extend_from_within(self.range());
-            self.start = start;
-        }
-        arena.push(element);
-        self.end = arena.len() as u32;
-    }
 }
 
 impl<T> Clone for List<T> {

@@ -275,10 +275,6 @@ impl Module {
         self.metadata(id).map(|(kind, _)| kind)
     }
 
-    pub fn is_distinct(&self, id: u32) -> bool {
-        self.metadata(id).is_some_and(|(_, distinct)| distinct)
-    }
-
     #[inline]
     fn metadata(&self, id: u32) -> Option<(MetadataKind, bool)> {
         self.record(Symbol::Metadata(id));
