@@ -30,6 +30,13 @@ fn a_pass_that_changes_nothing_says_why() {
 }
 
 #[test]
+fn a_declined_function_is_not_called_structured() {
+    let text = "define void @f(ptr %p) {\n  indirectbr ptr %p, [label %a]\na:\n  ret void\n}\n";
+    let said = phiscope(&["pass", "structurize-cfg", "-"], text).stderr;
+    assert!(said.contains("Declined @f") && !said.contains("structured already"), "{said}");
+}
+
+#[test]
 fn a_missing_opt_is_named() {
     let run = phiscope(&["pass", "sroa", "-", "--opt", "no-such-opt"], LOOP);
     assert_eq!(run.status, 2);

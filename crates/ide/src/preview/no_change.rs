@@ -18,6 +18,8 @@ pub(super) fn reasons(document: &Document, request: &PassRequest<'_>) -> Vec<Str
         let function = parsed.function()?;
         let why = match request.opt {
             Some(opt) => llvm_reason(document.module(), function, request.pass, opt.release())?,
+            // Where a built-in pass had work, it has declined with a reason of its own.
+            None if passes::find(request.pass)?.applies(document, function) => return None,
             None => builtin_reason(function, request.pass)?,
         };
         Some(format!("@{} {why}.", function.header.name))
