@@ -3,7 +3,7 @@
 use db::Document;
 use ir::{Name, Span, Symbol, Value, ValueKind};
 
-use crate::names::{Mention, Scope, Target, local_name, map_scopes_mentioning};
+use crate::names::{Mention, Scope, Target, map_scopes_mentioning};
 
 /// Highlights of a module-level name reach this many bytes either way: far past any screen.
 const HIGHLIGHT_REACH: u32 = 128 << 10;
@@ -53,7 +53,7 @@ pub fn references(document: &Document, offset: u32) -> Vec<Occurrence> {
         Some((scope, Target::Local(value))) => {
             let mut all = in_function(&scope, value, false);
             let is_wanted = |&(block, _): &(Name, Span)| {
-                scope.function().is_some_and(|it| it.name(value) == Some(local_name(block)))
+                scope.function().is_some_and(|it| it.name(value) == Some(block.as_local()))
             };
             if scope.function().is_some_and(|function| function.as_block(value).is_some()) {
                 let addresses = addresses_elsewhere(&scope).into_iter().filter(is_wanted);

@@ -6,7 +6,7 @@ use ir::{Function, LocalName, Name, Span, Symbol, Value, ValueKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use crate::names::{Scope, Target, local_name, map_scopes_mentioning};
+use crate::names::{Scope, Target, map_scopes_mentioning};
 use crate::navigation::{addresses_elsewhere, resolve};
 
 /// The name at `offset`, without its sigil.
@@ -59,14 +59,14 @@ const NO_NUMBER: &str = "Numbers follow from the order of the definitions. Choos
 
 fn rename_local(scope: &Scope<'_>, value: Value, new: Name) -> Result<Vec<Edit>, String> {
     let function = scope.any_function().ok_or("There is no name here.")?;
-    if function.name(value) == Some(local_name(new)) {
+    if function.name(value) == Some(new.as_local()) {
         return Ok(Vec::new());
     }
     if new.number().is_some() {
         return Err(NO_NUMBER.into());
     }
     let is_defined = |value| *function.kind(value) != ValueKind::Undefined;
-    let has_name = |&other: &Value| function.name(other) == Some(local_name(new));
+    let has_name = |&other: &Value| function.name(other) == Some(new.as_local());
     if is_defined(value) && function.values().filter(has_name).any(is_defined) {
         return Err(format!("`%{new}` is already defined in this function."));
     }
@@ -90,7 +90,7 @@ fn rename_local(scope: &Scope<'_>, value: Value, new: Name) -> Result<Vec<Edit>,
     let blocks: FxHashMap<_, _> = blocks.map(|(&local, new)| (function.name(local), new)).collect();
     if !blocks.is_empty() {
         for (block, span) in addresses_elsewhere(scope) {
-            let new = blocks.get(&Some(local_name(block)));
+            let new = blocks.get(&Some(block.as_local()));
             edits.extend(new.map(|new| Edit::new(span, format!("%{new}"))));
         }
     }

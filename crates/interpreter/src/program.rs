@@ -41,7 +41,6 @@ pub(crate) struct Routine {
     pub(crate) environment: Environment,
     /// By [`Inst`].
     notes: Vec<OnceCell<Box<Notes>>>,
-    /// By call and callee.
     call_contracts: RefCell<FxHashMap<CallOf, Rc<Contract>>>,
 }
 

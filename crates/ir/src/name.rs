@@ -77,6 +77,11 @@ impl Name {
         if self.number().is_some() { "" } else { TEXTS[self.0 as usize] }
     }
 
+    /// The local that has this name, as in a `blockaddress`.
+    pub fn as_local(self) -> crate::LocalName<'static> {
+        self.number().map_or(crate::LocalName::Text(self.as_str()), crate::LocalName::Number)
+    }
+
     pub fn is_intrinsic(self) -> bool {
         self.as_str().starts_with("llvm.")
     }

@@ -1,6 +1,6 @@
 //! Where control may go: the entry block, the cases of a `switch`, and `blockaddress`.
 
-use ir::{Function, Inst, LocalName, Name, Role, Span, Symbol, ValueKind};
+use ir::{Function, Inst, Name, Role, Span, Symbol, ValueKind};
 use parser::Content;
 use rustc_hash::FxHashMap;
 
@@ -105,8 +105,7 @@ fn check_blocks_of(function: &Function, addresses: &[(Name, Name, Span)], sink: 
     let name_of = |block: ir::Block| function.name(function[block].value);
     let blocks: rustc_hash::FxHashSet<_> = function.blocks().filter_map(name_of).collect();
     for &(owner, block, span) in addresses {
-        let name = block.number().map_or(LocalName::Text(block.as_str()), LocalName::Number);
-        if !blocks.contains(&name) {
+        if !blocks.contains(&block.as_local()) {
             sink.report(BLOCK_ADDRESS, span, format!("`@{owner}` has no block `%{block}`"));
         }
     }

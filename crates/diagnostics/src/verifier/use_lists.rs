@@ -33,8 +33,7 @@ pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
         if local.kind != TokenKind::Local || &text[ty.span] == "label" {
             continue;
         }
-        let name = Name::from_spelling(&text[local.span][1..]);
-        let name = name.number().map_or(LocalName::Text(name.as_str()), LocalName::Number);
+        let name = Name::from_spelling(&text[local.span][1..]).as_local();
         let uses = counts.get(&name).copied().unwrap_or(0);
         let indices = tokens[open..].iter().filter(|it| it.kind == TokenKind::Integer).count();
         if indices != uses {

@@ -4,7 +4,7 @@ use ir::{Function, Name, Span, Symbol, Value};
 use parser::TokenKind;
 use rustc_hash::FxHashMap;
 
-use super::{Mention, Scope, Target, local_name};
+use super::{Mention, Scope, Target};
 
 impl Scope<'_> {
     /// The name under the cursor, in code or in a comment that LLVM writes beside a label.
@@ -99,7 +99,7 @@ impl Scope<'_> {
             function.values().filter_map(|value| Some((function.name(value)?, value))).collect();
         let mention = |span: Span| {
             let name = Name::from_spelling(self.text[span.range()].trim_start_matches('%'));
-            let target = Target::Local(*locals.get(&local_name(name))?);
+            let target = Target::Local(*locals.get(&name.as_local())?);
             Some(Mention { span, target, is_definition: false })
         };
         spans.into_iter().filter_map(mention).collect()

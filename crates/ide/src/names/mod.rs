@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use db::{Document, Item, ParsedItem};
-use ir::{Block, Function, Inst, LocalName, Name, Span, Symbol, Value};
+use ir::{Block, Function, Inst, Name, Span, Symbol, Value};
 use parser::{Content, Token, TokenKind};
 
 pub(crate) use self::mentions::block_indices;
@@ -79,7 +79,7 @@ impl<'a> Scope<'a> {
         let Target::Address { function, block } = target else { return Some((self, target)) };
         let scope = Self::defining(self.document, Symbol::Global(function))?;
         let function = scope.function()?;
-        let is_wanted = |&value: &Value| function.name(value) == Some(local_name(block));
+        let is_wanted = |&value: &Value| function.name(value) == Some(block.as_local());
         let value = function.blocks().map(|block| function[block].value).find(is_wanted)?;
         Some((scope, Target::Local(value)))
     }
@@ -115,10 +115,6 @@ impl Deref for Scope<'_> {
     fn deref(&self) -> &ParsedItem {
         &self.parsed
     }
-}
-
-pub(crate) fn local_name(name: Name) -> LocalName<'static> {
-    name.number().map_or(LocalName::Text(name.as_str()), LocalName::Number)
 }
 
 /// With its `%`.

@@ -91,7 +91,6 @@ impl<'a> ModuleEditor<'a> {
         self.open(item, &self.document.parse(item)).ok()
     }
 
-    /// Passes rely on valid IR.
     /// Passes may rely on all that the verifier demands.
     fn open(&self, item: Item, parsed: &ParsedItem) -> Result<Editor, Decline> {
         if let Some(error) = diagnostics::first_error(self.document, item) {
