@@ -1,4 +1,4 @@
-use ir::{Block, Function, LocalName, Opcode};
+use ir::{Block, Function, Opcode};
 
 /// Whether `block` looks like one that a structurizer made: it is named like one, or holds only
 /// `phi`s and a branch on one of them.
@@ -8,7 +8,7 @@ pub fn is_flow_block(function: &Function, block: Block) -> bool {
 
 /// `Flow`, `Flow3`, `Flow.i`, `loop.exit.guard`, `irr.guard2`.
 fn has_flow_name(function: &Function, block: Block) -> bool {
-    let Some(LocalName::Text(name)) = function.name(function[block].value) else { return false };
+    let Some(name) = function.text_name(function[block].value) else { return false };
     let starts_a_word = |rest: &str| rest.starts_with(|next: char| next.is_ascii_lowercase());
     name.strip_prefix("Flow").is_some_and(|rest| !starts_a_word(rest))
         || name.trim_end_matches(|last: char| last.is_ascii_digit()).ends_with(".guard")

@@ -65,11 +65,6 @@ impl<'a> FunctionContext<'a> {
         &self.item.text[span]
     }
 
-    /// With its `%`.
-    pub(crate) fn block_name(&self, block: Block) -> String {
-        self.function.local(self.function[block].value).to_string()
-    }
-
     /// Where to point at a block: its label, or else its first opcode.
     pub(crate) fn block_span(&self, block: Block) -> Span {
         self.definition_span(self.function[block].value)
@@ -90,7 +85,7 @@ impl<'a> FunctionContext<'a> {
     /// `` `%a` → `%b` ``.
     pub(crate) fn path_text(&self, path: &[Block]) -> String {
         let name = |step: Option<Block>| {
-            step.map_or("…".into(), |it| format!("`{}`", self.block_name(it)))
+            step.map_or("…".into(), |it| format!("`{}`", self.function.block_name(it)))
         };
         abridged(path).map(name).collect::<Vec<_>>().join(" → ")
     }
@@ -99,8 +94,10 @@ impl<'a> FunctionContext<'a> {
         diagnostic.path = path.iter().map(|&block| self.block_span(block)).collect();
         for (index, block) in abridged(path).flatten().enumerate() {
             let step = if index == 0 { "the path starts in" } else { "then" };
-            diagnostic
-                .related(self.block_span(block), format!("{step} `{}`", self.block_name(block)));
+            diagnostic.related(
+                self.block_span(block),
+                format!("{step} `{}`", self.function.block_name(block)),
+            );
         }
     }
 }

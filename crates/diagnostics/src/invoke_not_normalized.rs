@@ -92,7 +92,7 @@ fn check_normal_projections(splitter: &Splitter<'_>, invoke: Inst, normal: Block
     let message = format!(
         "this `{}` is in `{}`, which can be reached without returning from its invoke",
         projection_name(function, first),
-        cx.block_name(function[first].block),
+        cx.function.block_name(function[first].block),
     );
     let diagnostic = sink.report(RULE, function.operands(first)[1].span, message);
     diagnostic.related(function[invoke].opcode_span, "the invoke");
@@ -100,7 +100,10 @@ fn check_normal_projections(splitter: &Splitter<'_>, invoke: Inst, normal: Block
         diagnostic.related(function.operands(other)[1].span, "so is this");
     }
     if let Some(edits) = splitter.split_normal(invoke, normal, &stranded) {
-        diagnostic.fix(Fix::exact(format!("Split the edge to `{}`", cx.block_name(normal)), edits));
+        diagnostic.fix(Fix::exact(
+            format!("Split the edge to `{}`", cx.function.block_name(normal)),
+            edits,
+        ));
     }
 }
 
@@ -112,7 +115,7 @@ fn check_unwind_projections(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink
     let message = format!(
         "this `{}` cannot tell which statepoint it belongs to, as several unwind to `{}`",
         projection_name(function, first),
-        cx.block_name(block),
+        cx.function.block_name(block),
     );
     let diagnostic = sink.report(RULE, function.operands(first)[1].span, message);
     for invoke in predecessors.iter().filter_map(|&from| function.terminator(from)) {
@@ -142,7 +145,7 @@ fn check_destinations(
         if predecessors.len() == 1 || to == unwind && pad.is_none() {
             continue;
         }
-        let name = cx.block_name(to);
+        let name = cx.function.block_name(to);
         let message = format!(
             "`{name}` has other predecessors, so this edge must be split before the invoke can \
              become a statepoint"
@@ -230,7 +233,8 @@ impl Splitter<'_> {
         body: &str,
     ) -> Option<Vec<Edit>> {
         let (cx, newline) = (self.cx, layout::newline(self.cx.item.text));
-        let block = format!("{name}:{newline}{body}  br label {}{newline}", cx.block_name(to));
+        let block =
+            format!("{name}:{newline}{body}  br label {}{newline}", cx.function.block_name(to));
         let insertion = Edit::new(Span::empty(own_lines(cx, invoke)?.end), block);
         let entries = self.entries().get(&(cx.function[invoke].block, to));
         let labels = entries.into_iter().flatten().chain([&label]);

@@ -1,6 +1,6 @@
 //! Where lines begin and end, so that a fix keeps comments, indentation and line ends.
 
-use ir::{Function, Inst, LocalName, Span};
+use ir::{Function, Inst, Span};
 
 use crate::{Edit, FunctionContext};
 
@@ -68,9 +68,7 @@ pub(crate) fn insert_after(text: &str, statement: Span, new: &[String]) -> Edit 
 
 /// Whether it can move or go without changing the numbers of other values.
 pub(crate) fn is_named(function: &Function, inst: Inst) -> bool {
-    function[inst]
-        .result
-        .is_none_or(|result| matches!(function.name(result), Some(LocalName::Text(_))))
+    function[inst].result.is_none_or(|result| function.text_name(result).is_some())
 }
 
 /// The lines of an instruction that shares them with nothing but a comment.

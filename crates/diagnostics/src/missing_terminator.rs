@@ -30,7 +30,8 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
         if errors.any(|it| it.kind == parser::ErrorKind::Syntax && after.touches(it.span.start)) {
             continue;
         }
-        let (name, label) = (cx.block_name(block), function.definition(function[block].value));
+        let (name, label) =
+            (cx.function.block_name(block), function.definition(function[block].value));
         let previous = function.layout[..index].last().filter(|_| label.is_empty());
         let diagnostic = match previous.and_then(|&previous| function.terminator(previous)) {
             Some(terminator) => {
@@ -65,12 +66,12 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
 fn likely_terminator(cx: &FunctionContext<'_>, block: Block, next: Option<Block>) -> String {
     let function = cx.function;
     let is_expected = |&next: &Block| {
-        let has_entry = |phi| function.incoming(phi).any(|entry| entry.block == Some(block));
+        let has_entry = |phi| function.incoming_from(phi, block).is_some();
         let is_pad = function.first_non_phi(next).is_some_and(|it| function[it].opcode.is_pad());
         !is_pad && function.phis(next).all(has_entry)
     };
     match next.filter(is_expected) {
-        Some(next) => format!("br label {}", cx.block_name(next)),
+        Some(next) => format!("br label {}", cx.function.block_name(next)),
         None if function.header.result_type() == Type::VOID => "ret void".into(),
         None => "unreachable".into(),
     }

@@ -1,6 +1,6 @@
 //! Locals whose type is not the one that their use gives them.
 
-use ir::{Function, Inst, LocalName, Opcode, Operand, Role, Type, Value};
+use ir::{Function, Inst, Opcode, Operand, Role, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::grammar::TYPE_MISMATCH;
@@ -99,14 +99,14 @@ fn convert_entry(cx: &FunctionContext<'_>, phi: Inst, operand: Operand) -> Optio
     let entries = function.incoming(phi).filter(same_edge);
     let mut edits: Vec<_> = entries.map(|entry| Edit::new(entry.value.span, &name)).collect();
     edits.push(layout::insert_before(cx.item.text, function[terminator].span, &cast));
-    Some(Fix::guess(format!("Convert it with `{opcode}` in `{}`", cx.block_name(block)), edits))
+    Some(Fix::guess(
+        format!("Convert it with `{opcode}` in `{}`", cx.function.block_name(block)),
+        edits,
+    ))
 }
 
 fn fresh_name(function: &Function) -> String {
-    let suffix = |value| match function.name(value)? {
-        LocalName::Text(name) => name.strip_prefix("cast")?.parse::<u32>().ok(),
-        LocalName::Number(_) => None,
-    };
+    let suffix = |value| function.text_name(value)?.strip_prefix("cast")?.parse::<u32>().ok();
     format!("%cast{}", function.values().filter_map(suffix).max().map_or(1, |n| u64::from(n) + 1))
 }
 

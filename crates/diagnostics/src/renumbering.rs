@@ -1,16 +1,9 @@
 //! Edits that give numbered values new numbers.
 
-use ir::{Function, LocalName, Opcode, Operand, Role, Span, Value};
+use ir::{Function, Opcode, Operand, Role, Span, Value};
 use rustc_hash::FxHashMap;
 
 use crate::{Edit, Fix};
-
-pub(crate) fn number_of(function: &Function, value: Value) -> Option<u32> {
-    match function.name(value)? {
-        LocalName::Number(number) => Some(number),
-        LocalName::Text(_) => None,
-    }
-}
 
 /// Rewrites the definitions of `numbers`' keys, and each operand that is `meant` as one of them.
 pub(crate) fn edits(
@@ -20,7 +13,7 @@ pub(crate) fn edits(
 ) -> Vec<Edit> {
     let mut edits = Vec::new();
     let mut rewrite = |span: Span, written, value, sigil| {
-        let changed = numbers.get(&value).filter(|&&new| Some(new) != number_of(function, written));
+        let changed = numbers.get(&value).filter(|&&new| Some(new) != function.number(written));
         edits.extend(
             changed
                 .filter(|_| !span.is_empty())
@@ -39,7 +32,7 @@ pub(crate) fn edits(
 
 /// Numbers the whole function from 0.
 pub(crate) fn renumber(function: &Function) -> Fix {
-    let numbered = || function.locals().filter_map(|it| Some((it, number_of(function, it)?)));
+    let numbered = || function.locals().filter_map(|it| Some((it, function.number(it)?)));
     let is_written = |value| !function.definition(value).is_empty();
     let mut written = FxHashMap::default();
     let mut is_exact = function.insts().all(|inst| function[inst].opcode != Opcode::Invalid);
@@ -52,7 +45,7 @@ pub(crate) fn renumber(function: &Function) -> Fix {
         let value = operand.value;
         let is_implied_block =
             operand.role == Role::IncomingBlock && function.as_block(value).is_some();
-        let twin = number_of(function, value).and_then(|number| written.get(&number));
+        let twin = function.number(value).and_then(|number| written.get(&number));
         twin.copied().filter(|_| !is_written(value) && !is_implied_block).unwrap_or(value)
     };
     let numbers = numbered().map(|(value, _)| value).zip(0..).collect();

@@ -1,8 +1,6 @@
 //! Names that are used and never defined.
 
-use ir::{
-    Function, LocalName, Module, Name, Operand, Span, Symbol, Type, TypeKind, Value, ValueKind,
-};
+use ir::{Function, LocalName, Module, Name, Operand, Span, Symbol, Type, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::{Diagnostic, Edit, Fix, FunctionContext, ItemContext, Sink, layout, spelling};
@@ -68,11 +66,9 @@ fn call_type(function: &Function, span: Span) -> Option<Type> {
 }
 
 fn declare(cx: &ItemContext<'_>, name: Name, ty: Type) -> Option<Fix> {
-    let TypeKind::Function(signature) = ty.kind() else { return None };
+    let declaration = ty.signature()?.declaration(name);
     let is_closed = cx.text[cx.parsed.span].ends_with('}');
-    let parameters = signature.parameters.iter().map(Type::to_string);
-    let parameters: Vec<_> = parameters.chain(signature.variadic.then(|| "...".into())).collect();
-    let declaration = format!("declare {} @{name}({})", signature.result, parameters.join(", "));
+
     let (end, newline) =
         (layout::with_comment(cx.text, cx.parsed.span).end, layout::newline(cx.text));
     let edit = Edit::new(Span::empty(end), [newline, newline, &declaration].concat());
@@ -118,7 +114,7 @@ pub(crate) fn check_locals(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let is_header_lost = function.header.value_type.is_unknown();
     let sound = function.insts().filter(|&inst| function[inst].opcode != ir::Opcode::Invalid);
     for operand in sound.flat_map(|inst| function.operands(inst)) {
-        let is_numbered = matches!(function.name(operand.value), Some(LocalName::Number(_)));
+        let is_numbered = function.number(operand.value).is_some();
         if !is_undefined(operand.value) || (is_numbered && is_header_lost) {
             continue;
         }
@@ -155,10 +151,7 @@ fn is_in_broken_definition(cx: &FunctionContext<'_>, local: Value) -> bool {
 }
 
 fn similar_local(function: &Function, operand: Operand) -> Option<&str> {
-    let text = |value| match function.name(value)? {
-        LocalName::Text(text) => Some(text),
-        LocalName::Number(_) => None,
-    };
+    let text = |value| function.text_name(value);
     let suits = |&value: &Value| {
         !matches!(function.kind(value), ValueKind::Undefined)
             && function.type_of(value).matches(operand.ty)

@@ -36,7 +36,7 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     if !is_for_gpu || !cx.item.parsed.errors.is_empty() || sink.0.iter().any(|it| it.is_error()) {
         return;
     }
-    let name = |block| cx.block_name(block);
+    let name = |block| cx.function.block_name(block);
     let (span, what) = match Unstructured::find(cx.function, cx.cfg()) {
         // The pass would decline it.
         None | Some(Unstructured::Terminator(_)) => return,

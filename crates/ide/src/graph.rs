@@ -69,7 +69,7 @@ impl Drawing<'_> {
 
     fn node(&self, block: Block, dot: &mut String) {
         let function = self.function;
-        let name = function.local(function[block].value).to_string();
+        let name = function.block_name(block);
         let mut lines = vec![format!("{}:", shorten(&name[1..], MAX_COLUMNS))];
         if function.layout.len() <= MAX_DETAILED_BLOCKS {
             lines.extend(self.statements(block).iter().map(|line| format!("  {line}")));
@@ -93,9 +93,7 @@ impl Drawing<'_> {
     /// The instructions without debug information. A long block loses its middle.
     fn statements(&self, block: Block) -> Vec<String> {
         let function = self.function;
-        let is_shown = |&inst: &Inst| {
-            function[inst].opcode != Opcode::DebugRecord && !function.calls(inst, "llvm.dbg")
-        };
+        let is_shown = |&inst: &Inst| !function.is_debug(inst);
         let insts: Vec<Inst> = function[block].insts.iter().copied().filter(is_shown).collect();
         let line = |&inst: &Inst| shorten(&self.scope.statement(function, inst), MAX_COLUMNS);
         if insts.len() <= MAX_LINES {

@@ -5,7 +5,7 @@ use db::Document;
 use ir::{Block, Function, Span, Value, ValueKind};
 use rustc_hash::FxHashSet;
 
-use crate::names::{Scope, Target, block_indices, block_name};
+use crate::names::{Scope, Target, block_indices};
 
 const MAX_PREDECESSORS: usize = 8;
 
@@ -72,7 +72,7 @@ pub fn predecessors(document: &Document, range: Span) -> Vec<Inlay> {
             if listed.collect::<FxHashSet<Value>>() == seen {
                 continue;
             }
-            let names = sources.iter().take(MAX_PREDECESSORS).map(|&it| block_name(function, it));
+            let names = sources.iter().take(MAX_PREDECESSORS).map(|&it| function.block_name(it));
             let mut text = format!(" preds = {}", names.collect::<Vec<_>>().join(", "));
             if sources.len() > MAX_PREDECESSORS {
                 text += &format!(" and {} more", sources.len() - MAX_PREDECESSORS);

@@ -4,7 +4,7 @@ use db::{Document, Item};
 use ir::{Declaration, GlobalKind, Span, Symbol};
 
 use crate::demangle::demangle;
-use crate::names::{Scope, block_name};
+use crate::names::Scope;
 
 /// A longer file is outlined from its headers alone, without blocks and comments.
 const MAX_PARSED_BYTES: u32 = 4 << 20;
@@ -87,7 +87,7 @@ impl Entry {
         let describe = |block: ir::Block| {
             let label = function.definition(function[block].value).shifted(scope.start);
             let span = function[block].span.shifted(scope.start).cover(label);
-            (block_name(function, block), span, label)
+            (function.block_name(block), span, label)
         };
         function.blocks().map(describe).collect()
     }

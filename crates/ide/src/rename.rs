@@ -2,7 +2,7 @@
 
 use db::Document;
 use diagnostics::Edit;
-use ir::{Function, LocalName, Name, Span, Symbol, Value, ValueKind};
+use ir::{Function, Name, Span, Symbol, Value, ValueKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -99,10 +99,7 @@ fn rename_local(scope: &Scope<'_>, value: Value, new: Name) -> Result<Vec<Edit>,
 
 /// The numbers that later locals get once `value` has none.
 fn renumbered_after(function: &Function, value: Value) -> FxHashMap<Value, Name> {
-    let numbered = function.locals().filter_map(|local| match function.name(local)? {
-        LocalName::Number(number) => Some((local, number)),
-        LocalName::Text(_) => None,
-    });
+    let numbered = function.locals().filter_map(|local| Some((local, function.number(local)?)));
     let numbered: Vec<_> = numbered.collect();
     let Some(index) = numbered.iter().position(|&(local, _)| local == value) else {
         return FxHashMap::default();

@@ -143,19 +143,13 @@ impl Contract {
             promises
         };
         let has = |kind| at(AttributePosition::Function).any(|attribute| attribute.kind == kind);
-        let all = Access::all();
-        let mut effects = MemoryEffects { argument: all, inaccessible: all, other: all };
-        for allowed in at(AttributePosition::Function).filter_map(allowed_effects) {
-            effects.argument &= allowed.argument;
-            effects.inaccessible &= allowed.inaccessible;
-            effects.other &= allowed.other;
-        }
+
         Self {
             result: promises(AttributePosition::Return),
             parameters: (0..parameters as u32)
                 .map(|index| promises(AttributePosition::Parameter(index)))
                 .collect(),
-            effects,
+            effects: MemoryEffects::ANY.narrowed_by(at(AttributePosition::Function)),
             no_unwind: has(AttributeKind::NoUnwind),
             no_return: has(AttributeKind::NoReturn),
             will_return: has(AttributeKind::WillReturn),
@@ -173,20 +167,4 @@ impl Contract {
     pub(crate) fn access_through(&self, index: usize) -> Access {
         self.effects.argument - self.parameters.get(index).map_or(Access::empty(), |it| it.denied)
     }
-}
-
-/// Also reads the attributes that `memory` replaced in LLVM 16.
-fn allowed_effects(attribute: Attribute) -> Option<MemoryEffects> {
-    let (all, none) = (Access::all(), Access::empty());
-    let [argument, inaccessible, other] = match (attribute.kind, attribute.argument) {
-        (_, AttributeArgument::Memory(effects)) => return Some(effects),
-        (AttributeKind::ReadNone, _) => [none; 3],
-        (AttributeKind::ReadOnly, _) => [Access::READ; 3],
-        (AttributeKind::WriteOnly, _) => [Access::WRITE; 3],
-        (AttributeKind::ArgMemOnly, _) => [all, none, none],
-        (AttributeKind::InaccessibleMemOnly, _) => [none, all, none],
-        (AttributeKind::InaccessibleMemOrArgMemOnly, _) => [all, all, none],
-        _ => return None,
-    };
-    Some(MemoryEffects { argument, inaccessible, other })
 }

@@ -165,10 +165,7 @@ pub(crate) fn path(function: &Function, mut blocks: &[Block]) -> String {
             |len| blocks.chunks_exact(len).take_while(|&lap| lap == &blocks[..len]).count();
         let cycle = (1..=LONGEST_CYCLE).map(|len| (len, repeats(len))).find(|&(_, laps)| laps > 1);
         let (len, laps) = cycle.unwrap_or((1, 1));
-        let names: Vec<_> = blocks[..len]
-            .iter()
-            .map(|&it| function.local(function[it].value).to_string())
-            .collect();
+        let names: Vec<_> = blocks[..len].iter().map(|&it| function.block_name(it)).collect();
         let names = names.join(" -> ");
         parts.push(match (len, laps) {
             (_, 1) => names,

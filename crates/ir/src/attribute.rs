@@ -58,6 +58,20 @@ bitflags::bitflags! {
     }
 }
 
+impl MemoryEffects {
+    pub const ANY: Self =
+        Self { argument: Access::all(), inaccessible: Access::all(), other: Access::all() };
+
+    /// What is left of these once each of `attributes` has had its say.
+    pub fn narrowed_by(self, attributes: impl Iterator<Item = Attribute>) -> Self {
+        attributes.map(|attribute| attribute.allowed_effects()).fold(self, |left, allowed| Self {
+            argument: left.argument & allowed.argument,
+            inaccessible: left.inaccessible & allowed.inaccessible,
+            other: left.other & allowed.other,
+        })
+    }
+}
+
 impl Attribute {
     pub fn int(&self) -> Option<u64> {
         match self.argument {
@@ -71,6 +85,32 @@ impl Attribute {
             AttributeArgument::Type(ty) => Some(ty),
             _ => None,
         }
+    }
+
+    /// Whether the callee can neither keep nor return the pointer that this is written on.
+    pub fn forbids_capture(&self) -> bool {
+        matches!(
+            (self.kind, self.int()),
+            (AttributeKind::NoCapture | AttributeKind::ByVal, _)
+                | (AttributeKind::Captures, Some(0))
+        )
+    }
+
+    /// What this function attribute leaves a call free to do: `memory(…)`, one of the attributes
+    /// that it replaced in LLVM 16, or anything.
+    fn allowed_effects(&self) -> MemoryEffects {
+        let (all, none) = (Access::all(), Access::empty());
+        let [argument, inaccessible, other] = match (self.kind, self.argument) {
+            (_, AttributeArgument::Memory(effects)) => return effects,
+            (AttributeKind::ReadNone, _) => [none; 3],
+            (AttributeKind::ReadOnly, _) => [Access::READ; 3],
+            (AttributeKind::WriteOnly, _) => [Access::WRITE; 3],
+            (AttributeKind::ArgMemOnly, _) => [all, none, none],
+            (AttributeKind::InaccessibleMemOnly, _) => [none, all, none],
+            (AttributeKind::InaccessibleMemOrArgMemOnly, _) => [all, all, none],
+            _ => [all; 3],
+        };
+        MemoryEffects { argument, inaccessible, other }
     }
 
     /// The value of the string attribute `wanted`, if this is it.

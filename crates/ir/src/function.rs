@@ -120,6 +120,11 @@ impl Function {
         insts.find(|&inst| !matches!(self[inst].opcode, Opcode::Phi | Opcode::DebugRecord))
     }
 
+    /// With its `%`.
+    pub fn block_name(&self, block: Block) -> String {
+        self.local(self[block].value).to_string()
+    }
+
     #[inline]
     pub fn terminator(&self, block: Block) -> Option<Inst> {
         self[block].insts.last().copied().filter(|&last| self[last].is_terminator())
@@ -148,6 +153,12 @@ impl Function {
         }
     }
 
+    /// The instruction whose result is `value`, if it has this opcode.
+    #[inline]
+    pub fn result_of(&self, opcode: Opcode, value: Value) -> Option<Inst> {
+        self.as_inst(value).filter(|&inst| self[inst].opcode == opcode)
+    }
+
     #[inline]
     pub fn operands(&self, inst: Inst) -> &[Operand] {
         &self.operands[self[inst].operands.range()]
@@ -164,6 +175,18 @@ impl Function {
             label: entry[1],
             block: self.as_block(entry[1].value),
         })
+    }
+
+    /// The first entry of `phi` for the block `from`.
+    pub fn incoming_from(&self, phi: Inst, from: Block) -> Option<Operand> {
+        self.incoming(phi).find(|entry| entry.block == Some(from)).map(|entry| entry.value)
+    }
+
+    /// The block at whose end a `phi` reads this operand. `None` for any other instruction.
+    #[inline]
+    pub fn incoming_block(&self, user: Inst, operand: usize) -> Option<Block> {
+        let label = self.operands(user).get(operand + 1)?;
+        self.as_block(label.value).filter(|_| self[user].opcode == Opcode::Phi)
     }
 
     /// The global that a call names, even behind a constant cast. `None` for any other instruction.
@@ -183,6 +206,21 @@ impl Function {
     pub fn calls(&self, inst: Inst, intrinsic: &str) -> bool {
         let suffix = self.callee(inst).and_then(|name| name.as_str().strip_prefix(intrinsic));
         suffix.is_some_and(|suffix| suffix.is_empty() || suffix.starts_with('.'))
+    }
+
+    /// A debug record, or a call of the intrinsic that stood for one up to LLVM 18.
+    pub fn is_debug(&self, inst: Inst) -> bool {
+        self[inst].opcode == Opcode::DebugRecord || self.calls(inst, "llvm.dbg")
+    }
+
+    pub fn is_lifetime_marker(&self, inst: Inst) -> bool {
+        self.calls(inst, "llvm.lifetime")
+    }
+
+    /// An `alloca` of a fixed size, wherever it stands.
+    pub fn is_static_alloca(&self, inst: Inst) -> bool {
+        self[inst].opcode == Opcode::Alloca
+            && self.operands(inst).iter().all(|count| self.kind(count.value).is_constant())
     }
 
     /// The globals that the function mentions, each at least once: a cheap way to rule it out.
@@ -208,6 +246,12 @@ impl Function {
 
     pub fn bundle_operands(&self, call: Inst, bundle: &Bundle) -> &[Operand] {
         &self.operands(call)[bundle.first_operand as usize..][..bundle.operand_count as usize]
+    }
+
+    /// The operands of the call's first bundle with this tag.
+    pub fn bundle(&self, call: Inst, tag: &str) -> Option<&[Operand]> {
+        let bundle = self.bundles(call).iter().find(|bundle| bundle.tag.as_str() == tag)?;
+        Some(self.bundle_operands(call, bundle))
     }
 
     pub fn attachments(&self, inst: Inst) -> &[Attachment] {

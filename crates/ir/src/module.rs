@@ -1,7 +1,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::layout::layout;
 use crate::{
@@ -32,7 +32,6 @@ pub enum Declaration {
     Metadata {
         id: u32,
         kind: MetadataKind,
-        distinct: bool,
     },
     NamedMetadata(Name),
     Summary(u32),
@@ -71,8 +70,10 @@ struct Tables {
     types: FxHashMap<Name, (TypeDefinition, Result<Layout, NoLayout>)>,
     groups: FxHashMap<u32, Arc<Vec<Attribute>>>,
     /// Metadata is numbered densely in practice, and there is a lot of it.
-    dense_metadata: Vec<Option<(MetadataKind, bool)>>,
-    other_symbols: FxHashMap<Symbol, (MetadataKind, bool)>,
+    dense_metadata: Vec<Option<MetadataKind>>,
+    sparse_metadata: FxHashMap<u32, MetadataKind>,
+    /// Those of which it matters only that they are there.
+    other_symbols: FxHashSet<Symbol>,
     data_layout: Arc<DataLayout>,
     triple: &'static str,
     pointer_style: Option<PointerStyle>,
@@ -214,7 +215,7 @@ impl Module {
             Symbol::Metadata(id) => self.metadata_kind(id).is_some(),
             _ => {
                 self.record(symbol);
-                self.tables.other_symbols.contains_key(&symbol)
+                self.tables.other_symbols.contains(&symbol)
             }
         }
     }
@@ -272,16 +273,11 @@ impl Module {
 
     #[inline]
     pub fn metadata_kind(&self, id: u32) -> Option<MetadataKind> {
-        self.metadata(id).map(|(kind, _)| kind)
-    }
-
-    #[inline]
-    fn metadata(&self, id: u32) -> Option<(MetadataKind, bool)> {
         self.record(Symbol::Metadata(id));
         if id < DENSE_METADATA_LIMIT {
             *self.tables.dense_metadata.get(id as usize)?
         } else {
-            self.tables.other_symbols.get(&Symbol::Metadata(id)).copied()
+            self.tables.sparse_metadata.get(&id).copied()
         }
     }
 
@@ -314,6 +310,12 @@ impl Module {
         self.attributes_at(list, position).any(|attribute| attribute.kind == kind)
     }
 
+    /// Whether the call or its callee has this function attribute.
+    pub fn call_has(&self, function: &Function, call: Inst, kind: AttributeKind) -> bool {
+        let mut attributes = self.call_attributes(function, call, AttributePosition::Function);
+        attributes.any(|attribute| attribute.kind == kind)
+    }
+
     /// What holds for a call at `position`: its own attributes, then those of its callee.
     pub fn call_attributes<'a>(
         &'a self,
@@ -333,14 +335,14 @@ impl Tables {
     #[inline]
     fn declare(&mut self, declaration: &Declaration) {
         match *declaration {
-            Declaration::Metadata { id, kind, distinct } if id < DENSE_METADATA_LIMIT => {
+            Declaration::Metadata { id, kind } if id < DENSE_METADATA_LIMIT => {
                 if self.dense_metadata.len() <= id as usize {
                     self.dense_metadata.resize(id as usize + 1, None);
                 }
-                self.dense_metadata[id as usize].get_or_insert((kind, distinct));
+                self.dense_metadata[id as usize].get_or_insert(kind);
             }
-            Declaration::Metadata { id, kind, distinct } => {
-                self.other_symbols.entry(Symbol::Metadata(id)).or_insert((kind, distinct));
+            Declaration::Metadata { id, kind } => {
+                self.sparse_metadata.entry(id).or_insert(kind);
             }
             Declaration::Global(ref global) => {
                 self.globals.entry(global.name).or_insert_with(|| global.clone());
@@ -356,10 +358,7 @@ impl Tables {
             }
             Declaration::DataLayout(ref data_layout) => self.data_layout = data_layout.clone(),
             Declaration::Triple(triple) => self.triple = triple.as_str(),
-            _ => {
-                let symbol = declaration.symbol();
-                self.other_symbols.extend(symbol.map(|key| (key, (MetadataKind::Tuple, false))));
-            }
+            _ => self.other_symbols.extend(declaration.symbol()),
         }
     }
 
@@ -369,7 +368,7 @@ impl Tables {
 
     /// Members first. A struct that is reached while it is still open keeps `Recursive`.
     fn lay_out_structs(&mut self, names: &[Name]) {
-        let mut opened = rustc_hash::FxHashSet::default();
+        let mut opened = FxHashSet::default();
         let named = |&name| (Type::new(TypeKind::Named(name)), false);
         let mut pending: Vec<(Type, bool)> = names.iter().rev().map(named).collect();
         while let Some((ty, members_done)) = pending.pop() {

@@ -107,20 +107,6 @@ impl fmt::Debug for Name {
     }
 }
 
-/// An intrinsic's name up to its first mangled type, such as `i32`, `v4f32` or `p0`.
-pub fn intrinsic_stem(name: &str) -> &str {
-    let is_type = |part: &str| {
-        let is_sized = |prefix: &&str| {
-            let rest = part.strip_prefix(prefix);
-            rest.is_some_and(|rest| rest.starts_with(|first: char| first.is_ascii_digit()))
-        };
-        ["i", "f", "bf", "ppcf", "p", "v", "nxv", "a"].iter().any(is_sized)
-            || ["sl_", "s_", "isVoid"].iter().any(|prefix| part.starts_with(prefix))
-    };
-    let mut dots = name.match_indices('.').map(|(at, _)| at);
-    dots.find(|&at| is_type(&name[at + 1..])).map_or(name, |at| &name[..at])
-}
-
 pub(crate) fn write_quoted_if_needed(f: &mut fmt::Formatter<'_>, text: &str) -> fmt::Result {
     let is_bare = text.starts_with(|first: char| !first.is_ascii_digit())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-$._".contains(&byte));

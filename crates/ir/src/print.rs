@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use crate::name::write_quoted_if_needed;
 use crate::{
-    ConstantExpression, Flags, FloatType, LocalName, Metadata, Module, Opcode, Pool, Type,
-    TypeKind, Value, ValueKind,
+    ConstantExpression, Flags, FloatType, LocalName, Metadata, Module, Name, Opcode, Pool,
+    Signature, Type, TypeKind, Value, ValueKind,
 };
 
 impl Display for Type {
@@ -34,9 +34,7 @@ impl Display for Type {
             TypeKind::Struct { packed, fields } => write_struct(f, packed, fields.iter()),
             TypeKind::Named(name) => write!(f, "%{name}"),
             TypeKind::Function(signature) => {
-                let parameters = signature.parameters.iter().map(|ty| ty as &dyn Display);
-                let rest = signature.variadic.then_some(&"..." as &dyn Display);
-                write!(f, "{} ({})", signature.result, commas(parameters.chain(rest)))
+                write!(f, "{} ({})", signature.result, signature.parameter_list())
             }
             TypeKind::Target { name, types, integers } => {
                 write!(f, "target(\"{}\"", name.as_str())?;
@@ -51,6 +49,18 @@ impl Display for Type {
 impl fmt::Debug for Type {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         Display::fmt(self, f)
+    }
+}
+
+impl Signature<'_> {
+    /// The `declare` of a function of this type.
+    pub fn declaration(self, name: Name) -> String {
+        format!("declare {} @{name}({})", self.result, self.parameter_list())
+    }
+
+    fn parameter_list(self) -> impl Display {
+        let parameters = self.parameters.iter().map(|ty| ty as &dyn Display);
+        commas(parameters.chain(self.variadic.then_some(&"..." as &dyn Display)))
     }
 }
 

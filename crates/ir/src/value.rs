@@ -157,6 +157,22 @@ impl Pool {
         }
     }
 
+    /// The number of a local that has no other name.
+    pub fn number(&self, value: Value) -> Option<u32> {
+        match self.name(value)? {
+            LocalName::Number(number) => Some(number),
+            LocalName::Text(_) => None,
+        }
+    }
+
+    /// The name of a local that is not numbered.
+    pub fn text_name(&self, value: Value) -> Option<&str> {
+        match self.name(value)? {
+            LocalName::Text(text) => Some(text),
+            LocalName::Number(_) => None,
+        }
+    }
+
     /// Where a local's name is defined: `%x`, or a label without its colon. For an implied
     /// number it is empty, at the place where the name would be written.
     pub fn definition(&self, value: Value) -> Span {

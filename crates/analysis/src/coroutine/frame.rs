@@ -7,7 +7,6 @@ use ir::{
     AttributeKind, AttributePosition, Function, Module, Opcode, Type, TypeKind, Value, ValueKind,
 };
 
-use super::shape::is_alloca;
 use super::{Abi, Coroutine};
 
 #[derive(Clone, Debug)]
@@ -77,9 +76,11 @@ impl Coroutine {
 
         // Ties go to the index, then to allocas, then to values.
         let kept = || self.kept().iter().copied().filter(|&value| Some(value) != left_out);
-        let allocas = kept().filter(|&value| is_alloca(function, value));
+        let allocas = kept().filter(|&value| function.result_of(Opcode::Alloca, value).is_some());
         let mut total = 0u64;
-        for value in allocas.chain(kept().filter(|&value| !is_alloca(function, value))) {
+        for value in allocas
+            .chain(kept().filter(|&value| !function.result_of(Opcode::Alloca, value).is_some()))
+        {
             let slot = slot_for(function, module, value).ok_or(NoFrame::Unsized(value))?;
             total = total.saturating_add(slot.size).saturating_add(slot.align);
             match slot.size {

@@ -68,11 +68,6 @@ pub fn branch_taken(function: &Function, terminator: Inst, condition: Value) -> 
     function.as_block(label.value)
 }
 
-fn has(function: &Function, module: &Module, call: Inst, kind: AttributeKind) -> bool {
-    let mut attributes = module.call_attributes(function, call, AttributePosition::Function);
-    attributes.any(|attribute| attribute.kind == kind)
-}
-
 /// Whether control never passes `inst`.
 fn stops(function: &Function, module: &Module, inst: Inst) -> bool {
     let is_nowhere = |operand: usize| {
@@ -92,7 +87,7 @@ fn stops(function: &Function, module: &Module, inst: Inst) -> bool {
         Opcode::Call => {
             is_nowhere(0)
                 || function.calls(inst, "llvm.trap")
-                || has(function, module, inst, AttributeKind::NoReturn)
+                || module.call_has(function, inst, AttributeKind::NoReturn)
         }
         Opcode::Invoke => is_nowhere(0),
         _ => false,
@@ -120,12 +115,12 @@ fn successors(function: &Function, module: &Module, block: Block) -> Vec<Block> 
             }
         }
         (Opcode::Invoke, [_, _]) => {
-            if has(function, module, terminator, AttributeKind::NoUnwind)
+            if module.call_has(function, terminator, AttributeKind::NoUnwind)
                 && !catches_faults(function)
             {
                 successors.pop();
             }
-            if has(function, module, terminator, AttributeKind::NoReturn) {
+            if module.call_has(function, terminator, AttributeKind::NoReturn) {
                 successors.remove(0);
             }
         }

@@ -2,14 +2,11 @@
 
 use std::collections::hash_map::Entry;
 
-use ir::{
-    AttributeKind, AttributePosition, Function, Inst, Module, Opcode, TypeKind, Value, ValueKind,
-};
+use ir::{AttributePosition, Function, Inst, Module, Opcode, TypeKind, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 use super::intrinsic::{Intrinsic, argument};
-use super::segments::{Segments, User, is_lifetime_marker};
-use super::shape::is_alloca;
+use super::segments::{Segments, User};
 
 #[derive(Default)]
 pub(super) struct PointerUses {
@@ -95,7 +92,8 @@ impl PointerUses {
 /// The loads that can see what `store` wrote, if it is to an alloca that is only loaded and stored.
 fn reloads(function: &Function, segments: &Segments, store: Inst) -> Option<Vec<Inst>> {
     let holder = segments.source(function.operands(store).get(1)?.value);
-    let mut pending = vec![Some(holder).filter(|&holder| is_alloca(function, holder))?];
+    let mut pending =
+        vec![Some(holder).filter(|&holder| function.result_of(Opcode::Alloca, holder).is_some())?];
     let mut loads = Vec::new();
     while let Some(pointer) = pending.pop() {
         for user in segments.users(pointer) {
@@ -103,7 +101,7 @@ fn reloads(function: &Function, segments: &Segments, store: Inst) -> Option<Vec<
                 Opcode::Load => loads.push(user.inst),
                 Opcode::Store if user.operand == 1 => {}
                 Opcode::BitCast => pending.extend(function[user.inst].result),
-                _ if is_lifetime_marker(function, user.inst) => {}
+                _ if function.is_lifetime_marker(user.inst) => {}
                 _ => return None,
             }
         }
@@ -113,7 +111,7 @@ fn reloads(function: &Function, segments: &Segments, store: Inst) -> Option<Vec<
 
 fn captures(function: &Function, module: &Module, User { inst: call, operand, .. }: User) -> bool {
     if !(1..=function.arguments(call).len()).contains(&operand)
-        || is_lifetime_marker(function, call)
+        || function.is_lifetime_marker(call)
         || NON_CAPTURING_INTRINSICS.iter().any(|name| function.calls(call, name))
     {
         return false;
@@ -127,13 +125,10 @@ fn captures(function: &Function, module: &Module, User { inst: call, operand, ..
         });
     let position = AttributePosition::Parameter(operand as u32 - 1);
     let of_wrapper = module.attributes_at(wrapper.map_or(&[], |it| &it.attributes), position);
-    !module.call_attributes(function, call, position).chain(of_wrapper).any(|attribute| {
-        matches!(
-            (attribute.kind, attribute.int()),
-            (AttributeKind::NoCapture | AttributeKind::ByVal, _)
-                | (AttributeKind::Captures, Some(0))
-        )
-    })
+    !module
+        .call_attributes(function, call, position)
+        .chain(of_wrapper)
+        .any(|it| it.forbids_capture())
 }
 
 /// How far a `getelementptr` with constant indices moves its pointer.

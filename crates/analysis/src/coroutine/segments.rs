@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::intrinsic::{Abi, Intrinsic, argument, is_set, strip_pointer_casts};
 use super::live_code::LiveCode;
-use super::shape::{Shape, is_alloca};
+use super::shape::Shape;
 use crate::groups::Groups;
 use crate::{Cfg, Dominators};
 
@@ -153,7 +153,7 @@ impl Segments {
             {
                 continue;
             }
-            let is_marker = is_lifetime_marker(function, inst);
+            let is_marker = function.is_lifetime_marker(inst);
             for (operand, written) in function.operands(inst).iter().enumerate() {
                 let value = match is_marker {
                     true => strip_pointer_casts(function, written.value),
@@ -165,7 +165,7 @@ impl Segments {
                 };
                 if let Some(segment) = segment
                     && written.role == Role::Value
-                    && (!is_marker || is_alloca(function, value))
+                    && (!is_marker || function.result_of(Opcode::Alloca, value).is_some())
                 {
                     pairs.push((value.index(), User { inst, operand, segment }));
                 }
@@ -187,7 +187,7 @@ impl Segments {
         if function[user].opcode != Opcode::Phi {
             return self.of_inst[user];
         }
-        let from = function.as_block(function.operands(user).get(operand + 1)?.value)?;
+        let from = function.incoming_block(user, operand)?;
         self.of_edge.get(&(from, function[user].block)).copied()
     }
 
@@ -224,10 +224,6 @@ impl Segments {
             false => self.dominators.dominates(first, segment),
         })
     }
-}
-
-pub(super) fn is_lifetime_marker(function: &Function, inst: Inst) -> bool {
-    matches!(Intrinsic::of(function, inst), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd))
 }
 
 /// In reverse postorder, so that no source has a source of its own.

@@ -38,7 +38,9 @@ impl Shape {
             code.insts(function).find_map(|inst| unsplit_begin(function, inst))?;
         let promise = argument(function, id, 1)
             .map(|promise| strip_pointer_casts(function, promise))
-            .filter(|&promise| abi == Abi::Switch && is_alloca(function, promise));
+            .filter(|&promise| {
+                abi == Abi::Switch && function.result_of(Opcode::Alloca, promise).is_some()
+            });
         let (mut suspends, mut skipped_suspends) = (Vec::new(), Vec::new());
         for inst in code.insts(function) {
             if Intrinsic::of(function, inst) != Some(Intrinsic::Suspend) {
@@ -58,10 +60,6 @@ impl Shape {
         suspends.sort_by_key(|suspend| suspend.is_final);
         Some(Self { abi, id, begin, promise, suspends, skipped_suspends })
     }
-}
-
-pub(super) fn is_alloca(function: &Function, value: Value) -> bool {
-    function.as_inst(value).is_some_and(|inst| function[inst].opcode == Opcode::Alloca)
 }
 
 /// Whether `inst` is the `coro.begin` of a coroutine that is still to be split.

@@ -1,6 +1,6 @@
 //! Frames in IR that has been split, known by the names that `coro-split` gives.
 
-use ir::{Function, Inst, LocalName, Module, Name, Opcode, Type, TypeKind, Value};
+use ir::{Function, Inst, Module, Name, Opcode, Type, TypeKind, Value};
 
 use super::pointer_uses::constant_offset;
 
@@ -21,10 +21,7 @@ pub struct FrameAddress {
 
 impl FrameAddress {
     pub fn of(function: &Function, module: &Module, address: Value) -> Option<Self> {
-        let inst = function.as_inst(address)?;
-        if function[inst].opcode != Opcode::GetElementPtr {
-            return None;
-        }
+        let inst = function.result_of(Opcode::GetElementPtr, address)?;
         let frame_type = Some(function[inst].subject_type).filter(|&ty| frame_owner(ty).is_some());
         if frame_type.is_none() && Self::value_name(function, address).is_none() {
             return None;
@@ -35,7 +32,7 @@ impl FrameAddress {
 
     /// `x` for `%x.spill.addr`, and for `%x.reload.addr7`. Empty where `x` was a number.
     pub fn value_name(function: &Function, address: Value) -> Option<&str> {
-        let LocalName::Text(name) = function.name(address)? else { return None };
+        let name = function.text_name(address)?;
         let name = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
         name.strip_suffix(".spill.addr").or(name.strip_suffix(".reload.addr"))
     }

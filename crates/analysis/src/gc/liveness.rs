@@ -42,13 +42,10 @@ impl LivePointers {
         }
         let movable: FxHashSet<Value> = pointers.movable.iter().copied().collect();
         for &safepoint in safepoints {
-            let bundles = function.bundles(safepoint).iter();
-            for bundle in bundles.filter(|bundle| bundle.tag.as_str() == "deopt") {
-                for operand in function.bundle_operands(safepoint, bundle) {
-                    let live = &mut sets[safepoint].normal;
-                    if movable.contains(&operand.value) && !live.contains(&operand.value) {
-                        live.push(operand.value);
-                    }
+            for operand in function.bundle(safepoint, "deopt").unwrap_or_default() {
+                let live = &mut sets[safepoint].normal;
+                if movable.contains(&operand.value) && !live.contains(&operand.value) {
+                    live.push(operand.value);
                 }
             }
         }
@@ -124,7 +121,7 @@ impl<'a> Pointers<'a> {
     pub(super) fn place(&self, used: Use) -> Option<(Block, Position)> {
         let function = self.function;
         let place = if function[used.inst].opcode == Opcode::Phi {
-            (function.as_block(function.operands(used.inst).get(used.operand + 1)?.value)?, BOTTOM)
+            (function.incoming_block(used.inst, used.operand)?, BOTTOM)
         } else {
             (function[used.inst].block, self.position[used.inst])
         };

@@ -34,8 +34,7 @@ pub(super) fn is_relocate(function: &Function, inst: Inst) -> bool {
 pub fn relocated_pointer(function: &Function, inst: Inst) -> Option<Value> {
     let [token, _, derived] = function.arguments(inst) else { return None };
     let statepoint = function.as_inst(token.value).filter(|_| is_relocate(function, inst))?;
-    let bundle = function.bundles(statepoint).iter().find(|found| found.tag.as_str() == "gc-live");
-    let live = bundle.map(|bundle| function.bundle_operands(statepoint, bundle));
+    let live = function.bundle(statepoint, "gc-live");
     let index = usize::try_from(function.as_int(derived.value)?).ok()?;
     Some(live.unwrap_or(function.arguments(statepoint)).get(index)?.value)
 }
@@ -48,13 +47,13 @@ pub fn needs_statepoint(module: &Module, function: &Function, inst: Inst) -> boo
     {
         return false;
     }
-    let attributes = || module.call_attributes(function, inst, AttributePosition::Function);
+    let mut attributes = module.call_attributes(function, inst, AttributePosition::Function);
     let is_library_call = function.callee(inst).is_some_and(|callee| {
         is_c_library_function(callee.as_str())
             && module.global(callee).is_some_and(|callee| !callee.is_definition)
-            && !attributes().any(|attribute| attribute.kind == AttributeKind::NoBuiltin)
+            && !module.call_has(function, inst, AttributeKind::NoBuiltin)
     });
-    !is_library_call && !attributes().any(|found| found.text_for("gc-leaf-function").is_some())
+    !is_library_call && !attributes.any(|found| found.text_for("gc-leaf-function").is_some())
 }
 
 /// Whether a value of the type is a GC pointer or has one among its members.

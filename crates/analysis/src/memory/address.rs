@@ -114,8 +114,8 @@ impl Translation<'_, '_> {
             return Ok(address.clone());
         };
         if function[inst].opcode == Opcode::Phi {
-            let entry = function.incoming(inst).find(|entry| entry.block == Some(self.predecessor));
-            return Ok(Address::of(function, entry.ok_or(inst)?.value.value));
+            let entry = function.incoming_from(inst, self.predecessor).ok_or(inst)?;
+            return Ok(Address::of(function, entry.value));
         }
         let (operation, operands) = Operation::of(function, value).ok_or(inst)?;
         self.nodes += operands.len() as u32;

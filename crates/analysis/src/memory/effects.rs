@@ -1,9 +1,8 @@
-//! What a call may read and write, from `memory(…)`, the attributes that it replaced in LLVM 16,
-//! and what LLVM knows of an intrinsic whatever its declaration says.
+//! What a call may read and write, from its attributes and from what LLVM knows of an intrinsic
+//! whatever its declaration says.
 
 use ir::{
-    Access, AttributeArgument, AttributeKind, AttributePosition, Flags, Function, Inst,
-    MemoryEffects, Module, Opcode,
+    Access, AttributeKind, AttributePosition, Flags, Function, Inst, MemoryEffects, Module, Opcode,
 };
 
 const ANY: Access = Access::all();
@@ -11,19 +10,9 @@ const NONE: Access = Access::empty();
 
 /// An upper bound on what `call` does to memory.
 pub fn call_effects(module: &Module, function: &Function, call: Inst) -> MemoryEffects {
-    let mut bound = known_intrinsic(function, call).unwrap_or(effects(ANY, ANY, ANY));
-    for attribute in module.call_attributes(function, call, AttributePosition::Function) {
-        let allowed = match (attribute.kind, attribute.argument) {
-            (_, AttributeArgument::Memory(allowed)) => allowed,
-            (AttributeKind::ArgMemOnly, _) => effects(ANY, NONE, NONE),
-            (AttributeKind::InaccessibleMemOnly, _) => effects(NONE, ANY, NONE),
-            (AttributeKind::InaccessibleMemOrArgMemOnly, _) => effects(ANY, ANY, NONE),
-            (kind, _) => effects(allowed_by(kind), allowed_by(kind), allowed_by(kind)),
-        };
-        bound.argument &= allowed.argument;
-        bound.inaccessible &= allowed.inaccessible;
-        bound.other &= allowed.other;
-    }
+    let attributes = module.call_attributes(function, call, AttributePosition::Function);
+    let mut bound =
+        known_intrinsic(function, call).unwrap_or(MemoryEffects::ANY).narrowed_by(attributes);
     for bundle in function.bundles(call) {
         let access = match bundle.tag.as_str() {
             _ if function.calls(call, "llvm.assume") => NONE,
@@ -50,21 +39,12 @@ pub fn argument_access(module: &Module, function: &Function, call: Inst, index: 
 /// Whether `call` may keep or return the pointer that is its argument at `index`.
 pub(super) fn captures(module: &Module, function: &Function, call: Inst, index: usize) -> bool {
     known_intrinsic(function, call).is_none_or(|known| known.argument.is_empty())
-        && !module.call_attributes(function, call, parameter(index)).any(|attribute| {
-            matches!(
-                (attribute.kind, attribute.int()),
-                (AttributeKind::NoCapture | AttributeKind::ByVal, _)
-                    | (AttributeKind::Captures, Some(0))
-            )
-        })
+        && !module.call_attributes(function, call, parameter(index)).any(|it| it.forbids_capture())
 }
 
 /// Whether control is sure to get past `inst`, without unwinding, exiting or hanging.
 pub(super) fn always_continues(module: &Module, function: &Function, inst: Inst) -> bool {
-    let has = |kind| {
-        let mut attributes = module.call_attributes(function, inst, AttributePosition::Function);
-        attributes.any(|attribute| attribute.kind == kind)
-    };
+    let has = |kind| module.call_has(function, inst, kind);
     match function[inst].opcode {
         Opcode::Call => {
             known_intrinsic(function, inst).is_some()

@@ -108,18 +108,16 @@ impl<'a> Rewinder<'a> {
                 _ => {}
             }
         }
-        let is_phi = |value| {
-            function.as_inst(value).is_some_and(|inst| function[inst].opcode == Opcode::Phi)
-        };
+        let is_phi = |value| function.result_of(Opcode::Phi, value).is_some();
         makers.retain(|test, sole| sole.is_some() && !test.operands().any(is_phi));
         Self { ignored: makers.into_keys().collect(), ..Self::new(function) }
     }
 
     /// The value that `phi` takes when control comes from `from`.
     pub(super) fn entry(&mut self, phi: Inst, from: Block) -> Option<Value> {
-        let mut entries = self.function.incoming(phi);
+        let entries = self.function.incoming(phi);
         if entries.len() <= 8 {
-            return entries.find(|entry| entry.block == Some(from)).map(|entry| entry.value.value);
+            return self.function.incoming_from(phi, from).map(|entry| entry.value);
         }
         if self.indexed.insert(phi) {
             let keyed = entries.filter_map(|entry| Some(((phi, entry.block?), entry.value.value)));

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use analysis::coroutine::Coroutine;
-use ir::{Function, LocalName, Module, Name, Span, Symbol, Value};
+use ir::{Function, Module, Name, Span, Symbol, Value};
 use memchr::memmem::Finder;
 use parser::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -106,7 +106,7 @@ fn check_section(
     let mut by_address = FxHashMap::default();
     for (group, phis) in groups.iter().enumerate() {
         for &phi in phis {
-            if let Some(LocalName::Text(name)) = function.name(phi) {
+            if let Some(name) = function.text_name(phi) {
                 by_address.insert(as_variable(&format!("{name}.spill.addr")), (group, phi));
             }
         }

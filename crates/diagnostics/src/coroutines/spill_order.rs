@@ -53,7 +53,7 @@ pub(super) fn check(cx: &FunctionContext<'_>, coroutine: &Coroutine, sink: &mut 
 /// The `phi`s of each block that has several in the frame.
 pub(super) fn spilled_phis(function: &Function, coroutine: &Coroutine) -> Vec<Vec<Value>> {
     let block_of = |&value: &Value| {
-        let phi = function.as_inst(value).filter(|&inst| function[inst].opcode == Opcode::Phi)?;
+        let phi = function.result_of(Opcode::Phi, value)?;
         coroutine.follows_begin(phi).then_some(function[phi].block)
     };
     let groups =

@@ -43,14 +43,14 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
         {
             continue;
         }
-        let name = cx.block_name(header);
+        let name = cx.function.block_name(header);
         let message = format!("this branch is constant, so the loop at `{name}` never repeats");
         let diagnostic = sink.report(RULE, condition.span, message);
         for phi in function.phis(header) {
-            let entry = function.incoming(phi).find(|entry| entry.block == Some(block));
+            let entry = function.incoming_from(phi, block);
             if let (Some(entry), Some(result)) = (entry, function[phi].result) {
                 diagnostic.related(
-                    entry.value.span,
+                    entry.span,
                     format!("`{}` never gets this value", function.local(result)),
                 );
             }

@@ -51,18 +51,21 @@ pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, s
     for &(index, first) in &mismatch.stale {
         let label = cx.function.operands(phi)[2 * index + 1];
         let Some(from) = cx.function.as_block(label.value) else { continue };
-        let block = cx.block_name(cx.function[phi].block);
+        let block = cx.function.block_name(cx.function[phi].block);
         let message = match first {
-            None => format!("`{}` does not branch to `{block}`", cx.block_name(from)),
+            None => format!("`{}` does not branch to `{block}`", cx.function.block_name(from)),
             Some(_) => {
-                format!("`{}` has more entries here than edges to `{block}`", cx.block_name(from))
+                format!(
+                    "`{}` has more entries here than edges to `{block}`",
+                    cx.function.block_name(from)
+                )
             }
         };
         let diagnostic = sink.report(STALE, label.span, message);
         if let Some(terminator) = cx.function.terminator(from) {
             diagnostic.related(
                 cx.function[terminator].span,
-                format!("`{}` ends here", cx.block_name(from)),
+                format!("`{}` ends here", cx.function.block_name(from)),
             );
         }
         // Splitting a block leaves its tail, which it dominates, as the predecessor.
@@ -81,7 +84,7 @@ pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, s
             });
             continue;
         };
-        let name = cx.block_name(heir.0);
+        let name = cx.function.block_name(heir.0);
         diagnostic.message += &format!("; the edge from `{name}` has no entry");
         diagnostic.related(branch_span(cx, heir.0), format!("`{name}` branches here"));
         let mut fix = retarget(cx, phi, index, heir);
@@ -139,7 +142,7 @@ fn retarget(cx: &FunctionContext<'_>, phi: Inst, index: usize, heir: Missing) ->
         None if is_available => cx.text(own.span),
         None => super::placeholder(cx.module),
     };
-    let name = cx.block_name(from);
+    let name = cx.function.block_name(from);
     let mut edits = vec![
         Edit::new(own.span, value),
         Edit::new(function.operands(phi)[2 * index + 1].span, &name),
@@ -159,12 +162,13 @@ fn entries(value: &str, from: &str, count: u32) -> String {
 
 fn report_missing(cx: &FunctionContext<'_>, phi: Inst, missing: &[Missing], sink: &mut Sink) {
     let function = cx.function;
-    let describe = |&(from, edges, known): &Missing| match (cx.block_name(from), edges, known) {
-        (name, 1, None) => format!("the edge from `{name}`"),
-        (name, _, None) => format!("the {edges} edges from `{name}`"),
-        (name, 1, Some(_)) => format!("one more edge from `{name}`"),
-        (name, _, Some(_)) => format!("{edges} more edges from `{name}`"),
-    };
+    let describe =
+        |&(from, edges, known): &Missing| match (cx.function.block_name(from), edges, known) {
+            (name, 1, None) => format!("the edge from `{name}`"),
+            (name, _, None) => format!("the {edges} edges from `{name}`"),
+            (name, 1, Some(_)) => format!("one more edge from `{name}`"),
+            (name, _, Some(_)) => format!("{edges} more edges from `{name}`"),
+        };
     let mut named: Vec<_> = missing.iter().take(MOST_NAMED).map(describe).collect();
     if missing.len() > MOST_NAMED {
         named.push(format!("those from {} other blocks", missing.len() - MOST_NAMED));
@@ -177,7 +181,7 @@ fn report_missing(cx: &FunctionContext<'_>, phi: Inst, missing: &[Missing], sink
     );
     let mut added = String::new();
     for &(from, edges, known) in missing {
-        let name = cx.block_name(from);
+        let name = cx.function.block_name(from);
         diagnostic.related(branch_span(cx, from), format!("`{name}` branches here"));
         let known = known.map(|index| cx.text(function.operands(phi)[2 * index].span));
         added += &entries(known.unwrap_or(super::placeholder(cx.module)), &name, edges);

@@ -59,7 +59,7 @@ fn move_below(
     // Numbers must still rise, so the moved values trade theirs.
     let numbered = |inst: &Inst| {
         let result = function[*inst].result?;
-        Some((result, renumbering::number_of(function, result)?))
+        Some((result, function.number(result)?))
     };
     let new_order = phis.iter().chain(intruders).filter_map(numbered).map(|(value, _)| value);
     let numbers: FxHashMap<_, _> =

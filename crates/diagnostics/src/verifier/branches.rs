@@ -52,7 +52,7 @@ pub(super) fn check_entry(cx: &FunctionContext<'_>, sink: &mut Sink) {
     for terminator in sources.into_iter().filter_map(|source| function.terminator(source)) {
         for label in function.operands(terminator) {
             if label.role == Role::Successor && label.value == function[entry].value {
-                let name = cx.block_name(entry);
+                let name = cx.function.block_name(entry);
                 let message = format!("`{name}` is the entry block, which nothing may branch to");
                 sink.report(BRANCH_TO_ENTRY, label.span, message)
                     .related(cx.block_span(entry), "the function starts here");

@@ -104,8 +104,12 @@ fn check_edge(
     };
     let insts = &cx.function[target].insts;
     if insts.iter().all(|&inst| cx.function[inst].opcode != Opcode::Invalid) {
-        sink.report(EXCEPTION_HANDLING, label.span, format!("`{}` {fault}", cx.block_name(target)))
-            .related(cx.block_span(target), "the block is here");
+        sink.report(
+            EXCEPTION_HANDLING,
+            label.span,
+            format!("`{}` {fault}", cx.function.block_name(target)),
+        )
+        .related(cx.block_span(target), "the block is here");
     }
 }
 

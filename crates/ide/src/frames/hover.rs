@@ -115,7 +115,7 @@ fn place(
 ) {
     let function = wording.function;
     let field = report.layout.as_ref().and_then(|layout| layout.field_of(&name(function, value)));
-    let is_alloca = function.as_inst(value).is_some_and(|it| function[it].opcode == Opcode::Alloca);
+    let is_alloca = function.result_of(Opcode::Alloca, value).is_some();
     let mut reason = wording.reason(coroutine, value);
     let verdict = match (field, coroutine.place(value)) {
         (Some(field), _) => {

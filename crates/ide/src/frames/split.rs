@@ -148,7 +148,7 @@ fn note_addresses(
             names.extend(slot_name(function, address).filter(|name| !names.contains(name)));
         } else if let (Opcode::Store, [value, address]) =
             (function[inst].opcode, function.operands(inst))
-            && let Some(LocalName::Text(name)) = function.name(address.value)
+            && let Some(name) = function.text_name(address.value)
             && (name.contains("spill.addr") || name.starts_with("index.addr"))
             && let Some(offset) = offset_of(address.value)
         {
@@ -158,7 +158,7 @@ fn note_addresses(
 }
 
 fn slot_name(function: &Function, address: Value) -> Option<String> {
-    let LocalName::Text(own) = function.name(address)? else { return None };
+    let own = function.text_name(address)?;
     match FrameAddress::value_name(function, address) {
         Some("") => None,
         Some(value) => Some(format!("%{}", LocalName::Text(value))),

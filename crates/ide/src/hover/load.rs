@@ -5,7 +5,6 @@ use ir::{Inst, Opcode};
 
 use super::Site;
 use crate::markdown::{Markdown, code};
-use crate::names::block_name;
 
 const MAX_ROWS: usize = 16;
 const MAX_SOURCES: usize = 3;
@@ -34,7 +33,7 @@ pub(super) fn hover(site: &Site<'_>, out: &mut Markdown) {
             Ok(sources) => available(site, sources),
             Err(blocker) => blocked(site, *blocker),
         };
-        [code(block_name(function, from.block)), address.unwrap_or_else(|| "none".into()), state]
+        [code(function.block_name(from.block)), address.unwrap_or_else(|| "none".into()), state]
     });
     out.table(["From", "Address there", "Value"], rows);
     if predecessors.len() > MAX_ROWS {
@@ -57,7 +56,7 @@ fn blocked(site: &Site<'_>, blocker: Blocker) -> String {
         }
         Blocker::OtherAddress(block) => format!(
             "unknown: {} is reached again with another address",
-            code(block_name(site.function, block))
+            code(site.function.block_name(block))
         ),
         Blocker::TooFar => "unknown: the search reached its limit".into(),
     }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::counted;
 use crate::markdown::{Markdown, code};
-use crate::names::{Scope, block_name, shorten};
+use crate::names::{Scope, shorten};
 
 const MAX_BLOCKS: usize = 16;
 const MAX_STATEMENT: usize = 400;
@@ -32,10 +32,7 @@ pub(super) fn hover(scope: &Scope<'_>, value: Value, out: &mut Markdown) {
                 false => out.code_block(statement),
             }
             let line = scope.document.line_of(scope.start + definition.start) + 1;
-            format!(
-                "defined in {} on line {line}",
-                code(block_name(function, function[inst].block))
-            )
+            format!("defined in {} on line {line}", code(function.block_name(function[inst].block)))
         }
         _ => return,
     };
@@ -53,7 +50,7 @@ pub(super) fn hover(scope: &Scope<'_>, value: Value, out: &mut Markdown) {
 fn hover_on_block(function: &Function, block: Block, out: &mut Markdown) {
     let cfg = Cfg::compute(function);
     let dominators = Dominators::compute(&cfg);
-    let name = |block| code(block_name(function, block));
+    let name = |block| code(function.block_name(block));
     let role = match cfg.is_reachable(block) {
         _ if function.entry() == Some(block) => "Entry block",
         true => "Block",
@@ -85,7 +82,7 @@ fn hover_on_block(function: &Function, block: Block, out: &mut Markdown) {
 fn names(function: &Function, blocks: &[Block]) -> String {
     let mut seen = FxHashSet::default();
     let blocks: Vec<_> = blocks.iter().filter(|&&block| seen.insert(block)).collect();
-    let shown = blocks.iter().take(MAX_BLOCKS).map(|&&block| code(block_name(function, block)));
+    let shown = blocks.iter().take(MAX_BLOCKS).map(|&&block| code(function.block_name(block)));
     let shown = shown.collect::<Vec<_>>().join(", ");
     match blocks.len() {
         0 => "none".to_owned(),

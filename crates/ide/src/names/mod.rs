@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use db::{Document, Item, ParsedItem};
-use ir::{Block, Function, Inst, Name, Span, Symbol, Value};
+use ir::{Function, Inst, Name, Span, Symbol, Value};
 use parser::{Content, Token, TokenKind};
 
 pub(crate) use self::mentions::block_indices;
@@ -115,11 +115,6 @@ impl Deref for Scope<'_> {
     fn deref(&self) -> &ParsedItem {
         &self.parsed
     }
-}
-
-/// With its `%`.
-pub(crate) fn block_name(function: &Function, block: Block) -> String {
-    function.local(function[block].value).to_string()
 }
 
 /// The tokens of `text` without comments, with one space wherever there was any.

@@ -93,7 +93,7 @@ impl Intrinsic {
         if !result.is_unknown() && !is_same {
             return None;
         }
-        let mut name = fill(form.name, mangle);
+        let mut name = fill(form.name, |ty| ty.mangled().to_string());
         if typed_pointers {
             name = name.replace("p0", "p0i8").replace(".p1", ".p1i8");
         }
@@ -108,19 +108,6 @@ impl Form {
         let (result, rest) = line.split_at(line.find(" llvm.").expect("a form names an intrinsic"));
         let (name, rest) = rest[1..].split_once('(').expect("a form has parameters");
         Self { result, name, parameters: &rest[..rest.len() - 1] }
-    }
-}
-
-fn mangle(ty: Type) -> String {
-    let scalar = match ty.scalar().float_type() {
-        Some(ir::FloatType::BFloat) => "bf16".into(),
-        Some(ir::FloatType::PpcFp128) => "ppcf128".into(),
-        Some(format) => format!("f{}", format.bits()),
-        None => ty.scalar().to_string(),
-    };
-    match ty.lanes() {
-        Some((len, scalable)) => format!("{}v{len}{scalar}", if scalable { "nx" } else { "" }),
-        None => scalar,
     }
 }
 

@@ -8,7 +8,7 @@ use parser::{Token, TokenKind};
 
 use super::{Typed, open_levels, values};
 use crate::heading::heading;
-use crate::names::{Scope, block_name, holds_in_order};
+use crate::names::{Scope, holds_in_order};
 use crate::reference::{self, Intrinsic};
 
 const MAX_ITEMS: usize = 200;
@@ -94,7 +94,7 @@ impl List<'_> {
         let block = function.block_at(cursor);
         match opcode {
             _ if last == Some("label") => {
-                function.blocks().skip(1).for_each(|block| self.block(block_name(function, block)));
+                function.blocks().skip(1).for_each(|block| self.block(function.block_name(block)));
             }
             Opcode::ICmp | Opcode::FCmp if !has(|it| Predicate::from_keyword(it).is_some()) => {
                 for &predicate in Predicate::ALL.iter().filter(|it| it.suits(opcode)) {
@@ -139,7 +139,7 @@ impl List<'_> {
             is_label.then(|| self.typed.text(pair[0]))
         };
         let cfg = Cfg::compute(function);
-        let named = |&from: &Block| (block_name(function, from), from);
+        let named = |&from: &Block| (function.block_name(from), from);
         let edges: Vec<_> = cfg.predecessors(block).iter().map(named).collect();
         let mut missing = edges.clone();
         for written in tokens.windows(2).chain(rest.windows(2)).filter_map(label) {

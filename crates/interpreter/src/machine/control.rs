@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use ir::{Block, Inst, LocalName, Name, Opcode, Operand, Role, Value};
+use ir::{Block, Inst, Opcode, Operand, Role, Value};
 
 use super::call::Completion;
 use super::operation::Operation;
@@ -91,8 +91,8 @@ impl Machine<'_, '_> {
         let function = &routine.function;
         let mut values = Vec::new();
         for phi in function.phis(to) {
-            let entry = function.incoming(phi).find(|entry| entry.block == Some(from));
-            let value = self.read(frame, &entry.ok_or_else(Stop::invalid)?.value)?;
+            let entry = function.incoming_from(phi, from).ok_or_else(Stop::invalid)?;
+            let value = self.read(frame, &entry)?;
             let data = &function[phi];
             values.push((data.result, self.screen_all(data.flags, data.ty, value)?));
         }
@@ -205,10 +205,8 @@ fn indirect_target(routine: &Routine, block: Block, (_, address): &Typed) -> Res
     let Some(ObjectId::Label { function: owner, block: label }) = target else {
         return Err(Stop::Undecided("jumps to an address that comes from outside"));
     };
-    let is_target = |&successor: &Block| match function.name(function[successor].value) {
-        Some(LocalName::Number(number)) => label == Name::numbered(number),
-        name => name == Some(LocalName::Text(label.as_str())),
-    };
+    let is_target =
+        |&successor: &Block| function.name(function[successor].value) == Some(label.as_local());
     let successor = function.successors(block).find(is_target);
     let successor = successor.filter(|_| owner == function.header.name);
     successor.map(Flow::Jump).ok_or(Stop::Undefined("jumps to a block that `indirectbr` omits"))

@@ -16,7 +16,7 @@ use crate::value::{Lanes, Scalar};
 
 impl Machine<'_, '_> {
     pub(super) fn call_intrinsic(&mut self, name: Name, call: &Call<'_>) -> Result<Completion> {
-        let stem = stem(name.as_str());
+        let stem = ir::intrinsic_stem(name.as_str()).trim_start_matches("llvm.");
         let result = match self.lanewise_intrinsic(stem, call)? {
             None => self.vector_intrinsic(stem, call)?,
             result => result,
@@ -150,16 +150,4 @@ impl Machine<'_, '_> {
             _ => self.copy(site(to), site(from), size, name == "memmove"),
         }
     }
-}
-
-/// `sadd.sat` for `llvm.sadd.sat.v2i8`.
-fn stem(name: &str) -> &str {
-    let name = name.strip_prefix("llvm.").unwrap_or(name);
-    let is_type = |rest: &str| {
-        let digits =
-            ["i", "f", "p", "v", "bf", "nxv", "ppcf"].map(|prefix| rest.strip_prefix(prefix));
-        digits.into_iter().flatten().any(|it| it.starts_with(|it: char| it.is_ascii_digit()))
-    };
-    let end = name.match_indices('.').find(|&(dot, _)| is_type(&name[dot + 1..]));
-    end.map_or(name, |(dot, _)| &name[..dot])
 }

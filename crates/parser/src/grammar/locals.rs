@@ -132,8 +132,7 @@ impl<'a> Parser<'a> {
         let place = name.map_or(Span::empty(self.previous.end), |name| name.span);
         // Up to LLVM 16, only the parameters that spelt out their number were counted.
         let explicit = |&&value: &&Value| {
-            matches!(self.function.name(value), Some(LocalName::Number(_)))
-                && !self.function.definition(value).is_empty()
+            self.function.number(value).is_some() && !self.function.definition(value).is_empty()
         };
         if let Some(token) = name
             && token.number < self.locals.next_number.into()

@@ -138,6 +138,5 @@ impl Part<'_> {
 }
 
 fn funclet(function: &Function, call: Inst) -> Option<Value> {
-    let bundle = function.bundles(call).iter().find(|bundle| bundle.tag.as_str() == "funclet")?;
-    Some(function.bundle_operands(call, bundle).first()?.value)
+    Some(function.bundle(call, "funclet")?.first()?.value)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use analysis::coroutine::branch_taken;
 use analysis::{Use, Uses};
-use ir::{EntityRef, Function, Inst, Opcode, Role, SecondaryMap, Type, Value, ValueKind};
+use ir::{EntityRef, Function, Inst, Role, SecondaryMap, Type, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::debug_info::is_declaration;
@@ -44,18 +44,13 @@ pub(super) fn restore_dominance(editor: &mut Editor) {
         for (operand, used) in
             editor.operands(inst).iter().enumerate().filter(|it| it.1.role == Role::Value)
         {
-            let reader = match editor[inst].opcode {
-                Opcode::Phi => editor.as_block(editor.operand(inst, operand + 1)),
-                _ => Some(editor[inst].block),
-            };
+            let reader = editor.incoming_block(inst, operand).unwrap_or(editor[inst].block);
             let is_available = match *editor.kind(used.value) {
                 ValueKind::Parameter(index) => {
                     editor.parameters.get(index as usize) == Some(&used.value)
                 }
                 ValueKind::Result(made) => {
-                    is_present[made]
-                        && reader
-                            .is_none_or(|it| updater.dominators.dominates(editor[made].block, it))
+                    is_present[made] && updater.dominators.dominates(editor[made].block, reader)
                 }
                 _ => true,
             };
@@ -66,7 +61,7 @@ pub(super) fn restore_dominance(editor: &mut Editor) {
     }
     for (value, uses) in stranded {
         match editor.as_inst(value) {
-            Some(made) if is_static_alloca(editor, made) => {
+            Some(made) if editor.is_static_alloca(made) => {
                 let entry = editor.layout[0];
                 editor.move_to(made, Place::End(entry));
             }
@@ -83,11 +78,6 @@ pub(super) fn restore_dominance(editor: &mut Editor) {
             }
         }
     }
-}
-
-fn is_static_alloca(function: &Function, inst: Inst) -> bool {
-    function[inst].opcode == Opcode::Alloca
-        && function.operands(inst).iter().all(|count| function.kind(count.value).is_constant())
 }
 
 /// Removes the new addresses and loads that this part turned out not to need, and what has moved

@@ -92,12 +92,8 @@ impl Part<'_> {
                     && operand.role == OperandRole::Value
                     && coroutine.is_used_across(function, inst, index)
                 {
-                    let reader = match function[inst].opcode {
-                        Opcode::Phi => function
-                            .as_block(function.operand(inst, index + 1))
-                            .and_then(|from| function.terminator(from)),
-                        _ => Some(inst),
-                    };
+                    let from = function.incoming_block(inst, index);
+                    let reader = from.map_or(Some(inst), |from| function.terminator(from));
                     let stretch = reader.and_then(|reader| stretch_of[reader]);
                     stretch.map(|stretch| self.reload(operand.value, stretch, &mut reloads))
                 } else {
@@ -113,13 +109,11 @@ impl Part<'_> {
     /// A lifetime marker on what is now in the frame, or one that a resumed part would skip.
     fn is_stale_marker(&self, inst: Inst) -> bool {
         let function = self.plan.function;
-        matches!(
-            Intrinsic::of(function, inst),
-            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
-        ) && function.arguments(inst).last().is_some_and(|pointer| {
-            let place = self.plan.coroutine.place(strip_pointer_casts(function, pointer.value));
-            matches!(place, Some(Kept::Frame(_) | Kept::Stack(OnStack::StartMoves)))
-        })
+        function.is_lifetime_marker(inst)
+            && function.arguments(inst).last().is_some_and(|pointer| {
+                let place = self.plan.coroutine.place(strip_pointer_casts(function, pointer.value));
+                matches!(place, Some(Kept::Frame(_) | Kept::Stack(OnStack::StartMoves)))
+            })
     }
 
     /// `value` again, before `stretch`: loaded, or computed from operands that are reloaded first.

@@ -97,8 +97,7 @@ impl Part<'_> {
     /// Ends `block` with a jump to `target`, whose `phi`s get what they get from `like`.
     fn jump(&mut self, block: Block, target: Block, like: Block) {
         self.editor.set_terminator(block, NewInst::jump(target), |editor, phi| {
-            let entry = editor.incoming(phi).find(|entry| entry.block == Some(like));
-            entry.expect("a phi has an entry for each predecessor").value.value
+            editor.incoming_from(phi, like).expect("a phi has an entry for each predecessor").value
         });
     }
 

@@ -63,8 +63,7 @@ fn leads_to_return(editor: &mut Editor, call: Inst) -> bool {
                     value(0).and_then(|it| editor.as_block(it).or(branch_taken(editor, inst, it)));
                 let Some(next) = taken.filter(|&next| visited.insert(next)) else { return false };
                 let arriving = editor.phis(next).filter_map(|phi| {
-                    let entry =
-                        editor.incoming(phi).find(|entry| entry.block == Some(block))?.value.value;
+                    let entry = editor.incoming_from(phi, block)?.value;
                     Some((editor.result(phi), *known.get(&entry).unwrap_or(&entry)))
                 });
                 let arriving: Vec<_> = arriving.collect();
@@ -94,11 +93,7 @@ fn leads_to_return(editor: &mut Editor, call: Inst) -> bool {
 fn has_effect(function: &Function, inst: Inst) -> bool {
     let data = &function[inst];
     match data.opcode {
-        Opcode::Call if function.calls(inst, "llvm.dbg") => false,
-        Opcode::Call => !matches!(
-            Intrinsic::of(function, inst),
-            Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)
-        ),
+        Opcode::Call => !function.is_debug(inst) && !function.is_lifetime_marker(inst),
         Opcode::Load => data.flags.contains(Flags::VOLATILE) || data.ordering.is_some(),
         Opcode::Store | Opcode::Fence | Opcode::CmpXchg | Opcode::AtomicRmw | Opcode::VaArg => true,
         _ => data.is_terminator(),

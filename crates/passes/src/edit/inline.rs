@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ir::{Attachment, Block, Inst, LocalName, Metadata, Opcode, Span, Value, ValueKind};
+use ir::{Attachment, Block, Inst, Metadata, Opcode, Span, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 use super::{Editor, NewInst, Place};
@@ -29,13 +29,11 @@ impl Editor {
             }
             import.values.insert(callee[original].value, self[previous].value);
             for &inst in &callee[original].insts {
-                let is_debug = callee[inst].opcode == Opcode::DebugRecord
-                    || callee
-                        .callee(inst)
-                        .is_some_and(|name| name.as_str().starts_with("llvm.dbg."));
                 if callee[inst].opcode == Opcode::Ret {
                     returns.extend(tail.map(|tail| (previous, tail)));
-                } else if !is_debug && (tail.is_some() || !callee[inst].is_terminator()) {
+                } else if !callee.is_debug(inst)
+                    && (tail.is_some() || !callee[inst].is_terminator())
+                {
                     let place =
                         if tail.is_some() { Place::End(previous) } else { Place::Before(site) };
                     copies.push(import.inst(self, inst, place));
@@ -63,10 +61,7 @@ impl Editor {
 
     /// Left inside a loop, it would grow the stack on each iteration.
     fn hoist_if_static_alloca(&mut self, inst: Inst, head: Block) {
-        let is_static = self[inst].opcode == Opcode::Alloca
-            && self[inst].block == head
-            && self.operands(inst).iter().all(|count| self.kind(count.value).is_constant());
-        if is_static {
+        if self.is_static_alloca(inst) && self[inst].block == head {
             self.move_to(inst, Place::Start(self.layout[0]));
         }
     }
@@ -82,10 +77,8 @@ struct Import<'a> {
 
 impl Import<'_> {
     fn name(&self, value: Value) -> String {
-        match self.callee.name(value) {
-            Some(LocalName::Text(name)) => format!("{}.{name}", self.prefix),
-            _ => self.prefix.to_owned(),
-        }
+        let own = self.callee.text_name(value);
+        own.map_or(self.prefix.to_owned(), |name| format!("{}.{name}", self.prefix))
     }
 
     /// The copy's operands are still the callee's values.

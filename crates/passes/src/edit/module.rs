@@ -139,10 +139,7 @@ impl<'a> ModuleEditor<'a> {
     pub(crate) fn declare(&mut self, name: Name, ty: Type) {
         let signature = ty.signature().expect("a function has a function type");
         if self.reserve(Symbol::Global(name)) {
-            let mut parameters: Vec<_> = signature.parameters.iter().map(Type::to_string).collect();
-            parameters.extend(signature.variadic.then(|| "...".to_owned()));
-            let text = format!("declare {} @{name}({})", signature.result, parameters.join(", "));
-            self.add(Addition::Line(Section::Declarations, text));
+            self.add(Addition::Line(Section::Declarations, signature.declaration(name)));
         }
     }
 

@@ -147,9 +147,9 @@ impl SsaUpdater {
             let (block, position) = (editor[inst].block, self.positions[inst]);
             let earlier = placed.partition_point(|&(at, index, _)| (at, index) < (block, position));
             let point = match placed[..earlier].last() {
-                _ if editor[inst].opcode == Opcode::Phi => editor
-                    .as_block(editor.operand(inst, operand + 1))
-                    .map_or(Point::Start(block), Point::End),
+                _ if editor[inst].opcode == Opcode::Phi => {
+                    editor.incoming_block(inst, operand).map_or(Point::Start(block), Point::End)
+                }
                 Some(&(at, _, value)) if at == block => {
                     editor.set_operand(inst, operand, value);
                     continue;

@@ -48,7 +48,7 @@ impl Finished {
     pub(crate) fn note_block_numbers(&self, numbers: &mut BlockNumbers) {
         for value in self.editor.blocks().map(|block| self.editor[block].value) {
             if let Fate::Renumbered { from } = self.fates[value]
-                && let Some(LocalName::Number(to)) = self.editor.name(value)
+                && let Some(to) = self.editor.number(value)
             {
                 numbers.insert((self.editor.header.name, from), to);
             }
@@ -164,8 +164,7 @@ impl Printer<'_> {
         let value = editor[block].value;
         let name = editor.name(value).expect("every block has a name or a number");
         let from = self.cfg.predecessors(block).iter().rev();
-        let names: Vec<_> =
-            from.map(|&from| editor.local(editor[from].value).to_string()).collect();
+        let names: Vec<_> = from.map(|&from| editor.block_name(from)).collect();
         let Some(statement) = self.begin(self.statements.labels[block]) else {
             let is_entry = editor.entry() == Some(block);
             let is_implied =

@@ -65,9 +65,6 @@ pub(super) fn settle(editor: &mut Editor) -> Fates {
 }
 
 pub(super) fn has_gaps(function: &Function) -> bool {
-    let numbers = function.locals().filter_map(|value| match function.name(value)? {
-        LocalName::Number(number) => Some(number),
-        LocalName::Text(_) => None,
-    });
+    let numbers = function.locals().filter_map(|value| function.number(value));
     numbers.zip(0..).any(|(number, expected)| number != expected)
 }

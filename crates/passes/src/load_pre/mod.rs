@@ -113,7 +113,7 @@ fn apply(editor: &mut Editor, removals: &[Removal]) {
                     updater.values_at(editor, (ty, &name), &definitions, &[Point::Start(block)])[0];
                 // The load's name is about to be free.
                 if editor.as_inst(value).is_some_and(|phi| phi.index() >= older)
-                    && let Some(LocalName::Text(name)) = editor.name(result)
+                    && let Some(name) = editor.text_name(result)
                 {
                     let name = name.to_owned();
                     editor.set_name(value, LocalName::Text(&name));

@@ -94,14 +94,12 @@ impl Twins {
                 continue;
             }
             let base = self.base_of(editor, value);
-            let is_phi = editor[twin].opcode == Opcode::Phi;
-            let base =
-                match is_phi.then(|| editor.as_block(editor.operand(twin, index + 1))).flatten() {
-                    Some(from) => *incoming
-                        .entry(from)
-                        .or_insert_with(|| cast(editor, Place::End(from), base, ty)),
-                    None => cast(editor, Place::Before(twin), base, ty),
-                };
+            let base = match editor.incoming_block(twin, index) {
+                Some(from) => *incoming
+                    .entry(from)
+                    .or_insert_with(|| cast(editor, Place::End(from), base, ty)),
+                None => cast(editor, Place::Before(twin), base, ty),
+            };
             editor.set_operand(twin, index, base);
         }
     }

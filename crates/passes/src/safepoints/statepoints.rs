@@ -166,7 +166,7 @@ impl Rewriter {
     fn leading_arguments(&self, editor: &mut Editor, call: Inst) -> Vec<(String, Value)> {
         let id = attributes::directive(editor, call, attributes::ID).unwrap_or(DEFAULT_ID);
         let patch_bytes = attributes::directive(editor, call, attributes::PATCH_BYTES).unwrap_or(0);
-        let is_transition = editor.bundles(call).iter().any(|b| b.tag.as_str() == "gc-transition");
+        let is_transition = editor.bundle(call, "gc-transition").is_some();
         let (count, target) = (editor[call].argument_count, target(editor, call));
         let element_type = match self.form {
             Form::ElementType => format!("elementtype({})", editor[call].subject_type),

@@ -1,7 +1,7 @@
 //! Carries values along the new edges.
 
 use analysis::{Dominators, Use};
-use ir::{Block, EntityRef, Flags, Inst, LocalName, Opcode, Role, SecondaryMap, Type, Value};
+use ir::{Block, EntityRef, Flags, Inst, Opcode, Role, SecondaryMap, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nest::{Nest, Port, Target};
@@ -105,10 +105,7 @@ pub(super) fn restore_dominance(
     for inst in editor.insts() {
         for (index, operand) in editor.operands(inst).iter().enumerate() {
             let Some(definition) = editor.as_inst(operand.value) else { continue };
-            let from = (editor[inst].opcode == Opcode::Phi)
-                .then(|| editor.as_block(editor.operand(inst, index + 1)))
-                .flatten();
-            let block = from.unwrap_or(editor[inst].block);
+            let block = editor.incoming_block(inst, index).unwrap_or(editor[inst].block);
             if operand.role != Role::Debug
                 && !updater.dominators.dominates(editor[definition].block, block)
             {
@@ -167,7 +164,8 @@ fn hubs_crossed(
 fn check_allows_phi(editor: &Editor, definition: Inst, user: Inst) -> Result<(), Decline> {
     let data = &editor[definition];
     let needs_alloca = data.flags.intersects(Flags::SWIFTERROR | Flags::INALLOCA)
-        || ["llvm.lifetime", "llvm.gcroot"].iter().any(|name| editor.calls(user, name));
+        || editor.is_lifetime_marker(user)
+        || editor.calls(user, "llvm.gcroot");
     let what = match data.opcode {
         _ if data.ty == Type::TOKEN => "a token",
         Opcode::Alloca if needs_alloca => "an `alloca` that is used this way",
@@ -202,7 +200,7 @@ pub(super) fn tidy_phis(
     // A `phi` that has in effect moved to a flow block takes its name and comments along.
     for phi in changed {
         let result = editor.result(phi);
-        if let Some(LocalName::Text(_)) = editor.name(result)
+        if let Some(_) = editor.text_name(result)
             && let Some(heir) = replacements.get(&result).and_then(|&it| editor.as_inst(it))
             && heirs.remove(&heir)
         {
