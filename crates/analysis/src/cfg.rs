@@ -1,4 +1,4 @@
-use ir::{Block, EntityRef, Function};
+use ir::{Block, EntityRef, Function, SecondaryMap};
 
 use crate::groups::Groups;
 
@@ -79,6 +79,22 @@ impl Cfg {
     #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.order(block).is_some()
+    }
+
+    /// For each reachable block, the first in reverse postorder of its strongly connected
+    /// component. These firsts are in topological order. Kosaraju's second search.
+    pub fn components(&self) -> SecondaryMap<Block, Option<Block>> {
+        let mut component: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
+        for &first in self.reverse_postorder() {
+            let mut pending = vec![first];
+            while let Some(block) = pending.pop() {
+                if self.is_reachable(block) && component[block].is_none() {
+                    component[block] = Some(first);
+                    pending.extend(self.predecessors(block));
+                }
+            }
+        }
+        component
     }
 
     pub(crate) fn block_count(&self) -> usize {

@@ -56,6 +56,13 @@ impl Dominators {
         inner.0 == inner.1 || (outer.0 <= inner.0 && inner.0 < outer.1)
     }
 
+    /// The places, in a preorder of the tree, of the blocks that `block` dominates. Its own is the
+    /// first. Empty if it is unreachable.
+    pub fn subtree(&self, block: Block) -> std::ops::Range<u32> {
+        let (start, end) = self.intervals[block.index()];
+        start..end
+    }
+
     /// Whether every path to `block` takes the one edge from `from` to `to`.
     pub fn edge_dominates(&self, cfg: &Cfg, from: Block, to: Block, block: Block) -> bool {
         let mut ways_in = cfg.predecessors(to).iter().filter(|&&way| !self.dominates(to, way));

@@ -140,6 +140,12 @@ impl Document {
         self.slice(Span::new(0, self.text.floor_boundary(self.len().min(1 << 16))))
     }
 
+    /// What a line that is added should end in.
+    pub fn line_ending(&self) -> &'static str {
+        let mut texts = self.items().map(|item| self.slice(item.span));
+        texts.find(|text| text.contains('\n')).map_or("\n", |text| parser::line_ending(&text))
+    }
+
     /// A copy of everything, once the document has been edited.
     pub fn text(&self) -> Cow<'_, str> {
         self.slice(Span::new(0, self.len()))

@@ -9,6 +9,7 @@ mod document;
 mod edit;
 mod index;
 mod memo;
+mod placement;
 mod splitting;
 mod text;
 mod unit;

@@ -4,7 +4,7 @@ use analysis::{has_statepoint_strategy, is_projection, needs_statepoint};
 use ir::{Block, Function, Inst, LocalName, Opcode, Role, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::layout::{self, is_named, own_lines};
+use crate::layout::{is_named, own_lines};
 use crate::{Edit, Fix, FunctionContext, Severity, Sink};
 
 rule! {
@@ -203,7 +203,7 @@ impl Splitter<'_> {
     /// A pad cannot be branched to, so every edge gets a copy, and a `phi` takes its place.
     fn split_pad(&self, pad: Inst) -> Option<Vec<Edit>> {
         let (cx, function) = (self.cx, self.cx.function);
-        let (data, newline) = (&function[pad], layout::newline(cx.item.text));
+        let (data, newline) = (&function[pad], parser::line_ending(cx.item.text));
         let definition = Span::new(data.opcode_span.start, data.span.end);
         let (mut edits, mut entries) = (Vec::new(), Vec::new());
         for &from in cx.cfg().predecessors(data.block) {
@@ -232,7 +232,7 @@ impl Splitter<'_> {
         name: &str,
         body: &str,
     ) -> Option<Vec<Edit>> {
-        let (cx, newline) = (self.cx, layout::newline(self.cx.item.text));
+        let (cx, newline) = (self.cx, parser::line_ending(self.cx.item.text));
         let block =
             format!("{name}:{newline}{body}  br label {}{newline}", cx.function.block_name(to));
         let insertion = Edit::new(Span::empty(own_lines(cx, invoke)?.end), block);

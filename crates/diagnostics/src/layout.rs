@@ -1,13 +1,9 @@
 //! Where lines begin and end, so that a fix keeps comments, indentation and line ends.
 
 use ir::{Function, Inst, Span};
+use parser::line_ending;
 
 use crate::{Edit, FunctionContext};
-
-/// The line end that `text` uses.
-pub(crate) fn newline(text: &str) -> &'static str {
-    if text.find('\n').is_some_and(|at| text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
-}
 
 fn line_start(text: &str, offset: u32) -> u32 {
     text[..offset as usize].rfind('\n').map_or(0, |at| at as u32 + 1)
@@ -51,16 +47,16 @@ pub(crate) fn remove(text: &str, statement: Span) -> Edit {
 /// Puts `new` on a line of its own, indented like the statement that follows it.
 pub(crate) fn insert_before(text: &str, statement: Span, new: &str) -> Edit {
     let indentation = indentation(text, statement.start).unwrap_or("  ");
-    Edit::new(Span::empty(statement.start), format!("{new}{}{indentation}", newline(text)))
+    Edit::new(Span::empty(statement.start), format!("{new}{}{indentation}", line_ending(text)))
 }
 
 /// Puts each of `new` on a line of its own, after a statement or label and its comment.
 pub(crate) fn insert_after(text: &str, statement: Span, new: &[String]) -> Edit {
     let own = indentation(text, statement.start).filter(|_| !text[statement].ends_with(':'));
-    let break_line = [newline(text), own.unwrap_or("  ")].concat();
+    let break_line = [line_ending(text), own.unwrap_or("  ")].concat();
     let mut lines: String = new.iter().flat_map(|line| [&break_line, line]).cloned().collect();
     let at = end_of_comment(text, statement.end).unwrap_or_else(|| {
-        lines += newline(text);
+        lines += line_ending(text);
         statement.end
     });
     Edit::new(Span::empty(at), lines)

@@ -70,7 +70,7 @@ fn declare(cx: &ItemContext<'_>, name: Name, ty: Type) -> Option<Fix> {
     let is_closed = cx.text[cx.parsed.span].ends_with('}');
 
     let (end, newline) =
-        (layout::with_comment(cx.text, cx.parsed.span).end, layout::newline(cx.text));
+        (layout::with_comment(cx.text, cx.parsed.span).end, parser::line_ending(cx.text));
     let edit = Edit::new(Span::empty(end), [newline, newline, &declaration].concat());
     (is_closed && name.number().is_none())
         .then(|| Fix::exact(format!("Add `{declaration}`"), vec![edit]))

@@ -3,6 +3,7 @@
 use analysis::Cfg;
 use db::Document;
 use ir::{Block, Function, Span, Value, ValueKind};
+use parser::block_comment;
 use rustc_hash::FxHashSet;
 
 use crate::names::{Scope, Target, block_indices};
@@ -39,16 +40,24 @@ pub fn implicit_numbers(document: &Document, range: Span) -> Vec<Inlay> {
 /// Older ones write the other labels in comments too.
 fn needs_label(scope: &Scope<'_>, function: &Function, block: Block) -> bool {
     if function.entry() == Some(block) {
-        let mut bare =
-            function.successors(block).filter(|&it| !comments_hold(scope, function, it, "preds ="));
+        let mut bare = function
+            .successors(block)
+            .filter(|&it| !has_comment(scope, function, it, block_comment::predecessors));
         return bare.any(|next| function.phis(next).next().is_some());
     }
-    !comments_hold(scope, function, block, "<label>")
+    !has_comment(scope, function, block, block_comment::number)
 }
 
-fn comments_hold(scope: &Scope<'_>, function: &Function, block: Block, words: &str) -> bool {
+fn has_comment<T>(
+    scope: &Scope<'_>,
+    function: &Function,
+    block: Block,
+    find: fn(&str) -> Option<T>,
+) -> bool {
     let index = function.layout.partition_point(|&other| other < block);
-    scope.label_comments(function, index).any(|comment| scope.text[comment.range()].contains(words))
+    scope
+        .label_comments(function, index)
+        .any(|comment| find(&scope.text[comment.range()]).is_some())
 }
 
 /// The predecessors of each labelled block in `range`, unless a comment lists them rightly.

@@ -117,8 +117,7 @@ fn write_definition(scope: &Scope<'_>, function: &Function, value: Value, name: 
     match function.kind(value) {
         ValueKind::Parameter(_) => Edit::new(at, format!(" %{name}")),
         ValueKind::Block(_) if starts_line => {
-            let is_crlf = scope.text[..line.start as usize].ends_with("\r\n");
-            let line_end = if is_crlf { "\r\n" } else { "\n" };
+            let line_end = scope.document.line_ending();
             Edit::new(Span::empty(line.start), format!("{name}:{line_end}"))
         }
         ValueKind::Block(_) => Edit::new(at, format!("{name}: ")),

@@ -64,6 +64,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> + Clone + '_ {
     })
 }
 
+/// How the first line of `text` ends, and so how a line that is added to it should.
+pub fn line_ending(text: &str) -> &'static str {
+    if text.find('\n').is_some_and(|at| text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
+}
+
 /// Written by hand, because labels, strings that span lines and numbers that are converted on
 /// the way all need more than a regular expression.
 #[derive(Clone)]

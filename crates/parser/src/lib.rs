@@ -4,12 +4,13 @@
 //! tells the others, and [`parse`] turns an item straight into IR. Like LLVM's own parser it
 //! checks each statement against the types that are written in it.
 
+pub mod block_comment;
 mod grammar;
 mod lexer;
 mod parsed;
 mod split;
 
 pub use grammar::{MAX_NESTING, declare, parse};
-pub use lexer::{Token, TokenKind, tokens};
+pub use lexer::{Token, TokenKind, line_ending, tokens};
 pub use parsed::{Content, Error, ErrorKind, Parsed, Reference};
 pub use split::{ItemStart, Split, name_span, pointer_style, split, starts_item};

@@ -88,7 +88,7 @@ impl Splitter {
             self.end_dump(visit)?;
             self.other.clear();
             self.title = Some(title(banner).into());
-        } else if self.title.is_some() && (self.in_function || starts_item(line)) {
+        } else if self.title.is_some() && (self.in_function || is_outside_bodies(line)) {
             self.in_function = (self.in_function || line.starts_with("define ")) && line != "}";
             self.dump.extend([line, "\n"]);
         } else {
@@ -123,10 +123,6 @@ fn title(banner: &str) -> &str {
     }
 }
 
-fn starts_item(line: &str) -> bool {
-    let words =
-        ["source_filename ", "target ", "module asm ", "declare ", "define ", "attributes "];
-    line.is_empty()
-        || line.starts_with([';', '%', '@', '!', '$', '^'])
-        || words.iter().any(|word| line.starts_with(word))
+fn is_outside_bodies(line: &str) -> bool {
+    line.is_empty() || line.starts_with(';') || parser::starts_item(line)
 }

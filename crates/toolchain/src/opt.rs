@@ -1,6 +1,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+use ir::PointerStyle;
+
 use crate::process::{self, Finished};
 use crate::{Error, Limits, PassInfo, report};
 
@@ -108,8 +110,8 @@ impl Opt {
 
     pub(crate) fn common_arguments(&self, module: &str) -> Vec<&str> {
         // LLVM 14 reads `ptr` only when told to; later releases look at the file.
-        let opaque =
-            (self.release == 14 && has_opaque_pointers(module)).then_some("-opaque-pointers");
+        let is_opaque = || parser::pointer_style(module) == Some(PointerStyle::Opaque);
+        let opaque = (self.release == 14 && is_opaque()).then_some("-opaque-pointers");
         self.extra_arguments.iter().map(String::as_str).chain(opaque).collect()
     }
 
@@ -127,12 +129,6 @@ impl Opt {
         }
         error
     }
-}
-
-fn has_opaque_pointers(module: &str) -> bool {
-    let code = module.lines().filter_map(|line| line.split([';', '"']).next());
-    code.flat_map(|code| code.split([' ', '\t', ',', '(', ')', '[', ']', '{', '}', '>']))
-        .any(|word| word == "ptr")
 }
 
 /// LLVM's lexer does not skip a byte-order mark.

@@ -81,30 +81,28 @@ pub(super) struct Query<'a> {
 }
 
 impl<'a> Paths<'a> {
-    /// Kosaraju's algorithm, whose first search the graph has done.
     pub(super) fn new(segments: &'a Segments, crossing: &'a Crossing) -> Self {
-        let mut component = SecondaryMap::with_default(usize::MAX);
+        let firsts = segments.cfg.components();
+        let mut component = SecondaryMap::new();
         let mut components: Vec<Component> = Vec::new();
-        let mut suspending_before = 0;
-        let mut pending = Vec::new();
-        for &root in segments.cfg.reverse_postorder() {
-            if component[root] != usize::MAX {
-                continue;
-            }
-            let mut current = Component { suspending_before, ..Component::default() };
-            pending.push(root);
-            while let Some(segment) = pending.pop() {
-                if component[segment] == usize::MAX {
-                    component[segment] = components.len();
-                    current.suspend = current.suspend.or(segments.kind(segment).suspend());
-                    current.has_end |= segments.kind(segment) == Kind::End;
-                    pending.extend(segments.cfg.predecessors(segment));
+        for &segment in segments.cfg.reverse_postorder() {
+            component[segment] = match firsts[segment] {
+                Some(first) if first != segment => component[first],
+                _ => {
+                    components.push(Component::default());
+                    components.len() - 1
                 }
-            }
-            suspending_before += usize::from(current.suspend.is_some());
-            components.push(current);
+            };
+            let (own, kind) = (&mut components[component[segment]], segments.kind(segment));
+            own.suspend = own.suspend.or(kind.suspend());
+            own.has_end |= kind == Kind::End;
         }
-        components.push(Component { suspending_before, ..Component::default() });
+        components.push(Component::default());
+        let mut suspending = 0;
+        for own in &mut components {
+            own.suspending_before = suspending;
+            suspending += usize::from(own.suspend.is_some());
+        }
         Self { segments, crossing, component, components }
     }
 

@@ -174,7 +174,10 @@ impl<'a> Writer<'a> {
                 .next()
                 .is_none_or(|it| it.leading.iter().any(|line| line.trim().is_empty())),
             lists_predecessors: labels().any(|it| {
-                it.leading.iter().chain([&it.trailing]).any(|line| line.contains("; preds ="))
+                it.leading
+                    .iter()
+                    .chain([&it.trailing])
+                    .any(|line| parser::block_comment::predecessors(line).is_some())
             }),
         }
     }

@@ -6,7 +6,7 @@
 mod body;
 mod input;
 mod listing;
-mod placement;
+
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -73,7 +73,7 @@ impl Merger {
     pub(crate) fn merge(&self, output: &str) -> Result<Vec<Edit>, &'static str> {
         let document = &self.document;
         let after = Listing::new(output, &mut self.numbering.clone());
-        let newline = newline(document);
+        let newline = document.line_ending();
         let mut replaced: Vec<(Item, String)> = Vec::new();
         let mut has_pointers = false;
         for (symbol, old) in
@@ -120,11 +120,8 @@ impl Merger {
                 ));
             }
         }
-        let added: Vec<_> = added
-            .iter()
-            .map(|&(symbol, text)| (symbol, finish(text).replace('\n', newline)))
-            .collect();
-        edits.extend(placement::insert(document, &added, newline));
+        let added: Vec<_> = added.iter().map(|(_, text)| finish(text)).collect();
+        edits.extend(document.additions(added.iter().map(String::as_str)));
         Ok(in_order(edits))
     }
 
@@ -219,15 +216,6 @@ impl Merger {
         };
         added.iter().filter_map(rename).collect()
     }
-}
-
-/// The line end that the document's first line has.
-pub(crate) fn newline(document: &Document) -> &'static str {
-    let first = document.items().find_map(|item| {
-        let text = document.slice(item.span);
-        Some(text[..text.find('\n')?].ends_with('\r'))
-    });
-    if first == Some(true) { "\r\n" } else { "\n" }
 }
 
 fn is_deletable(symbol: Symbol) -> bool {

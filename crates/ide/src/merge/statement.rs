@@ -1,6 +1,7 @@
 //! A function's text as statements: its header, then its labels and instructions.
 
 use ir::{Function, Name, Span};
+use parser::block_comment;
 
 use super::tokens::{self, is_comment, is_numbered_local};
 use crate::diff::common;
@@ -176,7 +177,7 @@ pub(super) fn refresh_label_comment(line: &str, new: &Statement<'_>) -> String {
     if let Some(note) = predecessor_note(&line).filter(|&note| !is_current(note)) {
         line.replace_range(note.range(), new.trailing.trim());
     }
-    if let Some(number) = old_style_label(&line).filter(|_| is_numbered_local(new.text)) {
+    if let Some(number) = block_comment::number(&line).filter(|_| is_numbered_local(new.text)) {
         line.replace_range(number.range(), new.text.trim_end_matches(':'));
     }
     line.trim_end().into()
@@ -184,9 +185,9 @@ pub(super) fn refresh_label_comment(line: &str, new: &Statement<'_>) -> String {
 
 /// What the author added to a comment of a label.
 pub(super) fn without_label_note(line: &str) -> &str {
-    let Some(note) = predecessor_note(line).or(old_style_label(line)) else { return line };
+    let Some(note) = predecessor_note(line).or(block_comment::number(line)) else { return line };
     let (head, tail) = (&line[..note.start as usize], &line[note.end as usize..]);
-    let is_llvms = head.trim().is_empty() || old_style_label(line).is_some();
+    let is_llvms = head.trim().is_empty() || block_comment::number(line).is_some();
     match tail.find(';') {
         _ if !is_llvms => head.trim_end(),
         Some(start) => &tail[start..],
@@ -195,23 +196,6 @@ pub(super) fn without_label_note(line: &str) -> &str {
     }
 }
 
-/// `; preds = %a, %b`, or what LLVM says in its place.
 fn predecessor_note(line: &str) -> Option<Span> {
-    const NONE: &str = "; No predecessors!";
-    const SOME: &str = "; preds =";
-    if let Some(start) = line.find(NONE) {
-        return Some((start..start + NONE.len()).into());
-    }
-    let start = line.find(SOME)?;
-    let list = &line[start + SOME.len()..];
-    let entries = tokens::spans(list).take_while(|&span| list[span].starts_with(['%', ',']));
-    let length = entries.last().map_or(0, |span| span.end as usize);
-    Some((start..start + SOME.len() + length).into())
-}
-
-/// The number in `; <label>:7`, which stood for a label up to LLVM 8.
-fn old_style_label(line: &str) -> Option<Span> {
-    const MARK: &str = "; <label>:";
-    let start = line.find(MARK)? + MARK.len();
-    Some((start..start + line[start..].bytes().take_while(u8::is_ascii_digit).count()).into())
+    block_comment::predecessors(line).map(|list| list.span)
 }

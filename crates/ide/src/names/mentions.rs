@@ -1,7 +1,7 @@
 //! The names in a part of one item. The cost follows the size of that part, not of the item.
 
 use ir::{Function, Name, Span, Symbol, Value};
-use parser::TokenKind;
+use parser::{TokenKind, block_comment};
 use rustc_hash::FxHashMap;
 
 use super::{Mention, Scope, Target};
@@ -51,18 +51,10 @@ impl Scope<'_> {
         let mut spans = Vec::new();
         for index in block_indices(function, range) {
             for comment in self.label_comments(function, index) {
-                let after = |marker: &str| {
-                    let at = self.text[comment.range()].find(marker)? + marker.len();
-                    Some(self.tokens(Span::new(comment.start + at as u32, comment.end)))
-                };
-                let number = after("<label>:").and_then(|mut tokens| tokens.next());
-                spans.extend(number.map(|token| match token.kind {
-                    TokenKind::Label => Span::new(token.span.start, token.span.end - 1),
-                    _ => token.span,
-                }));
-                let listed = after("preds =").into_iter().flatten();
-                let names = listed.filter(|token| token.kind == TokenKind::Local);
-                spans.extend(names.map(|token| token.span));
+                let text = &self.text[comment.range()];
+                let listed = block_comment::predecessors(text).into_iter().flat_map(|it| it.names);
+                let names = block_comment::number(text).into_iter().chain(listed);
+                spans.extend(names.map(|span| span.shifted(comment.start)));
             }
         }
         // Two labels on one line share its comment.

@@ -7,7 +7,7 @@ use ir::{Name, Span};
 use toolchain::{Error, Limits, Opt, Output};
 
 use super::{PassRequest, Preview, changes, place_of, rejections, verdict};
-use crate::merge::{self, Extent, Input, Merger};
+use crate::merge::{Extent, Input, Merger};
 
 /// How much of what opt says on stderr is passed on.
 const MOST_REMARK_LINES: usize = 200;
@@ -220,5 +220,5 @@ pub(super) fn run(opt: &Opt, input: &str, request: &PassRequest<'_>) -> Result<O
 pub(super) fn as_file(output: &str, document: &Document) -> Document {
     let output = output.trim_start_matches("; ModuleID = '<stdin>'\n");
     let output = output.trim_start_matches("source_filename = \"<stdin>\"\n").trim_start();
-    Document::new(output.replace('\n', merge::newline(document)))
+    Document::new(output.replace('\n', document.line_ending()))
 }

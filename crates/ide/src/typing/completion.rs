@@ -223,8 +223,8 @@ impl List<'_> {
     fn intrinsics(&mut self, result: Option<Type>) {
         let scope = self.typed.scope;
         let (document, module) = (scope.document, scope.document.module());
-        let line_end = if scope.text.contains("\r\n") { "\r\n" } else { "\n" };
-        let end = Span::empty(scope.start + scope.line_at(scope.span.end).end);
+        let line_end = document.line_ending();
+        let end = Span::empty(document.end_of_last_line(scope.item));
         let is_closed = scope.text[scope.span.range()].ends_with('}');
         for intrinsic in Intrinsic::all() {
             let overload =

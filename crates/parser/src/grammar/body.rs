@@ -66,7 +66,7 @@ impl Parser<'_> {
             return;
         }
         let (last, name) = (self.previous, self.function.header.name);
-        let newline = if self.text.contains("\r\n") { "\r\n" } else { "\n" };
+        let newline = crate::line_ending(self.text);
         let rest = &self.text[last.end as usize..];
         let line_end = last.end + rest.find(['\r', '\n']).unwrap_or(rest.len()) as u32;
         let error = self.error(

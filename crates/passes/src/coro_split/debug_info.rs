@@ -1,6 +1,7 @@
 //! A subprogram, and the scopes, variables and locations inside it, belong to one function. So each
 //! part gets copies of those that it uses.
 
+use db::Edit;
 use ir::{
     DebugRecordKind, Function, Inst, Metadata, MetadataKind, Name, Opcode, Span, Symbol, ValueKind,
 };
@@ -129,12 +130,8 @@ fn references(text: &str) -> impl Iterator<Item = (Span, u32)> {
 }
 
 fn substituted(text: &str, copy_of: impl Fn(u32) -> Option<u32>) -> String {
-    let (mut result, mut end) = (String::new(), 0);
-    for (span, id) in references(text) {
-        result += &format!("{}!{}", &text[Span::new(end, span.start)], copy_of(id).unwrap_or(id));
-        end = span.end;
-    }
-    result + &text[end as usize..]
+    let edit = |(span, id)| Some(Edit::new(span, format!("!{}", copy_of(id)?)));
+    Edit::apply(text, &references(text).filter_map(edit).collect::<Vec<_>>())
 }
 
 /// Whether `inst` says that a variable lives at an address, wherever in the function it stands.

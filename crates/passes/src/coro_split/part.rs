@@ -129,7 +129,7 @@ impl Part<'_> {
         }
         let Self { plan, role, editor, replacements, removed, transfers, relocated, .. } = self;
         editor.replace_uses(&replacements);
-        repair::remove(editor, &removed);
+        editor.remove_all(&removed);
         repair::fold_branches(editor, plan.function);
         if role != Role::Ramp {
             super::tail_calls::mark(editor, plan, &transfers);

@@ -4,17 +4,11 @@ use std::collections::BTreeMap;
 
 use analysis::coroutine::branch_taken;
 use analysis::{Use, Uses};
-use ir::{EntityRef, Function, Inst, Role, SecondaryMap, Type, Value, ValueKind};
+use ir::{EntityRef, Function, Role, SecondaryMap, Type, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::debug_info::is_declaration;
 use crate::edit::{Editor, NewInst, Place, SsaUpdater};
-
-pub(super) fn remove(editor: &mut Editor, removed: &FxHashSet<Inst>) {
-    for block in editor.layout.clone() {
-        editor[block].insts.retain(|inst| !removed.contains(inst));
-    }
-}
 
 /// Folds the branches whose conditions the split has made constant. Others are left as written.
 pub(super) fn fold_branches(editor: &mut Editor, original: &Function) {
@@ -117,5 +111,5 @@ pub(super) fn remove_unused(
             editor.inherit(new, old);
         }
     }
-    remove(editor, &removed);
+    editor.remove_all(&removed);
 }

@@ -5,6 +5,7 @@
 
 mod build;
 mod edges;
+mod header;
 mod inline;
 mod module;
 mod ssa;
@@ -141,6 +142,13 @@ impl Editor {
         let block = self[inst].block;
         if let Some(index) = self[block].insts.iter().rposition(|&other| other == inst) {
             self[block].insts.remove(index);
+        }
+    }
+
+    /// [`Self::remove`] for any number, in one visit to the whole function.
+    pub(crate) fn remove_all(&mut self, insts: &FxHashSet<Inst>) {
+        for block in self.layout.clone() {
+            self[block].insts.retain(|inst| !insts.contains(inst));
         }
     }
 

@@ -5,14 +5,14 @@ use std::cell::OnceCell;
 
 use crate::Edit;
 use db::{Document, Item, ParsedItem};
-use ir::{Declaration, GlobalKind, Name, Span, Symbol, Type};
+use ir::{Declaration, Name, Span, Symbol, Type};
 use parser::TokenKind;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Editor;
 use crate::Decline;
+use crate::emit::Finished;
 use crate::emit::addresses::{self, BlockNumbers};
-use crate::emit::{Finished, trail_length};
 
 pub(crate) struct ModuleEditor<'a> {
     pub(crate) document: &'a Document,
@@ -25,6 +25,8 @@ pub(crate) struct ModuleEditor<'a> {
     /// The symbols that are taken beyond the document's, in the order in which they were.
     reserved: Vec<Symbol>,
     is_reserved: FxHashSet<Symbol>,
+    /// The attribute groups that were added, by their members.
+    groups: FxHashMap<String, u32>,
 }
 
 /// How the document writes what a pass adds to it.
@@ -37,17 +39,7 @@ pub(crate) struct Dialect {
 
 enum Addition {
     Function(Box<Finished>),
-    Line(Section, String),
-}
-
-/// In the order in which they stand in a module.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Section {
-    Types,
-    Variables,
-    Declarations,
-    AttributeGroups,
-    Metadata,
+    Line(String),
 }
 
 type Run = fn(&mut ModuleEditor<'_>, &mut Editor) -> Result<bool, Decline>;
@@ -62,6 +54,7 @@ impl<'a> ModuleEditor<'a> {
             additions: Vec::new(),
             reserved: Vec::new(),
             is_reserved: FxHashSet::default(),
+            groups: FxHashMap::default(),
         }
     }
 
@@ -81,6 +74,7 @@ impl<'a> ModuleEditor<'a> {
         } else {
             self.additions.truncate(additions);
             self.reserved.drain(reserved..).for_each(|symbol| _ = self.is_reserved.remove(&symbol));
+            self.groups.retain(|_, id| self.is_reserved.contains(&Symbol::AttributeGroup(*id)));
         }
         result.map(drop)
     }
@@ -105,12 +99,12 @@ impl<'a> ModuleEditor<'a> {
     fn dialect(&self) -> Dialect {
         *self.dialect.get_or_init(|| {
             let text = &*self.document.text();
-            let first_line = &text[..text.find('\n').unwrap_or(0)];
+
             let is_poison = |token: parser::Token| {
                 token.kind == TokenKind::Word && &text[token.span] == "poison"
             };
             Dialect {
-                newline: if first_line.ends_with('\r') { "\r\n" } else { "\n" },
+                newline: self.document.line_ending(),
                 has_poison: parser::pointer_style(text) == Some(ir::PointerStyle::Opaque)
                     || parser::tokens(text).any(is_poison),
             }
@@ -127,19 +121,19 @@ impl<'a> ModuleEditor<'a> {
     }
 
     pub(crate) fn add_type(&mut self, name: Name, body: Type) {
-        self.add(Addition::Line(Section::Types, format!("%{name} = type {body}")));
+        self.add(Addition::Line(format!("%{name} = type {body}")));
     }
 
     /// `text` is the whole definition of a variable, on one line.
     pub(crate) fn add_global(&mut self, text: impl Into<String>) {
-        self.add(Addition::Line(Section::Variables, text.into()));
+        self.add(Addition::Line(text.into()));
     }
 
     /// Declares a function, unless the module has a global of that name.
     pub(crate) fn declare(&mut self, name: Name, ty: Type) {
         let signature = ty.signature().expect("a function has a function type");
         if self.reserve(Symbol::Global(name)) {
-            self.add(Addition::Line(Section::Declarations, signature.declaration(name)));
+            self.add(Addition::Line(signature.declaration(name)));
         }
     }
 
@@ -148,18 +142,22 @@ impl<'a> ModuleEditor<'a> {
         self.add(Addition::Function(Box::new(Finished::new(editor))));
     }
 
-    /// `members` is what stands between the braces.
-    pub(crate) fn add_attribute_group(&mut self, members: &str) -> u32 {
+    /// `members` is what stands between the braces. Functions that ask for the same share a group.
+    pub(super) fn add_attribute_group(&mut self, members: &str) -> u32 {
+        if let Some(&id) = self.groups.get(members) {
+            return id;
+        }
         let id = self.fresh_id(Symbol::AttributeGroup);
-        let text = format!("attributes #{id} = {{ {members} }}");
-        self.add(Addition::Line(Section::AttributeGroups, text));
+
+        self.groups.insert(members.to_owned(), id);
+        self.add(Addition::Line(format!("attributes #{id} = {{ {members} }}")));
         id
     }
 
     /// `node` gives what follows the `=`, from the node's own id.
     pub(crate) fn add_metadata(&mut self, node: impl FnOnce(u32) -> String) -> u32 {
         let id = self.fresh_id(Symbol::Metadata);
-        self.add(Addition::Line(Section::Metadata, format!("!{id} = {}", node(id))));
+        self.add(Addition::Line(format!("!{id} = {}", node(id))));
         id
     }
 
@@ -255,69 +253,14 @@ impl<'a> ModuleEditor<'a> {
             match addition {
                 Addition::Function(function) => {
                     let text = format!("{newline}{newline}{}", function.text(numbers));
-                    edits.push(Edit { span: Span::empty(self.end_of_last_line(*item)), text });
+                    edits.push(Edit {
+                        span: Span::empty(self.document.end_of_last_line(*item)),
+                        text,
+                    });
                 }
-                Addition::Line(section, text) => lines.push((*section, *item, text.as_str())),
+                Addition::Line(text) => lines.push(text.as_str()),
             }
         }
-        lines.sort_by_key(|&(section, ..)| section);
-        for group in lines.chunk_by(|left, right| left.0 == right.0) {
-            let (section, user, _) = group[0];
-            let text = group.iter().map(|line| line.2).collect::<Vec<_>>().join(newline);
-            // Only a type has to precede its users.
-            let limit = if section == Section::Types { user.span.start } else { u32::MAX };
-            let items = || self.document.items().take_while(|item| item.span.start < limit);
-            let section_of = |&item: &Item| section_of(self.document.declaration(item));
-            let last_alike = items().filter(|item| section_of(item) == Some(section)).last();
-            let last_above = items().take_while(|item| section_of(item) <= Some(section)).last();
-            let (at, text) = match last_alike.or(last_above.filter(|&item| self.has_code(item))) {
-                Some(item) if last_alike.is_some() && section != Section::Declarations => {
-                    (self.end_of_last_line(item), format!("{newline}{text}"))
-                }
-                Some(item) => (self.end_of_last_line(item), format!("{newline}{newline}{text}")),
-                None => (self.after_opening_comments(), format!("{text}{newline}{newline}")),
-            };
-            edits.push(Edit { span: Span::empty(at), text });
-        }
+        edits.extend(self.document.additions(lines));
     }
-
-    fn has_code(&self, item: Item) -> bool {
-        parser::tokens(&self.document.slice(item.span))
-            .any(|token| token.kind != TokenKind::Comment)
-    }
-
-    /// After the item's code and any comment on that line, before the line's end.
-    fn end_of_last_line(&self, item: Item) -> u32 {
-        let parsed = self.document.parse(item);
-        let end = parsed.span.end + trail_length(&parsed.text[parsed.span.end as usize..]);
-        item.span.start + parsed.text[..end as usize].trim_end_matches(['\r', '\n']).len() as u32
-    }
-
-    /// Below the `RUN` lines, and above the comments that touch the first item.
-    fn after_opening_comments(&self) -> u32 {
-        let text = self.document.text();
-        let (mut at, mut previous_end) = (0, 0);
-        for token in parser::tokens(&text) {
-            let gap = &text[previous_end as usize..token.span.start as usize];
-            if gap.matches('\n').count() > 1 {
-                at = previous_end + gap.rfind('\n').map_or(0, |last| last as u32 + 1);
-            }
-            if token.kind != TokenKind::Comment {
-                break;
-            }
-            previous_end = token.span.end;
-        }
-        at
-    }
-}
-
-fn section_of(declaration: &Declaration) -> Option<Section> {
-    Some(match declaration {
-        Declaration::Type(..) => Section::Types,
-        Declaration::Global(global) if global.kind == GlobalKind::Function => Section::Declarations,
-        Declaration::Global(_) => Section::Variables,
-        Declaration::AttributeGroup(..) => Section::AttributeGroups,
-        Declaration::Metadata { .. } | Declaration::NamedMetadata(_) => Section::Metadata,
-        _ => return None,
-    })
 }

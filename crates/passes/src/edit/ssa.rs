@@ -4,6 +4,8 @@
 //! Only those that a query reaches are made, so a variable costs time for its own definitions and
 //! joins, not for the blocks that it passes through.
 
+use std::ops::Range;
+
 use analysis::{Cfg, Dominators, Use};
 use ir::{Block, Inst, Opcode, SecondaryMap, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -15,8 +17,7 @@ pub(crate) struct SsaUpdater {
     pub(crate) cfg: Cfg,
     pub(crate) dominators: Dominators,
     frontiers: SecondaryMap<Block, Vec<Block>>,
-    /// When a walk of the dominator tree enters and leaves each block.
-    visits: SecondaryMap<Block, (u32, u32)>,
+
     /// The order of instructions within their blocks. Newer ones are `phi`s, and come first.
     positions: SecondaryMap<Inst, u32>,
     crosses_back_edges: bool,
@@ -59,20 +60,10 @@ impl SsaUpdater {
                 }
             }
         }
-        let mut visits: SecondaryMap<Block, (u32, u32)> = SecondaryMap::new();
-        let mut pending = Vec::from_iter(editor.entry().map(|entry| (entry, false)));
-        for time in 1.. {
-            let Some((block, is_leaving)) = pending.pop() else { break };
-            visits[block].1 = time;
-            if !is_leaving {
-                visits[block].0 = time;
-                pending.push((block, true));
-                pending.extend(dominators.children(block).iter().map(|&child| (child, false)));
-            }
-        }
+
         let mut positions = SecondaryMap::new();
         editor.insts().zip(1..).for_each(|(inst, position)| positions[inst] = position);
-        Self { cfg, dominators, frontiers, visits, positions, crosses_back_edges }
+        Self { cfg, dominators, frontiers, positions, crosses_back_edges }
     }
 
     /// The value at each of `points`, of a variable that has the given value at the end of some
@@ -86,7 +77,8 @@ impl SsaUpdater {
     ) -> Vec<Value> {
         let definitions: FxHashMap<Block, Value> = definitions.iter().copied().collect();
         let joins = self.joins(&definitions, points);
-        let nearest = self.nearest_of(definitions.keys().chain(&joins).copied());
+        let nearest = self
+            .nearest_of(definitions.keys().filter(|it| !joins.contains(it)).chain(&joins).copied());
         let poison = editor.poison(ty);
         let mut phi_of: FxHashMap<Block, Value> = FxHashMap::default();
         let mut value_at = |editor: &mut Editor, phis: &mut Vec<Inst>, point| {
@@ -241,10 +233,13 @@ impl SsaUpdater {
     ) -> impl Fn(Block) -> Option<Block> + use<'a, I> {
         let mut events: Vec<(u32, Option<Block>)> = marked
             .filter(|&block| self.cfg.is_reachable(block))
-            .flat_map(|block| [(self.visits[block].0, Some(block)), (self.visits[block].1, None)])
+            .flat_map(|block| {
+                let Range { start, end } = self.dominators.subtree(block);
+                [(start, Some(block)), (end, None)]
+            })
             .collect();
+        // Where one subtree ends and the next starts, `None` sorts first.
         events.sort_unstable();
-        events.dedup();
         let mut open = Vec::new();
         for (_, block) in &mut events {
             match *block {
@@ -254,7 +249,8 @@ impl SsaUpdater {
             *block = open.last().copied();
         }
         move |block| {
-            let count = events.partition_point(|&(time, _)| time <= self.visits[block].0);
+            let count =
+                events.partition_point(|&(time, _)| time <= self.dominators.subtree(block).start);
             events[..count].last()?.1
         }
     }

@@ -6,22 +6,26 @@
 pub(crate) mod addresses;
 mod names;
 mod output;
-mod predecessors;
+
 mod statements;
 
 use std::fmt::Write;
 
 use analysis::Cfg;
 use ir::{Block, Inst, LocalName, Name, Role, Span, Value};
+use parser::block_comment;
 
 use self::addresses::BlockNumbers;
 use self::names::{Fate, Fates};
 use self::output::Output;
 use self::statements::Statement;
+pub(crate) use self::statements::Statements;
 use self::statements::comments;
-pub(crate) use self::statements::{Statements, trail_length};
 use crate::Edit;
 use crate::edit::Editor;
+
+/// Where LLVM starts the comment after a label.
+const COMMENT_COLUMN: usize = 50;
 
 /// A function whose editing is over, and whose names are final.
 pub(crate) struct Finished {
@@ -131,9 +135,10 @@ impl Printer<'_> {
         let removed = self.survives[..index].iter().rev().take_while(|&&alive| !alive).count();
         for gone in &self.statements.all[index - removed..index] {
             for comment in comments(self.source, gone.lead.cover(gone.trail)) {
-                let list = predecessors::find_list(self.source, comment);
-                let is_about_block = list.is_some_and(|(span, _)| span == comment)
-                    || predecessors::find_number(self.source, comment).is_some();
+                let text = &self.source[comment];
+                let is_about_block = block_comment::number(text).is_some()
+                    || block_comment::predecessors(text)
+                        .is_some_and(|it| it.span.len() == comment.len());
                 if !is_about_block {
                     self.comment_line(comment);
                 }
@@ -176,8 +181,7 @@ impl Printer<'_> {
                 (true, _) => write!(self.out.text, "{label}"),
                 (false, false) => write!(self.out.text, "{newline}{label}"),
                 (false, true) => {
-                    let (width, comment) =
-                        (predecessors::COLUMN - 1, predecessors::comment(&names));
+                    let (width, comment) = (COMMENT_COLUMN - 1, block_comment::listing(&names));
                     write!(self.out.text, "{newline}{label:width$} {comment}")
                 }
             };
@@ -187,18 +191,21 @@ impl Printer<'_> {
         let is_renamed = self.fates[value] != Fate::Unchanged;
         let own_comments = if statement.code.is_empty() { statement.lead } else { statement.trail };
         for comment in comments(self.source, own_comments) {
-            let number = predecessors::find_number(self.source, comment);
-            patches.extend(number.filter(|_| is_renamed).map(|span| (span, name.to_string())));
-            let is_about_block = !statement.code.is_empty()
-                || number.is_some()
-                || self.source[comment].starts_with(predecessors::LIST);
-            if let Some((span, mut listed)) = predecessors::find_list(self.source, comment) {
-                let mut actual: Vec<&str> = names.iter().map(String::as_str).collect();
-                listed.sort_unstable();
-                actual.sort_unstable();
-                if is_about_block && listed != actual {
-                    patches.push((span, predecessors::comment(&names)));
-                }
+            let (text, absolute) =
+                (&self.source[comment], |span: Span| span.shifted(comment.start));
+            let number = block_comment::number(text);
+            patches.extend(
+                number.filter(|_| is_renamed).map(|span| (absolute(span), name.to_string())),
+            );
+            let Some(list) = block_comment::predecessors(text) else { continue };
+            let is_about_block =
+                !statement.code.is_empty() || number.is_some() || list.span.start == 0;
+            let mut listed: Vec<&str> = list.names.iter().map(|&span| &text[span]).collect();
+            let mut actual: Vec<&str> = names.iter().map(String::as_str).collect();
+            listed.sort_unstable();
+            actual.sort_unstable();
+            if is_about_block && listed != actual {
+                patches.push((absolute(list.span), block_comment::listing(&names)));
             }
         }
         if is_renamed && !statement.code.is_empty() {
@@ -240,7 +247,7 @@ impl Printer<'_> {
             for operand in editor.operands(inst).iter().filter(|operand| !operand.span.is_empty()) {
                 if !is_as_written(operand.span, operand.value) {
                     patches.push((operand.span, self.spelling(operand.value)));
-                } else if !self.numbers.is_empty() {
+                } else {
                     let moved = addresses::patches(&self.source[operand.span], self.numbers);
                     patches.extend(
                         moved.into_iter().map(|(at, new)| (at.shifted(operand.span.start), new)),
@@ -274,16 +281,5 @@ impl Printer<'_> {
             text.replace_range(span.range(), &number);
         }
         text
-    }
-}
-
-/// The length of the name, bare or in quotes, with which `text` starts.
-fn name_length(text: &str) -> usize {
-    match text.strip_prefix('"') {
-        Some(quoted) => quoted.find('"').map_or(text.len(), |end| end + 2),
-        None => text
-            .bytes()
-            .take_while(|byte| byte.is_ascii_alphanumeric() || b"-$._".contains(byte))
-            .count(),
     }
 }

@@ -1,6 +1,7 @@
 //! Divides a function's text among its labels and instructions, so that each owns its comments.
 
 use ir::{Block, Function, SecondaryMap, Span};
+use parser::TokenKind;
 
 #[derive(Clone)]
 pub(crate) struct Statements {
@@ -63,7 +64,7 @@ impl Statements {
             all,
             labels,
             indent: indent.to_owned(),
-            lists_predecessors: text.contains(super::predecessors::LIST),
+            lists_predecessors: parser::block_comment::predecessors(text).is_some(),
             has_gaps_in_numbers: super::names::has_gaps(function),
             keeps_comments: true,
         }
@@ -80,7 +81,7 @@ impl Statements {
 }
 
 /// The length of the comments and the line end that follow a statement.
-pub(crate) fn trail_length(rest: &str) -> u32 {
+fn trail_length(rest: &str) -> u32 {
     let mut end = 0;
     loop {
         let next = rest[end..].trim_start_matches([' ', '\t', '\r']);
@@ -103,17 +104,6 @@ fn comment_length(text: &str) -> Option<usize> {
 
 /// The comments in a part of `text` that starts outside any string or comment.
 pub(super) fn comments(text: &str, within: Span) -> impl Iterator<Item = Span> {
-    let (text, mut cursor) = (&text[..within.end as usize], within.start as usize);
-    std::iter::from_fn(move || {
-        loop {
-            let start = cursor + text.get(cursor..)?.find([';', '/', '"'])?;
-            cursor = start + 1;
-            if let Some(length) = comment_length(&text[start..]) {
-                cursor = start + length;
-                return Some((start..cursor).into());
-            } else if text[start..].starts_with('"') {
-                cursor += text[cursor..].find('"')? + 1;
-            }
-        }
-    })
+    let tokens = parser::tokens(&text[within]).filter(|token| token.kind == TokenKind::Comment);
+    tokens.map(move |token| token.span.shifted(within.start))
 }

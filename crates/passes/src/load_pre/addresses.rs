@@ -84,7 +84,5 @@ pub(super) fn remove_unused(editor: &mut Editor, mut loads: FxHashSet<Inst>) {
             }
         }
     }
-    for block in editor.layout.clone() {
-        editor[block].insts.retain(|inst| !loads.contains(inst));
-    }
+    editor.remove_all(&loads);
 }

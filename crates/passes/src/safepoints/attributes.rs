@@ -2,14 +2,9 @@
 //! promises about GC pointers and about memory stop being true.
 
 use analysis::is_gc_pointer;
-use db::Document;
-use ir::{
-    Attribute, AttributeArgument, AttributeKind, AttributePosition, Inst, Opcode, Span, Symbol,
-    Type,
-};
-use parser::Content;
+use ir::{Attribute, AttributeArgument, AttributeKind, AttributePosition, Inst, Opcode, Type};
 
-use crate::edit::Editor;
+use crate::edit::{Editor, ModuleEditor};
 
 pub(super) const ID: &str = "statepoint-id";
 pub(super) const PATCH_BYTES: &str = "statepoint-num-patch-bytes";
@@ -59,25 +54,18 @@ pub(super) fn directive(editor: &Editor, call: Inst, key: &str) -> Option<u64> {
 }
 
 /// Drops such promises from the function's header and from its loads.
-pub(super) fn drop_broken_promises(document: &Document, editor: &mut Editor) {
-    for attribute @ Attribute { kind, position, span, .. } in editor.header.attributes.clone() {
-        let is_about_heap = match position {
+pub(super) fn drop_broken_promises(module: &mut ModuleEditor<'_>, editor: &mut Editor) {
+    let signature = editor.header.signature().expect("a valid function has one");
+    module.drop_header_attributes(editor, |attribute| {
+        let is_about_heap = match attribute.position {
             AttributePosition::Function => true,
-            AttributePosition::Return => is_gc_pointer(editor.header.result_type()),
+            AttributePosition::Return => is_gc_pointer(signature.result),
             AttributePosition::Parameter(index) => {
-                is_gc_pointer(editor.type_of(editor.parameters[index as usize]))
+                is_gc_pointer(signature.parameters[index as usize])
             }
         };
-        let replacement = match (kind, attribute.int()) {
-            (AttributeKind::Group, Some(id)) => rest_of_group(document, id as u32),
-            _ => (is_about_heap && is_broken_by_collection(kind)).then(String::new),
-        };
-        if let Some(replacement) = replacement {
-            let before = editor.text(Span::new(0, span.start));
-            let start = before.strip_suffix(' ').unwrap_or(before).len() as u32;
-            editor.rewrite_header(Span::new(start, span.end), replacement);
-        }
-    }
+        is_about_heap && is_broken_by_collection(attribute.kind)
+    });
     for inst in editor.insts().collect::<Vec<_>>() {
         if editor[inst].opcode == Opcode::Load
             && (is_gc_pointer(editor[inst].ty) || is_gc_pointer(editor.operands(inst)[0].ty))
@@ -89,22 +77,6 @@ pub(super) fn drop_broken_promises(document: &Document, editor: &mut Editor) {
             });
         }
     }
-}
-
-/// The members that still hold, each after a space, of a group in which some do not. Other
-/// functions may use the group, so it stays as it is.
-fn rest_of_group(document: &Document, id: u32) -> Option<String> {
-    let parsed = document.parse_definition(Symbol::AttributeGroup(id))?;
-    let Content::AttributeGroup(_, members) = &parsed.content else { return None };
-    members.iter().find(|member| is_broken_by_collection(member.kind))?;
-    let kept = members.iter().filter(|member| !is_broken_by_collection(member.kind));
-    let spell = |member: &Attribute| match (member.kind, member.int()) {
-        // Only a group writes these with `=`.
-        (AttributeKind::Align, Some(bytes)) => format!(" align {bytes}"),
-        (AttributeKind::AlignStack, Some(bytes)) => format!(" alignstack({bytes})"),
-        _ => format!(" {}", &parsed.text[member.span.range()]),
-    };
-    Some(kept.map(spell).collect())
 }
 
 fn is_broken_by_collection(kind: AttributeKind) -> bool {

@@ -85,7 +85,7 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
     calls.iter().for_each(|&call| rewriter.rewrite(editor, call, live.across(call)));
     rewriter.intrinsics.declare(module);
     use_relocated_copies(editor, rewriter.relocations);
-    attributes::drop_broken_promises(module.document, editor);
+    attributes::drop_broken_promises(module, editor);
     Ok(true)
 }
 

@@ -142,8 +142,12 @@ define void @f(ptr addrspace(1) noalias nonnull %p, ptr noalias %q) #0 gc \"core
   ret void
 }
 attributes #0 = { nofree nounwind alignstack=16 }";
-    let header = "@f(ptr addrspace(1) nonnull %p, ptr noalias %q) nounwind alignstack(16) gc";
-    assert!(apply(&PASS, module).contains(header));
+    let output = apply(&PASS, module);
+    assert!(output.contains("@f(ptr addrspace(1) nonnull %p, ptr noalias %q) #1 gc"), "{output}");
+    assert!(
+        output.ends_with("alignstack=16 }\nattributes #1 = { nounwind alignstack=16 }"),
+        "{output}"
+    );
 }
 
 #[test]

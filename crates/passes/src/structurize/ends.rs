@@ -3,7 +3,6 @@
 use analysis::Cfg;
 use ir::{Block, Inst, Opcode, SecondaryMap, Type};
 
-use super::nest::components;
 use crate::Decline;
 use crate::edit::{Editor, NewInst, Place};
 
@@ -61,7 +60,7 @@ pub(super) fn merge(editor: &mut Editor) -> Result<(), Decline> {
 
 /// The last block of each strongly connected component that nothing leaves.
 fn ends(cfg: &Cfg) -> Vec<Block> {
-    let component = components(cfg);
+    let component = cfg.components();
     let mut is_settled: SecondaryMap<Block, bool> = SecondaryMap::new();
     for &block in cfg.reverse_postorder() {
         let own = component[block].expect("it is reachable");

@@ -113,7 +113,7 @@ impl Nest {
     fn add_hubs(&mut self, links: Vec<Link>) {
         let edges: Vec<_> = links.iter().map(|link| (link.source, link.destination)).collect();
         let graph = Cfg::from_edges(self.units.len(), Some(Unit::new(0)), &edges);
-        let component = components(&graph);
+        let component = graph.components();
         let mut edges = Vec::new();
         // By a component's first unit: its loop and its hub.
         let mut cycles: SecondaryMap<Unit, Option<(Unit, Unit)>> = SecondaryMap::new();
@@ -166,19 +166,4 @@ struct Link {
     source: Unit,
     destination: Unit,
     port: Option<usize>,
-}
-
-/// For each reachable block, the first of its strongly connected component (Kosaraju).
-pub(super) fn components(cfg: &Cfg) -> SecondaryMap<Block, Option<Block>> {
-    let mut component: SecondaryMap<Block, Option<Block>> = SecondaryMap::new();
-    for &first in cfg.reverse_postorder() {
-        let mut pending = vec![first];
-        while let Some(block) = pending.pop() {
-            if cfg.is_reachable(block) && component[block].is_none() {
-                component[block] = Some(first);
-                pending.extend(cfg.predecessors(block));
-            }
-        }
-    }
-    component
 }
