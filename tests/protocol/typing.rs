@@ -52,6 +52,7 @@ fn a_phi_is_offered_what_it_lacks() {
 #[test]
 fn labels_predicates_and_opcodes() {
     offers("br label %r|", &["%right"]);
+    offers("br label |", &["%left", "%right", "%join"]);
     offers("%x = icmp sl|", &["slt", "sle"]);
     offers("%x = getel|", &["getelementptr"]);
     assert_eq!(completion("; add i32 %|"), Value::Null);

@@ -62,7 +62,7 @@ pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     crate::undefined_names::check_symbols,
     crate::verifier::check_item,
     // Lints
-    crate::coroutines::pinned_spills::check,
+    crate::coroutines::spill_order::pinned::check,
 ];
 
 /// Run on every function that has a body.

@@ -1,7 +1,7 @@
 //! What can be done at a place: the fixes of its diagnostics, and passes on its function.
 
 use db::Document;
-use diagnostics::{Diagnostic, Edit, Severity};
+use diagnostics::{Diagnostic, Edit};
 use ir::{Name, Span};
 
 pub struct Action<'a> {
@@ -60,9 +60,8 @@ pub fn actions<'a>(
         }));
     }
     let item = document.item_at(selection.start);
-    let is_error_here = |it: &Diagnostic| {
-        it.severity == Severity::Error && item.span.range().contains(&(it.span.start as usize))
-    };
+    let is_error_here =
+        |it: &Diagnostic| it.is_error() && item.span.range().contains(&(it.span.start as usize));
     if let Some(function) = function_at(document, selection.start)
         && !diagnostics.iter().any(is_error_here)
     {

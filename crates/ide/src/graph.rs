@@ -10,7 +10,8 @@ use db::Document;
 use ir::{Block, EntityRef, Function, Inst, Opcode, Role, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::names::{Scope, shorten};
+use crate::names::Scope;
+use crate::text::shorten;
 
 /// Past this, blocks show only their names: layout would take too long, and nobody could read it.
 const MAX_DETAILED_BLOCKS: usize = 400;

@@ -5,7 +5,7 @@ use db::{Document, Item};
 use ir::{Declaration, GlobalKind, Span};
 use parser::TokenKind;
 
-use crate::names::{on_one_line, shorten};
+use crate::text::{on_one_line, shorten};
 
 const MAX_CHARACTERS: usize = 1000;
 

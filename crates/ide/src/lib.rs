@@ -19,6 +19,7 @@ mod outline;
 mod preview;
 mod reference;
 mod rename;
+mod text;
 mod typing;
 
 pub use actions::{Action, Effect, actions, function_at};
@@ -32,7 +33,6 @@ pub use frames::{
 pub use graph::{Graph, graph};
 pub use hover::{Hover, HoverContext, hover};
 pub use inlays::{Inlay, implicit_numbers, predecessors};
-pub use names::holds_in_order;
 pub use navigation::{Definition, Occurrence, definition, highlights, references};
 pub use outline::{Entry, EntryKind, Fold, folds, outline};
 pub use preview::{
@@ -40,6 +40,7 @@ pub use preview::{
     run_lines, steps,
 };
 pub use rename::{prepare_rename, rename};
+pub use text::holds_in_order;
 pub use typing::{
     Completion, CompletionKind, Completions, SignatureHelp, completions, signature_help,
 };

@@ -3,7 +3,7 @@
 pub(crate) mod frame_underaligned;
 pub(crate) mod late_lifetime_end;
 pub(crate) mod not_presplit;
-pub(crate) mod pinned_spills;
+
 pub(crate) mod spill_order;
 
 use analysis::coroutine::Coroutine;
@@ -12,7 +12,7 @@ use crate::{FunctionContext, Sink};
 
 pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let Some(coroutine) = Coroutine::compute(cx.function, cx.module) else {
-        return spill_order::check_split(cx, sink);
+        return spill_order::split::check(cx, sink);
     };
     spill_order::check(cx, &coroutine, sink);
     not_presplit::check(cx, &coroutine, sink);

@@ -6,8 +6,9 @@ use ir::{LocalName, Name, Span, ValueKind};
 use rustc_hash::FxHashMap;
 use toolchain::{Error, Limits, Opt};
 
-use super::wording::{Wording, bytes};
+use super::wording::Wording;
 use super::{FrameField, FrameLayout, FrameReport, name, split, unsplit_candidates};
+use crate::text::bytes;
 
 /// The frames that one `opt` lays out for one version of a document.
 pub struct FrameConfirmation {

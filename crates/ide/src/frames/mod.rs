@@ -13,6 +13,8 @@ pub use confirmation::FrameConfirmation;
 pub(crate) use hover::{hover, hover_on_type};
 use wording::Wording;
 
+use crate::text::bytes;
+
 const BUILTIN: &str = "builtin";
 
 /// The frame of one coroutine.
@@ -62,9 +64,9 @@ impl FrameLayout {
     pub fn summary(&self) -> String {
         let padding = match self.padding() {
             0 => "no".to_owned(),
-            padding => format!("{} of", wording::bytes(padding)),
+            padding => format!("{} of", bytes(padding)),
         };
-        format!("{}, aligned to {}, with {padding} padding", wording::bytes(self.size), self.align)
+        format!("{}, aligned to {}, with {padding} padding", bytes(self.size), self.align)
     }
 
     fn field_of(&self, name: &str) -> Option<&FrameField> {
@@ -83,7 +85,7 @@ impl FrameField {
 impl FrameReport {
     /// The title of its code lens.
     pub fn title(&self) -> Option<String> {
-        let size = wording::bytes(self.layout.as_ref()?.size);
+        let size = bytes(self.layout.as_ref()?.size);
         Some(format!("Coroutine frame: {size} ({})", self.engine))
     }
 }

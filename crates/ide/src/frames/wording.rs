@@ -20,10 +20,6 @@ pub(super) struct Wording<'a> {
     variables: OnceCell<FxHashMap<Value, u32>>,
 }
 
-pub(super) fn bytes(count: u64) -> String {
-    format!("{count} byte{}", if count == 1 { "" } else { "s" })
-}
-
 impl<'a> Wording<'a> {
     pub(super) fn new(document: &'a Document, function: &'a Function, start: u32) -> Self {
         Self { document, function, start, variables: OnceCell::new() }

@@ -4,9 +4,9 @@ use analysis::{Cfg, Dominators, Loops};
 use ir::{Block, Function, Role, Value, ValueKind};
 use rustc_hash::FxHashSet;
 
-use super::counted;
 use crate::markdown::{Markdown, code};
-use crate::names::{Scope, shorten};
+use crate::names::Scope;
+use crate::text::{counted, shorten};
 
 const MAX_BLOCKS: usize = 16;
 const MAX_STATEMENT: usize = 400;

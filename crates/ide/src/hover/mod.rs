@@ -114,8 +114,3 @@ fn site<'a>(
         is_on_name,
     })
 }
-
-/// Such as `1 use` or `3 uses`.
-fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use db::{Document, ParsedItem};
 use ir::{Metadata, MetadataKind, Symbol};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::HoverContext;
 use crate::markdown::{Markdown, code, text};
@@ -13,6 +14,7 @@ use crate::markdown::{Markdown, code, text};
 /// Bounds each walk, since broken metadata may have cycles.
 const MAX_SCOPES: usize = 64;
 const MAX_INLININGS: usize = 12;
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-').remove(b'_');
 
 /// Where the node `id` is in the source, and each call that it was inlined at.
 pub(super) fn links(document: &Document, id: u32, context: &HoverContext, out: &mut Markdown) {
@@ -60,17 +62,8 @@ fn file_uri(name: &str, directory: Option<String>, context: &HoverContext) -> St
     }
     // With empty parts dropped, `//host/share` cannot turn the link into one to another machine.
     let parts = path.split(['/', '\\']).filter(|part| !["", "."].contains(part));
-    let mut uri = String::from("file://");
-    for part in parts {
-        uri.push('/');
-        for byte in part.bytes() {
-            match byte.is_ascii_alphanumeric() || b"-._".contains(&byte) {
-                true => uri.push(byte.into()),
-                false => _ = write!(uri, "%{byte:02X}"),
-            }
-        }
-    }
-    uri
+    let parts = parts.map(|part| format!("/{}", utf8_percent_encode(part, RESERVED)));
+    format!("file://{}", parts.collect::<String>())
 }
 
 /// A specialised node, numbered or written inside another.

@@ -4,12 +4,12 @@ use db::Document;
 use ir::{Module, Name, Symbol, Type, TypeKind};
 use parser::TokenKind;
 
-use super::{HoverContext, counted, source};
+use super::{HoverContext, source};
 use crate::demangle::demangle;
 use crate::heading::heading;
 use crate::markdown::{Markdown, code};
-use crate::names::shorten;
 use crate::reference::Intrinsic;
+use crate::text::{bytes, shorten};
 
 const MAX_FIELDS: usize = 128;
 const MAX_OPERANDS: usize = 8;
@@ -76,7 +76,7 @@ fn demangled(name: Name, out: &mut Markdown) {
 fn layout(module: &Module, name: Name, out: &mut Markdown) {
     let ty = Type::new(TypeKind::Named(name));
     let Some(layout) = module.layout(ty).ok().filter(|layout| !layout.scalable) else { return };
-    let size = format!("{}, aligned to {}", counted(layout.size, "byte"), layout.align);
+    let size = format!("{}, aligned to {}", bytes(layout.size), layout.align);
     let (TypeKind::Struct { fields, .. }, Some(offsets)) =
         (module.resolve(ty).kind(), module.field_offsets(ty))
     else {
@@ -85,7 +85,7 @@ fn layout(module: &Module, name: Name, out: &mut Markdown) {
     let sizes: Vec<u64> = fields.iter().map(|&field| module.size_of(field).unwrap_or(0)).collect();
     match sizes.iter().fold(layout.size, |left, &size| left.saturating_sub(size)) {
         0 => out.paragraph(&size),
-        padding => out.paragraph(&format!("{size}, with {} of padding", counted(padding, "byte"))),
+        padding => out.paragraph(&format!("{size}, with {} of padding", bytes(padding))),
     }
     let row = |index: usize| {
         let ty = code(shorten(&fields[index].to_string(), 80));

@@ -11,7 +11,7 @@ mod steps;
 mod verdict;
 
 use db::Document;
-use diagnostics::{Diagnostic, Edit, Severity};
+use diagnostics::{Diagnostic, Edit};
 use ir::{Name, Span, Symbol};
 use toolchain::{Error, Limits, Opt};
 
@@ -119,7 +119,7 @@ impl Preview {
 
     /// Whether the result is known to be wrong, so that applying it needs the user's consent.
     pub fn is_broken(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity == Severity::Error)
+        self.findings.iter().any(Diagnostic::is_error)
     }
 
     /// The verdict in one line.
@@ -158,16 +158,4 @@ fn codes(findings: &[Diagnostic]) -> String {
     codes.sort_unstable();
     codes.dedup();
     codes.join(", ")
-}
-
-/// `1 input`, `2 inputs`.
-fn count(number: usize, noun: &str) -> String {
-    let ending = if number == 1 {
-        ""
-    } else if noun.ends_with('s') {
-        "es"
-    } else {
-        "s"
-    };
-    format!("{number} {noun}{ending}")
 }

@@ -1,5 +1,6 @@
 //! Why a pass leaves a function alone without saying so.
 
+use analysis::coroutine::Intrinsic;
 use db::Document;
 use ir::{AttributeKind, AttributePosition, Function, Module};
 
@@ -32,7 +33,7 @@ const NO_STRATEGY: &str = "has no GC strategy, such as `gc \"statepoint-example\
 fn builtin_reason(function: &Function, pass: &str) -> Option<&'static str> {
     match pass {
         "structurize-cfg" => Some("is structured already"),
-        "coro-split" if !is_coroutine(function) => Some("is not a coroutine"),
+        "coro-split" if !Intrinsic::Begin.is_mentioned_in(function) => Some("is not a coroutine"),
         "place-safepoints" if function.header.gc.is_none() => Some(NO_STRATEGY),
         "place-safepoints" if !analysis::has_statepoint_strategy(function) => {
             Some("has a GC strategy that does not use statepoints")
@@ -40,10 +41,6 @@ fn builtin_reason(function: &Function, pass: &str) -> Option<&'static str> {
         "gvn-load-pre" => Some("has no load that is known to be redundant"),
         _ => None,
     }
-}
-
-fn is_coroutine(function: &Function) -> bool {
-    function.mentioned_globals().any(|name| name.as_str().starts_with("llvm.coro.begin"))
 }
 
 fn llvm_reason(
@@ -62,7 +59,7 @@ fn llvm_reason(
     if runs(&["coro-split"]) {
         let old_mark = attributes().find_map(|attribute| attribute.text_for("coroutine.presplit"));
         return match old_mark {
-            _ if !is_coroutine(function) => Some("is not a coroutine"),
+            _ if !Intrinsic::Begin.is_mentioned_in(function) => Some("is not a coroutine"),
             _ if has(AttributeKind::PresplitCoroutine) => None,
             Some(_) if release >= NEW_COROUTINE_MARK => Some(
                 "is marked \"coroutine.presplit\", which this LLVM ignores: it needs `presplitcoroutine`",
@@ -75,10 +72,11 @@ fn llvm_reason(
         };
     }
     if runs(&["place-safepoints", "rewrite-statepoints-for-gc"]) {
-        match function.header.gc.map(|strategy| strategy.as_str()) {
-            None => return Some(NO_STRATEGY),
-            Some("statepoint-example" | "coreclr") => {}
-            Some(_) => return Some("has a GC strategy that LLVM may not use statepoints for"),
+        if function.header.gc.is_none() {
+            return Some(NO_STRATEGY);
+        }
+        if !analysis::has_statepoint_strategy(function) {
+            return Some("has a GC strategy that LLVM may not use statepoints for");
         }
     }
     has(AttributeKind::OptNone).then_some("is `optnone`, so most passes skip it")

@@ -1,7 +1,7 @@
 //! What LLVM's parser and verifier reject, placed in a document.
 
 use db::{Document, Item};
-use diagnostics::{Diagnostic, Severity, findings};
+use diagnostics::{Diagnostic, findings};
 use ir::{Span, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolchain::{Error, Limits, Opt, Rejection};
@@ -47,7 +47,7 @@ pub(super) fn place(
     known: &[Diagnostic],
     engine: &str,
 ) -> Vec<Diagnostic> {
-    let errors = known.iter().filter(|known| known.severity == Severity::Error);
+    let errors = known.iter().filter(|known| known.is_error());
     let explained: FxHashSet<_> = errors.map(|error| document.item_at(error.span.start)).collect();
     let rejections = &rejections[..rejections.len().min(MOST_REJECTIONS)];
     let statements = find_statements(document, items, rejections);

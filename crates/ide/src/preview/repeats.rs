@@ -1,13 +1,15 @@
 //! Runs a pass again and again, to see whether its output varies.
 
+use analysis::coroutine::Intrinsic;
 use db::Document;
 use diagnostics::{Diagnostic, findings};
-use ir::{Name, Span};
+use ir::Span;
 use toolchain::Error;
 
 use super::external::{self, Rerun, Source};
-use super::{PassRequest, Preview, count, edited};
+use super::{PassRequest, Preview, edited};
 use crate::diff;
+use crate::text::counted;
 
 /// How much of the difference the message quotes.
 const MOST_LINES: usize = 30;
@@ -49,7 +51,7 @@ impl Preview {
             }
         }
         if runs > 1 {
-            self.notes.push(format!("The output was the same in {}.", count(runs, "run")));
+            self.notes.push(format!("The output was the same in {}.", counted(runs as u64, "run")));
         }
         Ok(())
     }
@@ -74,9 +76,7 @@ fn difference(
     };
     let has_coroutine = before.functions().any(|item| {
         let parsed = before.parse(item);
-        parsed.function().is_some_and(|it| {
-            it.mentioned_globals().any(|name| name == Name::new("llvm.coro.begin"))
-        })
+        parsed.function().is_some_and(|it| Intrinsic::Begin.is_mentioned_in(it))
     });
     if has_coroutine && edits.iter().any(|edit| is_frame_access(&edit.text)) {
         message += "\nThey differ in spills or frame addresses, whose order the IR does not fix: see spill-order.";

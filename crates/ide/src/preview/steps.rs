@@ -4,8 +4,9 @@ use db::Document;
 use toolchain::{Error, Opt};
 
 use super::external::{self, Runner};
-use super::{Excerpt, PassRequest, Preview, changes, codes, count, edited, verdict};
+use super::{Excerpt, PassRequest, Preview, changes, codes, edited, verdict};
 use crate::merge::Merger;
+use crate::text::counted;
 
 pub struct Steps {
     pub engine: String,
@@ -36,7 +37,7 @@ impl Steps {
                 codes(&change.findings)
             )
         });
-        let total = count(self.steps.len() + self.unchanged, "pass");
+        let total = counted((self.steps.len() + self.unchanged) as u64, "pass");
         format!(
             "{total} ran ({}), of which {} changed nothing; {verdict}",
             self.engine, self.unchanged

@@ -12,7 +12,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use toolchain::{Error, Rejection};
 
 use super::changes::global_name;
-use super::{PassRequest, Preview, count, rejections};
+use super::{PassRequest, Preview, rejections};
+use crate::text::counted;
 
 /// Beyond this many functions, the notes give totals.
 const MOST_LISTED: usize = 5;
@@ -36,7 +37,7 @@ pub(super) fn judge(
     findings.extend(rejections::place(after, &items, false, rejected, &findings, &preview.engine));
 
     let has_error = |document: &Document, diagnostics: &[Diagnostic]| -> Vec<Name> {
-        let errors = diagnostics.iter().filter(|it| it.severity == Severity::Error);
+        let errors = diagnostics.iter().filter(|it| it.is_error());
         errors
             .filter_map(|error| global_name(document, document.item_at(error.span.start)))
             .collect()
@@ -137,7 +138,10 @@ fn behavior_notes(comparisons: &[(Name, Comparison)]) -> Vec<String> {
     let note = |(name, comparison): &(Name, Comparison)| match comparison {
         Comparison::Differs(_) => format!("Behaviour of @{name}: differs."),
         Comparison::NoDifference { inputs } => {
-            format!("Behaviour of @{name}: no difference on {}.", count(*inputs as usize, "input"))
+            format!(
+                "Behaviour of @{name}: no difference on {}.",
+                counted((*inputs).into(), "input")
+            )
         }
         Comparison::NotChecked { why } => format!("Behaviour of @{name}: not checked, as {why}."),
     };
@@ -149,7 +153,7 @@ fn behavior_notes(comparisons: &[(Name, Comparison)]) -> Vec<String> {
         match entry.1 {
             Comparison::Differs(_) => differing += 1,
             Comparison::NoDifference { inputs } => {
-                (same, all_inputs) = (same + 1, all_inputs + inputs as usize)
+                (same, all_inputs) = (same + 1, all_inputs + u64::from(inputs))
             }
             Comparison::NotChecked { .. } => unchecked.push(entry),
         }
@@ -157,7 +161,7 @@ fn behavior_notes(comparisons: &[(Name, Comparison)]) -> Vec<String> {
     let totals = format!(
         "Behaviour of {} functions: {differing} differ; {same} show no difference, on {} in all; {} not checked.",
         comparisons.len(),
-        count(all_inputs, "input"),
+        counted(all_inputs, "input"),
         unchecked.len(),
     );
     [totals].into_iter().chain(unchecked.into_iter().take(MOST_LISTED).map(note)).collect()

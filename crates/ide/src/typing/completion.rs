@@ -8,8 +8,9 @@ use parser::{Token, TokenKind};
 
 use super::{Typed, open_levels, values};
 use crate::heading::heading;
-use crate::names::{Scope, holds_in_order};
+use crate::names::Scope;
 use crate::reference::{self, Intrinsic};
+use crate::text::holds_in_order;
 
 const MAX_ITEMS: usize = 200;
 const TYPES: &[&str] =
@@ -93,9 +94,7 @@ impl List<'_> {
             |is_keyword: fn(&str) -> bool| tokens.iter().any(|&it| is_keyword(typed.text(it)));
         let block = function.block_at(cursor);
         match opcode {
-            _ if last == Some("label") => {
-                function.blocks().skip(1).for_each(|block| self.block(function.block_name(block)));
-            }
+            _ if last == Some("label") => self.labels(function, cursor),
             Opcode::ICmp | Opcode::FCmp if !has(|it| Predicate::from_keyword(it).is_some()) => {
                 for &predicate in Predicate::ALL.iter().filter(|it| it.suits(opcode)) {
                     let detail = || reference::predicate(predicate, opcode).replace('`', "");
@@ -127,6 +126,19 @@ impl List<'_> {
                     }
                 }
             }
+        }
+    }
+
+    fn labels(&mut self, function: &Function, cursor: u32) {
+        let text = &self.typed.scope.text;
+        // A branch that is typed into the middle of a block makes the rest a block of no name.
+        let is_cut_off = |block: Block| {
+            let gap = text.get(cursor as usize..function[block].span.start as usize);
+            function.definition(function[block].value).is_empty()
+                && gap.is_some_and(|gap| gap.trim().is_empty())
+        };
+        for block in function.blocks().skip(1).filter(|&block| !is_cut_off(block)) {
+            self.block(function.block_name(block));
         }
     }
 

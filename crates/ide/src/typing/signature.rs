@@ -7,8 +7,9 @@ use ir::{Name, Symbol};
 use parser::TokenKind;
 
 use super::{Typed, open_levels};
-use crate::names::{Scope, on_one_line};
+use crate::names::Scope;
 use crate::reference::Intrinsic;
+use crate::text::on_one_line;
 
 pub struct SignatureHelp {
     pub label: String,

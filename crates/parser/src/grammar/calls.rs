@@ -47,8 +47,13 @@ impl Parser<'_> {
         }
     }
 
+    pub(super) fn typed_argument(&mut self) -> Result<()> {
+        let start = self.start();
+        self.ty().and_then(|ty| self.argument(start, ty))
+    }
+
     #[inline]
-    pub(super) fn argument(&mut self, start: u32, ty: Type) -> Result<()> {
+    fn argument(&mut self, start: u32, ty: Type) -> Result<()> {
         let operand = if ty == Type::METADATA {
             self.metadata_operand(start)
         } else {
@@ -121,10 +126,7 @@ impl Parser<'_> {
             let (start, first_operand) = (parser.start(), parser.operands.len() as u32);
             let tag = parser.string_as_name()?;
             parser.expect(TokenKind::LeftParen)?;
-            parser.list(TokenKind::RightParen, |parser| {
-                let start = parser.start();
-                parser.ty().and_then(|ty| parser.argument(start, ty))
-            })?;
+            parser.list(TokenKind::RightParen, Self::typed_argument)?;
             let operand_count = parser.operands.len() as u32 - first_operand;
             bundles.push(Bundle { tag, first_operand, operand_count, span: parser.since(start) });
             Ok(())

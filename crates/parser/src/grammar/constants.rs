@@ -135,7 +135,7 @@ impl Parser<'_> {
 
     pub(super) fn global_reference(&mut self) -> Result<Name> {
         self.expect(TokenKind::Global)?;
-        let name = Name::from_spelling(&self.text[self.previous][1..]);
+        let name = self.previous_name();
         self.refer(Symbol::Global(name), self.previous);
         Ok(name)
     }
@@ -234,7 +234,7 @@ impl Parser<'_> {
         let function = self.global_reference()?;
         self.comma()?;
         self.expect(TokenKind::Local)?;
-        let block = Name::from_spelling(&self.text[self.previous][1..]);
+        let block = self.previous_name();
         self.block_addresses.push((function, block, self.previous));
         self.expect(TokenKind::RightParen)?;
         if !ty.is_pointer() {

@@ -45,7 +45,7 @@ impl Parser<'_> {
         let result = self.result_type(result, self.since(start));
         self.expect(TokenKind::Global)?;
         self.header().name_span = self.previous;
-        self.header().name = Name::from_spelling(&self.text[self.previous][1..]);
+        self.header().name = self.previous_name();
         self.expect(TokenKind::LeftParen)?;
         let mut parameters = Vec::new();
         let variadic = self.parameter_list(|parser| {
@@ -122,7 +122,7 @@ impl Parser<'_> {
         let (mut name, mut span) = (self.function.header.name, self.previous);
         if self.eat(TokenKind::LeftParen) {
             self.expect(TokenKind::Comdat)?;
-            (name, span) = (Name::from_spelling(&self.text[self.previous][1..]), self.previous);
+            (name, span) = (self.previous_name(), self.previous);
             self.expect(TokenKind::RightParen)?;
         } else if name.number().is_some() {
             return Err(

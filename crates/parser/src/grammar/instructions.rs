@@ -381,10 +381,7 @@ impl Parser<'_> {
             return self.successor_list().and_then(|()| self.unwind_destination());
         }
         self.expect(TokenKind::LeftBracket)?;
-        self.list(TokenKind::RightBracket, |parser| {
-            let start = parser.start();
-            parser.ty().and_then(|ty| parser.argument(start, ty))
-        })
+        self.list(TokenKind::RightBracket, Self::typed_argument)
     }
 
     fn funclet_return(&mut self, opcode: Opcode) -> Result<()> {

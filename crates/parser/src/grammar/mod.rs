@@ -284,6 +284,12 @@ impl<'a> Parser<'a> {
         Ok(Name::from_spelling(&self.text[self.previous]))
     }
 
+    /// The name in the token before, which has a sigil.
+    #[inline]
+    fn previous_name(&self) -> Name {
+        Name::from_spelling(&self.text[self.previous][1..])
+    }
+
     /// The name in the current token, which has a sigil.
     #[inline]
     fn current_name(&self) -> Name {

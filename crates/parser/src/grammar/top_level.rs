@@ -343,7 +343,7 @@ impl Parser<'_> {
             let function = self.global_reference()?;
             self.comma()?;
             self.expect(TokenKind::Local)?;
-            let block = Name::from_spelling(&self.text[self.previous][1..]);
+            let block = self.previous_name();
             if block.number().is_some() {
                 return Err(
                     self.syntax(self.previous, "`uselistorder_bb` needs a block that has a name")

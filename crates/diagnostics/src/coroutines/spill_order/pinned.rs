@@ -8,7 +8,8 @@ use memchr::memmem::Finder;
 use parser::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::spill_order::{RULE, listed, spilled_phis, written_spills};
+use super::split::written_spills;
+use super::{RULE, listed, spilled_phis};
 use crate::{Edit, Fix, ItemContext, Severity, Sink};
 
 /// A comment such as `; CHECK-NEXT: pattern`.
