@@ -10,7 +10,7 @@ use ide::{FrameConfirmation, FrameField, FrameReport};
 use serde_json::json;
 use toolchain::{Limits, Opt};
 
-use super::{Outcome, Result};
+use super::{Outcome, Result, seconds};
 use crate::source::Source;
 
 /// Print the frames of coroutines: what each slot holds, and why
@@ -29,8 +29,8 @@ pub(crate) struct Arguments {
     #[arg(long)]
     opt: Option<String>,
     /// How long opt may run
-    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
-    timeout: u64,
+    #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
+    timeout: Duration,
     #[arg(long, value_enum, default_value_t = Format::Human)]
     format: Format,
 }
@@ -44,8 +44,7 @@ enum Format {
 pub(super) fn run(arguments: Arguments) -> Result {
     let document = Document::new(Source::read(&arguments.file)?.into_text());
     let confirmation = arguments.opt.as_deref().map(|choice| {
-        let timeout = Duration::from_secs(arguments.timeout);
-        let limits = Limits { timeout, cancel: &AtomicBool::new(false) };
+        let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
         FrameConfirmation::run(&document, &Opt::find(Some(choice))?, &limits)
     });
     let mut reports = ide::frames(&document, confirmation.transpose()?.as_ref());

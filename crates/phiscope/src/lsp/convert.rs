@@ -1,8 +1,11 @@
 //! Between byte offsets and the protocol's lines and columns.
 
+use std::borrow::Cow;
+
 use diagnostics::Edit;
 use ide::EntryKind;
 use ir::Span;
+use percent_encoding::percent_decode_str;
 use ropey::Rope;
 use tower_lsp::lsp_types::{
     ClientCapabilities, DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier,
@@ -65,6 +68,11 @@ impl Encoding {
 }
 
 impl Snapshot {
+    pub(super) fn file_name(&self) -> Cow<'_, str> {
+        percent_decode_str(self.uri.path().rsplit('/').next().unwrap_or_default())
+            .decode_utf8_lossy()
+    }
+
     pub(super) fn offset(&self, position: Position) -> u32 {
         self.encoding.offset(self.document.rope(), position)
     }

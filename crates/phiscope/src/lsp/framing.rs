@@ -2,6 +2,7 @@
 
 use std::io::{self, BufRead, Read, Write};
 
+use bstr::ByteVec;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Id, Request, Response};
@@ -24,7 +25,7 @@ pub(super) fn read(input: &mut impl BufRead) -> io::Result<Option<Incoming>> {
     let mut body = Vec::new();
     body.try_reserve_exact(length)?;
     input.take(length as u64).read_to_end(&mut body)?;
-    Ok((body.len() == length).then(|| parse(crate::source::decode(body))))
+    Ok((body.len() == length).then(|| parse(body.into_string_lossy())))
 }
 
 pub(super) fn write(output: &mut impl Write, message: &impl Serialize) -> io::Result<()> {

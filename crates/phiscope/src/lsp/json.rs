@@ -3,11 +3,10 @@
 
 use std::ops::Range;
 
+use bstr::ByteVec;
 use memchr::memmem;
 use serde::de::DeserializeOwned;
 use serde_json::{Result, Value};
-
-use crate::source::decode;
 
 /// How much of a document is decoded at a time. A shorter one needs no special care.
 const PIECE_LENGTH: usize = 64 << 10;
@@ -46,13 +45,13 @@ fn unescape(body: String, Range { mut start, end }: Range<usize>) -> Result<Stri
         let from = end.min(start + PIECE_LENGTH);
         let cut = memmem::find(&bytes[from..end], br"\n").map_or(end, |at| from + at + 2);
         let literal = [b"\"", &bytes[start..cut], b"\""].concat();
-        let piece: String = parse_leniently(decode(literal))?;
+        let piece: String = parse_leniently(literal.into_string_lossy())?;
         bytes[length..][..piece.len()].copy_from_slice(piece.as_bytes());
         length += piece.len();
         start = cut;
     }
     bytes.truncate(length);
-    Ok(decode(bytes))
+    Ok(bytes.into_string_lossy())
 }
 
 fn parse_leniently<T: DeserializeOwned>(mut json: String) -> Result<T> {

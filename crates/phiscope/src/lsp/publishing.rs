@@ -118,9 +118,8 @@ impl Task {
     /// The edited items are checked whatever is typed meanwhile, so that fast typing starves
     /// nothing. The check of their dependants gives way to the next revision.
     async fn publish(&mut self, revision: &Revision, mut next: watch::Receiver<Option<Revision>>) {
-        let Snapshot { uri, document, .. } = &revision.snapshot;
-        let is_large = document.len() >= LARGE;
-        let name = uri.path().rsplit('/').next().unwrap_or_default();
+        let is_large = revision.snapshot.document.len() >= LARGE;
+        let name = revision.snapshot.file_name();
         let _progress = is_large.then(|| self.server.progress(format!("Checking {name}")));
         if is_large && self.checker.is_none() {
             revision.found.send_replace(Some(Arc::default()));

@@ -3,11 +3,13 @@
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use diagnostics::{Diagnostic, Rule, Severity};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::Value;
+use toolchain::{Limits, Opt};
 use tower_lsp::lsp_types::MessageType;
 
 use super::Server;
@@ -18,10 +20,10 @@ pub(super) struct Settings {
     /// A path or a name on `PATH`; empty for whichever is found.
     pub(super) opt: String,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
-    pub(super) opt_arguments: Vec<String>,
+    opt_arguments: Vec<String>,
     /// For one run of `opt`.
     #[serde(deserialize_with = "seconds")]
-    pub(super) timeout: Duration,
+    timeout: Duration,
     /// How often a previewed pass is run, to see whether its output varies.
     pub(super) runs: usize,
     /// The pipelines offered as code actions.
@@ -50,6 +52,15 @@ pub(super) struct InlayHints {
 }
 
 impl Settings {
+    pub(super) fn find_opt(&self) -> Result<Opt, toolchain::Error> {
+        let opt = Opt::find(Some(&*self.opt).filter(|choice| !choice.is_empty()))?;
+        Ok(opt.with_arguments(self.opt_arguments.clone()))
+    }
+
+    pub(super) fn limits<'a>(&self, cancel: &'a AtomicBool) -> Limits<'a> {
+        Limits { timeout: self.timeout, cancel }
+    }
+
     /// Gives each diagnostic the severity that the user chose for its code, or drops it.
     pub(super) fn grade(&self, diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.retain_mut(|diagnostic| {

@@ -6,7 +6,6 @@ use std::time::Duration;
 use dashmap::DashMap;
 use ide::FrameConfirmation;
 use tokio::task::AbortHandle;
-use toolchain::{Limits, Opt};
 use tower_lsp::lsp_types::{CodeLens, Command, Url};
 
 use crate::lsp::server::run_blocking;
@@ -79,11 +78,8 @@ async fn confirm(
     let settings = server.settings();
     let outcome = run_blocking(move |cancel| {
         // With no `opt`, the builtin answer stands and says so itself.
-        let opt = Opt::find(Some(&*settings.opt).filter(|choice| !choice.is_empty()))
-            .ok()?
-            .with_arguments(settings.opt_arguments.clone());
-        let outcome =
-            FrameConfirmation::run(&document, &opt, &Limits { timeout: settings.timeout, cancel });
+        let opt = settings.find_opt().ok()?;
+        let outcome = FrameConfirmation::run(&document, &opt, &settings.limits(cancel));
         Some(outcome.unwrap_or_else(|error| FrameConfirmation::failed(&opt, &error)))
     });
     let Ok(Some(confirmation)) = outcome.await else { return };

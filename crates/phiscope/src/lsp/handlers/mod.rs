@@ -1,5 +1,6 @@
 //! Which methods the server answers. Each is one line that delegates to a file of this folder.
 
+mod capabilities;
 mod decorations;
 pub(super) mod frames;
 mod graph;
@@ -35,60 +36,6 @@ async fn panic_on_request(_: &Server, params: serde_json::Value) -> Result<()> {
     panic!("a test asked for this")
 }
 
-fn capabilities(server: &Server) -> ServerCapabilities {
-    ServerCapabilities {
-        position_encoding: Some(server.encoding().kind()),
-        text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
-            open_close: Some(true),
-            change: Some(TextDocumentSyncKind::INCREMENTAL),
-            save: Some(TextDocumentSyncSaveOptions::Supported(true)),
-            ..Default::default()
-        })),
-
-        // Language features.
-        definition_provider: Some(OneOf::Left(true)),
-        references_provider: Some(OneOf::Left(true)),
-        document_highlight_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
-        document_symbol_provider: Some(OneOf::Left(true)),
-        workspace_symbol_provider: Some(OneOf::Left(true)),
-        call_hierarchy_provider: Some(true.into()),
-        folding_range_provider: Some(true.into()),
-        semantic_tokens_provider: Some(decorations::token_options().into()),
-        inlay_hint_provider: Some(OneOf::Left(true)),
-        completion_provider: Some(CompletionOptions {
-            trigger_characters: Some(["%", "@", "#"].map(String::from).into()),
-            ..Default::default()
-        }),
-        signature_help_provider: Some(SignatureHelpOptions {
-            trigger_characters: Some(["(", ","].map(String::from).into()),
-            ..Default::default()
-        }),
-        document_formatting_provider: Some(OneOf::Left(true)),
-        document_range_formatting_provider: Some(OneOf::Left(true)),
-        hover_provider: Some(true.into()),
-        code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
-
-        // Fixes and passes.
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![
-                CodeActionKind::QUICKFIX,
-                CodeActionKind::REFACTOR_REWRITE,
-            ]),
-            resolve_provider: Some(true),
-            ..Default::default()
-        })),
-        execute_command_provider: Some(ExecuteCommandOptions {
-            commands: passes::COMMANDS.map(String::from).into(),
-            ..Default::default()
-        }),
-        ..Default::default()
-    }
-}
-
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
@@ -96,7 +43,7 @@ impl LanguageServer for Server {
         params.initialization_options.iter().for_each(|options| self.configure(options));
         let version = Some(env!("CARGO_PKG_VERSION").into());
         let server_info = Some(ServerInfo { name: "phiscope".into(), version });
-        Ok(InitializeResult { capabilities: capabilities(self), server_info })
+        Ok(InitializeResult { capabilities: capabilities::of(self), server_info })
     }
 
     async fn initialized(&self, _: InitializedParams) {

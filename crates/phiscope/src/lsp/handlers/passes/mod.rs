@@ -12,7 +12,6 @@ use ide::PassRequest;
 use ir::Name;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use toolchain::{Limits, Opt};
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{Command, ExecuteCommandParams, Position, Url};
 
@@ -20,7 +19,6 @@ pub(super) use self::actions::{code_actions, resolve};
 pub(super) use self::lenses::run_lines;
 pub(super) use self::toolchains::{list_passes, list_toolchains, verify_saved};
 use crate::lsp::server::run_blocking;
-use crate::lsp::settings::Settings;
 use crate::lsp::{Server, Snapshot, errors};
 
 const PREVIEW: &str = "phiscope.previewPass";
@@ -54,7 +52,7 @@ impl PassParams {
         Self {
             uri: snapshot.uri.clone(),
             pass: pass.into(),
-            function: function.map(spelling),
+            function: function.map(|name| name.to_string()),
             position: None,
             engine: uses_opt.then_some(Engine::Opt),
             version: Some(snapshot.version),
@@ -74,10 +72,6 @@ impl PassParams {
     fn command(&self, title: String, command: &str) -> Command {
         Command::new(title, command.into(), Some(vec![self.to_json()]))
     }
-}
-
-fn spelling(function: Name) -> String {
-    function.to_string()
 }
 
 pub(super) async fn execute(
@@ -107,8 +101,8 @@ impl Job {
     fn new(server: &Server, mut params: PassParams) -> Result<Self> {
         let snapshot = server.snapshot(&params.uri)?;
         if let (None, Some(position)) = (&params.function, params.position) {
-            params.function =
-                ide::function_at(&snapshot.document, snapshot.offset(position)).map(spelling);
+            params.function = ide::function_at(&snapshot.document, snapshot.offset(position))
+                .map(|name| name.to_string());
         }
         params.version.get_or_insert(snapshot.version);
         let job = Self { server: server.clone(), snapshot, params };
@@ -137,17 +131,12 @@ impl Job {
             let (settings, PassParams { pass, function, engine, .. }) =
                 (job.server.settings(), &job.params);
             let uses_opt = engine.is_some() || passes::find(pass).is_none();
-            let opt = uses_opt.then(|| find_opt(&settings)).transpose()?;
+            let opt = uses_opt.then(|| settings.find_opt()).transpose()?;
             let function =
                 function.as_deref().map(|name| ide::function_named(&job.snapshot.document, name));
             work(
                 &job,
-                &PassRequest {
-                    pass,
-                    function,
-                    opt: opt.as_ref(),
-                    limits: limits(&settings, cancel),
-                },
+                &PassRequest { pass, function, opt: opt.as_ref(), limits: settings.limits(cancel) },
             )
         };
         run_blocking(run).await?.map_err(errors::failed)
@@ -156,13 +145,4 @@ impl Job {
     async fn preview(&self) -> Result<ide::Preview> {
         self.run(|job, request| ide::preview(&job.snapshot.document, request)).await
     }
-}
-
-fn find_opt(settings: &Settings) -> std::result::Result<Opt, toolchain::Error> {
-    let opt = Opt::find(Some(&*settings.opt).filter(|choice| !choice.is_empty()))?;
-    Ok(opt.with_arguments(settings.opt_arguments.clone()))
-}
-
-fn limits<'a>(settings: &Settings, cancel: &'a AtomicBool) -> Limits<'a> {
-    Limits { timeout: settings.timeout, cancel }
 }

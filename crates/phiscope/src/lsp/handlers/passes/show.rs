@@ -99,7 +99,8 @@ fn describe(job: &Job, preview: &Preview, id: u32, is_pending: bool) -> Report {
     let is_short = preview.notes.iter().all(|note| !note.contains('\n'));
     let needs_document =
         !(preview.edits.is_empty() && preview.findings.is_empty() && is_short || job.has_views());
-    let document = needs_document.then(|| crate::transcript::preview(job.file_name(), preview));
+    let document =
+        needs_document.then(|| crate::transcript::preview(&job.snapshot.file_name(), preview));
     Report { id, json, kind: message_type(preview), message: message(preview), document }
 }
 
@@ -146,10 +147,6 @@ impl Job {
             .experimental
             .as_ref()
             .is_some_and(|it| it["phiscope"]["views"] == true)
-    }
-
-    fn file_name(&self) -> &str {
-        self.params.uri.path().rsplit('/').next().unwrap_or_default()
     }
 
     fn findings(&self, excerpt: &Excerpt) -> Vec<Diagnostic> {

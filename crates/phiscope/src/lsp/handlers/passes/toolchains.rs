@@ -5,7 +5,6 @@ use toolchain::{Error, Opt};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{MessageType, Url};
 
-use super::{find_opt, limits};
 use crate::lsp::Server;
 use crate::lsp::server::run_blocking;
 
@@ -14,7 +13,7 @@ pub(in crate::lsp) async fn list_toolchains(server: &Server, _: Value) -> Result
     run_blocking(move |_| {
         let describe =
             |opt: &Opt| json!({ "path": opt.path().to_string_lossy(), "version": opt.version() });
-        let active = find_opt(&settings);
+        let active = settings.find_opt();
         json!({
             "active": active.as_ref().ok().map(describe),
             "problem": active.as_ref().err().map(Error::to_string),
@@ -32,8 +31,8 @@ pub(in crate::lsp) async fn list_passes(server: &Server, _: Value) -> Result<Val
         };
         let mut list: Vec<_> = passes::PASSES.iter().map(|pass| entry(pass.name, "builtin", pass.description)).collect();
         // `phiscope/toolchains` says why there is no opt.
-        if let Ok(opt) = find_opt(&settings) {
-            let passes = opt.passes(&limits(&settings, cancel)).unwrap_or_default();
+        if let Ok(opt) = settings.find_opt() {
+            let passes = opt.passes(&settings.limits(cancel)).unwrap_or_default();
             list.extend(passes.iter().map(|pass| entry(&pass.name, &opt.engine(), &pass.description)));
         }
         list.into()
@@ -51,7 +50,7 @@ pub(in crate::lsp) fn verify_saved(server: &Server, uri: &Url) {
         let Ok(known) = server.diagnostics(&snapshot).await else { return };
         let (document, is_chosen) = (snapshot.document.clone(), !settings.opt.is_empty());
         let verify = move |cancel: &_| {
-            ide::llvm_verdict(&document, &known, &find_opt(&settings)?, &limits(&settings, cancel))
+            ide::llvm_verdict(&document, &known, &settings.find_opt()?, &settings.limits(cancel))
         };
         match run_blocking(verify).await {
             Ok(Ok(diagnostics)) => server.add_diagnostics(&snapshot, diagnostics),

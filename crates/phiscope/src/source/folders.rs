@@ -1,0 +1,14 @@
+//! Finding the IR in a folder.
+
+use std::path::{Path, PathBuf};
+
+/// The `.ll` files under `folder`, in order of name, without hidden and git-ignored ones.
+pub(crate) fn ir_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> {
+    let entries = ignore::WalkBuilder::new(folder).sort_by_file_name(Ord::cmp).build();
+    let is_ir = |entry: &ignore::DirEntry| {
+        entry.path().extension().is_some_and(|it| it == "ll")
+            && entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink())
+    };
+    let wanted = entries.filter(move |entry| entry.as_ref().map_or(true, is_ir));
+    wanted.map(|entry| entry.map(ignore::DirEntry::into_path))
+}
