@@ -103,7 +103,7 @@ fn explain_knows_every_code_and_no_other() {
 }
 
 #[test]
-#[ignore]
+#[ignore = "needs LLVM"]
 fn needs_llvm_to_add_what_one_release_rejects() {
     let opt = llvm::tool("opt", 9);
     let arguments = ["check", "--format", "json", "--opt", opt.to_str().unwrap(), "-"];
@@ -114,7 +114,7 @@ fn needs_llvm_to_add_what_one_release_rejects() {
 }
 
 #[test]
-#[ignore]
+#[ignore = "needs LLVM"]
 fn needs_llvm_to_show_that_compiler_output_is_quiet() {
     let fixtures = concat!(env!("CARGO_MANIFEST_DIR"), "/../../tests/fixtures");
     let mut outputs = Vec::new();

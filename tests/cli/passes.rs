@@ -79,7 +79,7 @@ mod needs_llvm {
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn miscompiles() {
         finds("behavior-changed", pass(22, "structurizecfg", LOOP, &[]));
         assert_eq!(pass(22, "unify-loop-exits,structurizecfg", LOOP, &[]).status, 0);
@@ -87,7 +87,7 @@ mod needs_llvm {
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn stale_phis() {
         let irreducible = fixture!("irreducible-double-edge.ll");
         finds("phi-stale-entry", pass(22, "fix-irreducible", irreducible, &[]));
@@ -97,7 +97,7 @@ mod needs_llvm {
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn crashes_and_invalid_output() {
         let rewrite = |text| pass(22, "rewrite-statepoints-for-gc", text, &[]);
         finds("pass-crashed", rewrite(fixture!("statepoint-alloca-base.ll")));
@@ -105,7 +105,7 @@ mod needs_llvm {
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn nondeterminism() {
         let run = pass(22, "coro-split", fixture!("coro-alias-order.ll"), &["--runs", "100"]);
         finds("nondeterministic-pass", run);

@@ -67,7 +67,7 @@ fn a_plain_client_gets_a_command_and_a_diff_document() {
 }
 
 #[test]
-#[ignore]
+#[ignore = "needs LLVM"]
 fn needs_llvm_a_broken_result_is_not_applied_without_consent() {
     let opt = llvm::tool("opt", 22);
     let mut client = Client::start_with(BINARY, json!({}), json!({"opt": opt}));
@@ -81,7 +81,7 @@ fn needs_llvm_a_broken_result_is_not_applied_without_consent() {
 }
 
 #[test]
-#[ignore]
+#[ignore = "needs LLVM"]
 fn needs_llvm_its_own_verdict_is_added_on_save() {
     let opt = llvm::tool("opt", 22);
     let mut client = Client::start_with(BINARY, json!({}), json!({"opt": opt}));

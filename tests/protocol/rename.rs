@@ -106,7 +106,7 @@ fn a_bare_comdat_keeps_its_meaning() {
 }
 
 #[test]
-#[ignore]
+#[ignore = "needs LLVM"]
 fn needs_llvm_renaming_every_local_leaves_the_same_ir() {
     for text in [NUMBERED, include_str!("../fixtures/verdicts/commented-debug-info.ll")] {
         let (mut client, mut buffer) = open(text);

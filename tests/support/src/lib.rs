@@ -10,8 +10,13 @@ pub mod structure;
 
 use std::ops::Range;
 
-/// `quick` seeds, or as many as `PHISCOPE_SEEDS` says, in runs that each make a module.
+/// `quick` seeds, or as many as `PHISCOPE_SEEDS` says.
+pub fn seeds(quick: u64) -> Range<u64> {
+    0..std::env::var("PHISCOPE_SEEDS").map_or(quick, |count| count.parse().unwrap())
+}
+
+/// [`seeds`] in runs that each make a module.
 pub fn batches(quick: u64) -> impl Iterator<Item = Range<u64>> {
-    let count = std::env::var("PHISCOPE_SEEDS").map_or(quick, |count| count.parse().unwrap());
+    let count = seeds(quick).end;
     (0..count).step_by(100).map(move |start| start..count.min(start + 100))
 }

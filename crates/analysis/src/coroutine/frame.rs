@@ -79,7 +79,7 @@ impl Coroutine {
         let allocas = kept().filter(|&value| function.result_of(Opcode::Alloca, value).is_some());
         let mut total = 0u64;
         for value in allocas
-            .chain(kept().filter(|&value| !function.result_of(Opcode::Alloca, value).is_some()))
+            .chain(kept().filter(|&value| function.result_of(Opcode::Alloca, value).is_none()))
         {
             let slot = slot_for(function, module, value).ok_or(NoFrame::Unsized(value))?;
             total = total.saturating_add(slot.size).saturating_add(slot.align);

@@ -40,7 +40,7 @@ fn damage(module: &str, rng: &mut Rng) -> String {
 }
 
 #[test]
-#[ignore]
+#[ignore = "needs LLVM"]
 fn needs_llvm_to_agree_on_damaged_functions() {
     let mut verdicts = [0, 0];
     for seed in seeds(150) {

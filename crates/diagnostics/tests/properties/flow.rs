@@ -15,7 +15,7 @@ fn count(text: &str, severity: Severity) -> usize {
 }
 
 #[test]
-#[ignore]
+#[ignore = "needs LLVM"]
 fn needs_llvm_its_right_output_gets_no_warning() {
     let (mut guarded, mut undecided) = (0, 0);
     for seed in seeds(40) {
@@ -33,7 +33,7 @@ fn needs_llvm_its_right_output_gets_no_warning() {
 
 /// Poison is exposed if what the program prints depends on the value that stands in for it.
 #[test]
-#[ignore]
+#[ignore = "needs LLVM"]
 fn needs_llvm_a_flipped_guard_that_exposes_poison_gets_a_warning() {
     let mut exposed = 0;
     for seed in seeds(30) {

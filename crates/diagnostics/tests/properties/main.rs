@@ -6,11 +6,8 @@ mod incremental;
 
 use db::Document;
 use phiscope_diagnostics::Diagnostic;
+use test_support::seeds;
 
 fn check(text: &str) -> Vec<Diagnostic> {
     phiscope_diagnostics::check(&Document::new(text.to_owned()))
-}
-
-fn seeds(quick: u64) -> impl Iterator<Item = u64> {
-    test_support::batches(quick).flatten()
 }

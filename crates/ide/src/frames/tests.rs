@@ -28,13 +28,13 @@ mod needs_llvm {
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn random_frames_equal_those_of_llvm() {
         assert_nearly_all_confirmed(batches(50).map(random_coroutine::module));
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn a_triple_stands_in_for_a_missing_data_layout() {
         let triples = "x86_64-pc-linux-gnu x86_64-pc-linux-gnux32 i686-linux-gnu i686-pc-windows-msvc \
                        aarch64-linux-gnu riscv32 riscv64 powerpc64-linux wasm32 armv7-linux-gnueabihf";
@@ -43,7 +43,7 @@ mod needs_llvm {
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn cpp_frames_equal_those_of_llvm() {
         assert_nearly_all_confirmed(cpp_coroutines::modules());
     }

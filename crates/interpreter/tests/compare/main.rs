@@ -11,6 +11,7 @@ use std::sync::atomic::AtomicBool;
 use db::Document;
 use ir::Name;
 use phiscope_interpreter::{Comparison, Scope, compare};
+use test_support::seeds;
 
 fn compare_function(before: &Document, after: &Document, name: &str, scope: Scope) -> Comparison {
     compare(before, after, Name::new(name), scope, &AtomicBool::new(false))
@@ -33,9 +34,4 @@ fn compare_patch(patch: &str, scope: Scope) -> Comparison {
 #[track_caller]
 fn check(patch: &str, expected: expect_test::Expect) {
     expected.assert_eq(&compare_patch(patch, Scope::Function).to_string());
-}
-
-/// `PHISCOPE_SEEDS` overrides how many there are.
-fn seeds(count: u64) -> std::ops::Range<u64> {
-    0..std::env::var("PHISCOPE_SEEDS").map_or(count, |count| count.parse().unwrap())
 }

@@ -142,7 +142,7 @@ mod needs_llvm {
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn random_coroutines_print_the_same() {
         for seeds in batches(30) {
             assert_runs_as_when_split_by_llvm(
@@ -153,13 +153,13 @@ mod needs_llvm {
 
     /// They include early destruction, exceptions and a million symmetric transfers.
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn cpp_programs_print_the_same() {
         cpp_coroutines::modules().iter().for_each(|it| assert_runs_as_when_split_by_llvm(it));
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn a_resume_before_a_suspend_is_a_tail_call_outside_the_ramp() {
         let split = apply(&PASS, RESUME_BEFORE_SUSPEND);
         llvm::verify(14, &split).unwrap();

@@ -232,7 +232,7 @@ mod needs_llvm {
 
     /// Also the manual's benchmark: with `--nocapture` it prints loads beside LLVM's `gvn`.
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn random_programs_print_the_same_with_no_more_loads() {
         let mut totals = [(0, 0); 3];
         for seeds in batches(40) {

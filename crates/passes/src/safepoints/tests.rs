@@ -213,7 +213,7 @@ mod needs_llvm {
     use super::{PASS, apply};
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn random_programs_survive_a_moving_collector() {
         for seeds in batches(30) {
             let module = collected::module(seeds);
@@ -227,7 +227,7 @@ mod needs_llvm {
     }
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn typed_pointers_keep_the_form_of_their_statepoints() {
         let function = "declare void @pause()
 define i32 @f(i8 addrspace(1)* %object) gc \"statepoint-example\" {

@@ -144,7 +144,7 @@ mod needs_llvm {
     use super::{PASS, apply};
 
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn random_functions_become_structured_and_print_the_same() {
         for seeds in batches(70) {
             let before = random_cfg::module(seeds);
@@ -163,7 +163,7 @@ mod needs_llvm {
 
     /// Also the manual's benchmark: with `--nocapture` it prints what each structurizer adds.
     #[test]
-    #[ignore]
+    #[ignore = "needs LLVM"]
     fn it_adds_no_more_instructions_than_llvm() {
         let pipeline = "lower-switch,break-crit-edges,mergereturn,fix-irreducible,\
                         unify-loop-exits,verify,structurizecfg";
