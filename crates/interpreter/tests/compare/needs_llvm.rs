@@ -122,17 +122,18 @@ fn findings(before: &str, after: &str, prefix: &str, seeds: &[u64]) -> Vec<(u64,
 fn the_miscompiles_of_structurizecfg_are_caught() {
     let (mut miscompiled, mut caught) = (0, 0);
     for seed in seeds(42) {
-        // LLVM's `fix-irreducible` breaks a few of them outright.
+        // LLVM's `fix-irreducible` breaks a few of them first, which is not this pass's fault.
         let module = random_cfg::module(seed..seed + 1);
         let Ok(before) = llvm::opt("lower-switch,fix-irreducible", &module) else { continue };
         let Ok(after) = llvm::opt("structurizecfg", &before) else { continue };
-        if llvm::execute(&before) != llvm::execute(&after) {
+        let printed = llvm::execute(&before);
+        if printed != llvm::execute(&after) && printed == llvm::execute(&module) {
             miscompiled += 1;
             caught += findings(&before, &after, "f", &[seed]).len();
         }
     }
     println!("caught {caught} of {miscompiled} miscompiled functions");
-    assert!(miscompiled > 0 && caught * 10 >= miscompiled * 9);
+    assert!(miscompiled > 0 && caught == miscompiled);
 }
 
 #[test]
