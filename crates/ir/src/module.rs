@@ -32,6 +32,7 @@ pub enum Declaration {
     Metadata {
         id: u32,
         kind: MetadataKind,
+        distinct: bool,
     },
     NamedMetadata(Name),
     Summary(u32),
@@ -335,13 +336,13 @@ impl Tables {
     #[inline]
     fn declare(&mut self, declaration: &Declaration) {
         match *declaration {
-            Declaration::Metadata { id, kind } if id < DENSE_METADATA_LIMIT => {
+            Declaration::Metadata { id, kind, .. } if id < DENSE_METADATA_LIMIT => {
                 if self.dense_metadata.len() <= id as usize {
                     self.dense_metadata.resize(id as usize + 1, None);
                 }
                 self.dense_metadata[id as usize].get_or_insert(kind);
             }
-            Declaration::Metadata { id, kind } => {
+            Declaration::Metadata { id, kind, .. } => {
                 self.sparse_metadata.entry(id).or_insert(kind);
             }
             Declaration::Global(ref global) => {

@@ -164,11 +164,7 @@ fn particular_fault(
             }
             "takes 0 or 1 for its kind of access, and 0 to 3 for its locality"
         }
-        _ if function[call].opcode == Opcode::Invoke
-            && !matches!(stem, "donothing" | "coro.resume" | "coro.destroy")
-            && !stem.starts_with("coro.await.suspend.")
-            && signatures::forms_of(stem).is_some() =>
-        {
+        _ if function[call].opcode == Opcode::Invoke && signatures::cannot_be_invoked(stem) => {
             "cannot unwind, so it cannot be invoked"
         }
         _ => return None,

@@ -3,7 +3,8 @@
 //! A line of `signatures.txt` gives each form that some release takes, then the names that share
 //! them. `I`, `F` and `V` stand for one type throughout a form: integers, floats (either may be a
 //! vector) or any vector. Its element is `lane`, `mask` is `i1` in its shape, and `flagged` is
-//! `{ I, mask }`. `int`, `ints`, `ptr`, `ptrs` and `any` are free. `!` marks a constant.
+//! `{ I, mask }`. `int`, `ints`, `ptr`, `ptrs` and `any` are free. `!` marks a constant, and
+//! `*` after a name an intrinsic that can be invoked.
 
 use std::sync::LazyLock;
 
@@ -16,18 +17,29 @@ pub(super) struct Form {
     variadic: bool,
 }
 
-static FORMS: LazyLock<FxHashMap<&str, &[Form]>> = LazyLock::new(|| {
+struct Entry {
+    forms: &'static [Form],
+    can_be_invoked: bool,
+}
+
+static ENTRIES: LazyLock<FxHashMap<&str, Entry>> = LazyLock::new(|| {
     let lines = include_str!("signatures.txt").lines().filter_map(|line| line.split_once(" = "));
     let entries = lines.flat_map(|(forms, names)| {
         let forms: &[Form] = forms.split(" | ").filter_map(Form::read).collect::<Vec<_>>().leak();
-        names.split(' ').map(move |name| (name, forms))
+        names.split(' ').map(move |name| {
+            (name.trim_end_matches('*'), Entry { forms, can_be_invoked: name.ends_with('*') })
+        })
     });
     entries.collect()
 });
 
 /// Today's form first. `stem` is without `llvm.` and without mangled types.
 pub(super) fn forms_of(stem: &str) -> Option<&'static [Form]> {
-    FORMS.get(stem).copied()
+    ENTRIES.get(stem).map(|entry| entry.forms)
+}
+
+pub(super) fn cannot_be_invoked(stem: &str) -> bool {
+    ENTRIES.get(stem).is_some_and(|entry| !entry.can_be_invoked)
 }
 
 impl Form {

@@ -69,7 +69,8 @@ fn declare_metadata(text: &str, id: u64, mut lexer: Lexer<'_>) -> Declaration {
     let Ok(id) = u32::try_from(id) else { return Declaration::Nothing };
     lexer.next();
     let mut token = lexer.next();
-    if token.kind == TokenKind::Word && &text[token.span] == "distinct" {
+    let distinct = token.kind == TokenKind::Word && &text[token.span] == "distinct";
+    if distinct {
         token = lexer.next();
     }
     let kind = match token.kind {
@@ -77,7 +78,7 @@ fn declare_metadata(text: &str, id: u64, mut lexer: Lexer<'_>) -> Declaration {
         TokenKind::MetadataName => MetadataKind::from_keyword(&text[token.span][1..]),
         _ => None,
     };
-    Declaration::Metadata { id, kind: kind.unwrap_or(MetadataKind::Invalid) }
+    Declaration::Metadata { id, kind: kind.unwrap_or(MetadataKind::Invalid), distinct }
 }
 
 impl Parser<'_> {
