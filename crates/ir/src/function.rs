@@ -117,7 +117,7 @@ impl Function {
     /// The first instruction that is neither a `phi` nor a debug record.
     pub fn first_non_phi(&self, block: Block) -> Option<Inst> {
         let mut insts = self[block].insts.iter().copied();
-        insts.find(|&inst| !matches!(self[inst].opcode, Opcode::Phi | Opcode::DebugRecord))
+        insts.find(|&inst| self[inst].opcode != Opcode::Phi && !self.is_debug(inst))
     }
 
     /// With its `%`.
@@ -208,7 +208,7 @@ impl Function {
         suffix.is_some_and(|suffix| suffix.is_empty() || suffix.starts_with('.'))
     }
 
-    /// A debug record, or a call of the intrinsic that stood for one up to LLVM 18.
+    /// A debug record, or a call of `llvm.dbg.*`, which LLVM reads as one from release 19 on.
     pub fn is_debug(&self, inst: Inst) -> bool {
         self[inst].opcode == Opcode::DebugRecord || self.calls(inst, "llvm.dbg")
     }

@@ -92,7 +92,7 @@ impl Segments {
                 let barrier = barriers.get(&inst).copied().or(is_end.then_some((Kind::End, false)));
                 let Some((kind, lacks_save)) = barrier else {
                     of_inst[inst] = Some(current);
-                    is_reusable &= function[inst].opcode == Opcode::DebugRecord;
+                    is_reusable &= function.is_debug(inst);
                     continue;
                 };
                 let before = current;

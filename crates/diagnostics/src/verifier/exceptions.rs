@@ -64,17 +64,18 @@ enum Edge {
 }
 
 fn edge_kind(cx: &FunctionContext<'_>, terminator: Inst, is_last: bool, label: &Operand) -> Edge {
-    let data = &cx.function[terminator];
-    let is_listed = || {
-        let rest = cx.text(ir::Span::new(label.span.end, data.span.end));
-        parser::tokens(rest).any(|token| token.kind == parser::TokenKind::RightBracket)
-    };
-    match data.opcode {
+    match cx.function[terminator].opcode {
         Opcode::Invoke | Opcode::CleanupRet if is_last => Edge::Unwind,
-        Opcode::CatchSwitch if is_last && !is_listed() => Edge::Unwind,
+        Opcode::CatchSwitch if is_last && !is_listed(cx, terminator, label) => Edge::Unwind,
         Opcode::CatchSwitch => Edge::Handler,
         _ => Edge::Ordinary,
     }
+}
+
+/// Whether a label of a `catchswitch` stands between its brackets.
+fn is_listed(cx: &FunctionContext<'_>, catchswitch: Inst, label: &Operand) -> bool {
+    let rest = cx.text(ir::Span::new(label.span.end, cx.function[catchswitch].span.end));
+    parser::tokens(rest).any(|token| token.kind == parser::TokenKind::RightBracket)
 }
 
 fn check_edge(
@@ -124,7 +125,8 @@ fn check_pad(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink) {
     } else if function.entry() == Some(data.block) {
         report(data.opcode_span, &format!("`{opcode}` cannot be in the entry block"));
     }
-    if opcode == Opcode::CatchSwitch && cx.text(data.span).replace(' ', "").contains("[]") {
+    let is_handler = |it: &Operand| it.role == Role::Successor && is_listed(cx, pad, it);
+    if opcode == Opcode::CatchSwitch && !operands.iter().any(is_handler) {
         report(data.opcode_span, "a `catchswitch` needs at least one handler");
     }
     if opcode != Opcode::LandingPad {

@@ -108,7 +108,7 @@ fn particular_fault(
 ) -> Option<(Span, String)> {
     let function = cx.function;
     let (callee, arguments) = (function.operands(call)[0].span, function.arguments(call));
-    let has_bundle = |tag| function.bundles(call).iter().any(|bundle| bundle.tag.as_str() == tag);
+
     let alignment = |argument: &Operand| {
         let bytes = function.as_unsigned(argument.value)?;
         (bytes != 0 && !bytes.is_power_of_two())
@@ -142,13 +142,14 @@ fn particular_fault(
         ("masked.load", [_, bytes, _, _]) | ("masked.store", [_, _, bytes, _]) => {
             return alignment(bytes);
         }
-        ("experimental.guard" | "experimental.deoptimize", _) if !has_bundle("deopt") => {
+        ("experimental.guard" | "experimental.deoptimize", _)
+            if function.bundle(call, "deopt").is_none() =>
+        {
             "needs a `\"deopt\"` bundle"
         }
         ("call.preallocated.arg", _)
-            if !has_attribute(
-                cx,
-                call,
+            if !cx.module.has_attribute(
+                function.attributes(call),
                 AttributePosition::Function,
                 AttributeKind::Preallocated,
             ) =>
@@ -170,15 +171,6 @@ fn particular_fault(
         _ => return None,
     };
     Some((callee, fault.into()))
-}
-
-fn has_attribute(
-    cx: &FunctionContext<'_>,
-    call: Inst,
-    position: AttributePosition,
-    kind: AttributeKind,
-) -> bool {
-    cx.module.has_attribute(cx.function.attributes(call), position, kind)
 }
 
 /// A cast of one may count as one.

@@ -109,7 +109,7 @@ fn return_fault(cx: &FunctionContext<'_>, call: Inst) -> Option<(Span, &'static 
     let function = cx.function;
     let block = &function[function[call].block].insts;
     let following = block[block.partition_point(|&inst| inst <= call)..].iter().copied();
-    let mut following = following.filter(|&inst| function[inst].opcode != Opcode::DebugRecord);
+    let mut following = following.filter(|&inst| !function.is_debug(inst));
     let (mut next, mut result) = (following.next()?, function[call].result);
     if function[next].opcode == Opcode::BitCast && Some(function.operand(next, 0)) == result {
         (result, next) = (function[next].result, following.next()?);

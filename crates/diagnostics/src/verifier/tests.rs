@@ -1,9 +1,13 @@
 //! Each case of `rejected.txt` is a heading with a code and the text that it marks, then a module.
+//! In `accepted.txt`, the heading is a release that accepts the module, and why.
 
 use db::Document;
 
-fn cases() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
-    include_str!("rejected.txt").split("== ").skip(1).map(|case| {
+const ACCEPTED: &str = include_str!("accepted.txt");
+const REJECTED: &str = include_str!("rejected.txt");
+
+fn cases(text: &str) -> impl Iterator<Item = (&str, &str, &str)> {
+    text.split("== ").skip(1).map(|case| {
         let (heading, module) = case.split_once('\n').unwrap();
         let (code, marked) = heading.split_once(' ').unwrap();
         (code, marked, module)
@@ -13,7 +17,7 @@ fn cases() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
 #[test]
 fn each_mistake_is_one_error_in_its_place() {
     let mut faults = String::new();
-    for (code, marked, module) in cases() {
+    for (code, marked, module) in cases(REJECTED) {
         let found = crate::check(&Document::new(module.to_owned()));
         let errors = found.iter().filter(|diagnostic| diagnostic.is_error());
         let errors: Vec<_> = errors.map(|error| (error.code, &module[error.span])).collect();
@@ -28,8 +32,25 @@ fn each_mistake_is_one_error_in_its_place() {
 #[ignore = "needs LLVM"]
 fn needs_llvm_rejects_each_mistake_too() {
     let is_accepted = |module: &&str| test_support::llvm::verify(22, module).is_ok();
-    let accepted: Vec<_> = cases().map(|(_, _, module)| module).filter(is_accepted).collect();
+    let accepted: Vec<_> =
+        cases(REJECTED).map(|(_, _, module)| module).filter(is_accepted).collect();
     assert!(accepted.is_empty(), "{}", accepted.join("\n"));
+}
+
+#[test]
+fn what_only_looks_like_a_mistake_is_no_error() {
+    for (_, why, module) in cases(ACCEPTED) {
+        let found = crate::check(&Document::new(module.to_owned()));
+        assert!(!found.iter().any(|it| it.is_error()), "{why}\n{found:#?}");
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn needs_llvm_accepts_those_too() {
+    for (release, why, module) in cases(ACCEPTED) {
+        test_support::llvm::verify(release.parse().unwrap(), module).expect(why);
+    }
 }
 
 #[test]

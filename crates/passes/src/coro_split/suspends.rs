@@ -82,11 +82,10 @@ impl Part<'_> {
         let switch = editor.terminator(tail)?;
         let is_sole_user =
             matches!(self.plan.uses.of(editor.result(suspend)), [only] if only.inst == switch);
-        let follows = editor[tail].insts.iter().all(|&inst| {
-            inst == switch
-                || !self.plan.is_original(inst)
-                || function[inst].opcode == Opcode::DebugRecord
-        });
+        let follows = editor[tail]
+            .insts
+            .iter()
+            .all(|&inst| inst == switch || !self.plan.is_original(inst) || function.is_debug(inst));
         let target = branch_taken(editor, switch, suspended).filter(|_| is_sole_user && follows)?;
         let is_from_tail =
             |value| editor.as_inst(value).is_some_and(|inst| editor[inst].block == tail);

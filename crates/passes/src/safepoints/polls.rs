@@ -89,7 +89,7 @@ fn entry_site(function: &Function) -> Option<Inst> {
             || intrinsics.iter().any(|intrinsic| function.calls(inst, intrinsic))
     };
     let rest = &insts[insts.iter().rposition(stays).map_or(0, |last| last + 1)..];
-    rest.iter().copied().find(|&inst| function[inst].opcode != Opcode::DebugRecord)
+    rest.iter().copied().find(|&inst| !function.is_debug(inst))
 }
 
 /// Every cycle has an edge that goes back in reverse postorder, even an irreducible one.

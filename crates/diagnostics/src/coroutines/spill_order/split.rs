@@ -38,7 +38,7 @@ pub(super) fn written_spills(
             }
             (Opcode::Load, [address]) if spills.is_empty() && slot(address.value).is_some() => {}
             (Opcode::GetElementPtr, _) if function[inst].result.and_then(slot).is_some() => {}
-            (opcode, _) if opcode == Opcode::DebugRecord || opcode.is_pad() => {}
+            (opcode, _) if function.is_debug(inst) || opcode.is_pad() => {}
             _ => break,
         }
     }
