@@ -111,7 +111,13 @@ fn wanted_node(owner: Kind, field: &str, held: Kind) -> Option<&'static str> {
             );
             (is_local_scope || is_type || is_outer, "a scope")
         }
-        ("file", Kind::Module) => return None,
+        // LLVM does not look at these.
+        (
+            "file",
+            Kind::Module | Kind::CommonBlock | Kind::LexicalBlock | Kind::LexicalBlockFile,
+        )
+        | ("file" | "elements", Kind::ImportedEntity)
+        | ("templateParams", Kind::GlobalVariable) => return None,
         ("file", _) => (held == Kind::File, "a `!DIFile`"),
         ("inlinedAt", _) => (held == Kind::Location, "a `!DILocation`"),
         ("type", Kind::Subprogram) => (held == Kind::SubroutineType, "a `!DISubroutineType`"),
