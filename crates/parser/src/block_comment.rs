@@ -34,11 +34,30 @@ pub fn predecessors(comment: &str) -> Option<Predecessors> {
     })
 }
 
-/// The digits of `; <label>:7`.
+/// The digits of the `; <label>:7` with which `comment` starts.
 pub fn number(comment: &str) -> Option<Span> {
-    let start = comment.find(NUMBER)? + NUMBER.len();
-    let digits = comment[start..].bytes().take_while(u8::is_ascii_digit).count();
+    let rest = comment.trim_start().strip_prefix(NUMBER)?;
+    let (start, digits) =
+        (comment.len() - rest.len(), rest.bytes().take_while(u8::is_ascii_digit).count());
     (digits > 0).then(|| (start..start + digits).into())
+}
+
+/// Whether LLVM wrote all of `comment`, so that it can go with its block.
+pub fn is_generated(comment: &str) -> bool {
+    let rest = match number(comment) {
+        Some(digits) => comment[digits.end as usize..].trim_start_matches(':'),
+        None => comment,
+    }
+    .trim();
+    rest.is_empty() || predecessors(rest).is_some_and(|list| list.span.len() as usize == rest.len())
+}
+
+/// Each block that `comment` names, however its author has annotated the list.
+pub fn blocks(comment: &str) -> impl Iterator<Item = Span> {
+    let list = comment.split_once("preds =").map_or("", |(_, list)| list);
+    let names = tokens(list).filter(|it| it.kind == TokenKind::Local);
+    let offset = (comment.len() - list.len()) as u32;
+    number(comment).into_iter().chain(names.map(move |it| it.span.shifted(offset)))
 }
 
 /// The comment for a block with these predecessors, one for each edge.
@@ -60,4 +79,22 @@ fn the_authors_words_are_no_part_of_the_list() {
     );
     assert_eq!(&comment[number(comment).unwrap()], "12");
     assert!(predecessors("; the preds = %a").is_none());
+}
+
+#[test]
+fn a_comment_with_any_word_of_the_author_is_the_authors() {
+    for comment in ["; <label>:7", "; <label>:7:   ; preds = %1, %a ", "; No predecessors!"] {
+        assert!(is_generated(comment), "{comment}");
+    }
+    for comment in
+        ["; see ; <label>:7", "; <label>:7: hot", "; preds = %a (hot)", "; hot ; preds = %a"]
+    {
+        assert!(!is_generated(comment), "{comment}");
+    }
+}
+
+#[test]
+fn an_annotated_list_still_names_its_blocks() {
+    let comment = "; loop header, preds = %a (entry), %b";
+    assert_eq!(blocks(comment).map(|it| &comment[it]).collect::<Vec<_>>(), ["%a", "%b"]);
 }

@@ -186,16 +186,27 @@ pub(super) fn refresh_label_comment(line: &str, new: &Statement<'_>) -> String {
 /// What the author added to a comment of a label.
 pub(super) fn without_label_note(line: &str) -> &str {
     let Some(note) = predecessor_note(line).or(block_comment::number(line)) else { return line };
-    let (head, tail) = (&line[..note.start as usize], &line[note.end as usize..]);
-    let is_llvms = head.trim().is_empty() || block_comment::number(line).is_some();
-    match tail.find(';') {
-        _ if !is_llvms => head.trim_end(),
-        Some(start) => &tail[start..],
-        None if tail.trim_matches([' ', '\t', ':']).is_empty() => "",
-        None => line,
+    let (head, tail) = line.split_at(note.end as usize);
+    match (block_comment::is_generated(head), tail.trim_start_matches([' ', '\t', ':'])) {
+        (true, tail) if tail.is_empty() || tail.starts_with(';') => tail,
+        (false, "") => line[..note.start as usize].trim_end(),
+        _ => line,
     }
 }
 
 fn predecessor_note(line: &str) -> Option<Span> {
     block_comment::predecessors(line).map(|list| list.span)
+}
+
+#[test]
+fn no_word_of_the_author_goes_with_a_note() {
+    for (line, left) in [
+        ("; <label>:7:  ; preds = %a", ""),
+        ("; preds = %a ; hot", "; hot"),
+        ("; hot ; preds = %a", "; hot"),
+        ("; <label>:7 hot ; preds = %a", "; <label>:7 hot"),
+        ("; hot ; preds = %a only", "; hot ; preds = %a only"),
+    ] {
+        assert_eq!(without_label_note(line), left);
+    }
 }

@@ -51,9 +51,7 @@ impl Scope<'_> {
         let mut spans = Vec::new();
         for index in block_indices(function, range) {
             for comment in self.label_comments(function, index) {
-                let text = &self.text[comment.range()];
-                let listed = block_comment::predecessors(text).into_iter().flat_map(|it| it.names);
-                let names = block_comment::number(text).into_iter().chain(listed);
+                let names = block_comment::blocks(&self.text[comment.range()]);
                 spans.extend(names.map(|span| span.shifted(comment.start)));
             }
         }

@@ -6,7 +6,6 @@
 pub(crate) mod addresses;
 mod names;
 mod output;
-
 mod statements;
 
 use std::fmt::Write;
@@ -135,11 +134,7 @@ impl Printer<'_> {
         let removed = self.survives[..index].iter().rev().take_while(|&&alive| !alive).count();
         for gone in &self.statements.all[index - removed..index] {
             for comment in comments(self.source, gone.lead.cover(gone.trail)) {
-                let text = &self.source[comment];
-                let is_about_block = block_comment::number(text).is_some()
-                    || block_comment::predecessors(text)
-                        .is_some_and(|it| it.span.len() == comment.len());
-                if !is_about_block {
+                if !block_comment::is_generated(&self.source[comment]) {
                     self.comment_line(comment);
                 }
             }

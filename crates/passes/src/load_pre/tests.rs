@@ -34,6 +34,16 @@ define i32 @f(ptr %a, ptr %b, ptr noalias %own, i64 %i) {{
 }
 
 #[test]
+fn a_comment_that_quotes_an_old_label_outlives_its_load() {
+    let module = "define i32 @f(ptr %p) {
+  store i32 1, ptr %p
+  %v = load i32, ptr %p ; see ; <label>:7
+  ret i32 %v
+}";
+    assert!(apply(&PASS, module).contains("\n  ; see ; <label>:7\n  ret i32 1\n"));
+}
+
+#[test]
 fn what_cannot_write_the_bytes_is_passed() {
     for between in [
         "store i32 1, ptr %slot",
