@@ -18,7 +18,7 @@ enum Section {
 }
 
 impl Document {
-    /// The edits that add `items`, each the whole text of one with `\n` for its line ends.
+    /// The edits that add `items`, each the whole text of one, with the document's line ends.
     pub fn additions<'a>(&self, items: impl IntoIterator<Item = &'a str>) -> Vec<Edit> {
         let newline = self.line_ending();
         let with_section = |text| (Section::of(&parser::declare(text, &self.module)), text);
@@ -26,9 +26,10 @@ impl Document {
         items.sort_by_key(|&(section, _)| section);
         let add_section = |items: &[(Section, &str)]| {
             let section = items[0].0;
-            let is_spaced = items.iter().any(|(_, text)| text.contains('\n'));
+            let has_bodies =
+                section == Section::Functions && items.iter().any(|(_, text)| text.contains('\n'));
             let texts: Vec<_> = items.iter().map(|&(_, text)| text).collect();
-            let text = texts.join(if is_spaced { "\n\n" } else { "\n" });
+            let text = texts.join(if has_bodies { "\n\n" } else { "\n" });
             let (at, text) = match self.predecessor(section) {
                 Some(item) if section != Section::Functions && self.section(item) == section => {
                     (self.end_of_last_line(item), format!("\n{text}"))
@@ -36,16 +37,24 @@ impl Document {
                 Some(item) => (self.end_of_last_line(item), format!("\n\n{text}")),
                 None => (self.top(), format!("{text}\n\n")),
             };
-            Edit::new(Span::empty(at), text.replace('\n', newline))
+            Edit::new(Span::empty(at), text.replace("\r\n", "\n").replace('\n', newline))
         };
         items.chunk_by(|first, second| first.0 == second.0).map(add_section).collect()
     }
 
-    /// After the item's code and any `;` comment on that line, before the line's end.
+    /// After the item's code and any comments that start on that line, before the line's end.
     pub fn end_of_last_line(&self, item: Item) -> u32 {
         let parsed = self.parse(item);
-        let rest = parsed.text[parsed.span.end as usize..].lines().next().unwrap_or_default();
-        item.span.start + parsed.span.end + if rest.contains("/*") { 0 } else { rest.len() as u32 }
+        let rest = &parsed.text[parsed.span.end as usize..];
+        let next = |end: usize| rest.len() - rest[end..].trim_start_matches([' ', '\t']).len();
+        let mut end = next(0);
+        for token in parser::tokens(rest) {
+            if token.kind != TokenKind::Comment || token.span.start as usize != end {
+                break;
+            }
+            end = next(token.span.end as usize);
+        }
+        item.span.start + parsed.span.end + end as u32
     }
 
     fn predecessor(&self, section: Section) -> Option<Item> {
@@ -65,15 +74,15 @@ impl Document {
     fn top(&self) -> u32 {
         let mut starts = self.items().map(|item| (item, self.parse(item).span));
         let Some((item, code)) = starts.find(|(_, code)| !code.is_empty()) else { return 0 };
-        let start = item.span.start + code.start;
-        let above = self.slice(Span::new(0, start));
-        let lines = above.split_inclusive('\n').rev().take_while(|line| line.starts_with(';'));
-        let comment: usize = lines.map(str::len).sum();
-        if above[..above.len() - comment].trim().is_empty() {
-            start
-        } else {
-            start - comment as u32
-        }
+        let code = Span::empty(item.span.start + code.start);
+        let above = self.slice(Span::new(0, code.start));
+        let spans: Vec<_> = parser::tokens(&above).map(|token| token.span).chain([code]).collect();
+        let is_parted =
+            |pair: &&[Span]| above[Span::new(pair[0].end, pair[1].start)].matches('\n').count() > 1;
+        let after_gap = spans.windows(2).rfind(is_parted).map(|pair| pair[1]);
+        let summary =
+            || spans.iter().copied().find(|&span| above[span].starts_with("; Function Attrs:"));
+        after_gap.or_else(summary).unwrap_or(code).start
     }
 
     fn section(&self, item: Item) -> Section {
@@ -98,14 +107,43 @@ impl Section {
     }
 }
 
-#[test]
-fn each_kind_joins_its_own_and_the_opening_comment_stays_first() {
-    let text =
-        "; RUN: true\r\n\r\n; About f.\r\ndefine void @f() { ret void } ; done\r\n!0 = !{}\r\n";
-    let added = ["!1 = !{}", "declare void @g()", "%t = type {}"];
-    let mut edits = Document::new(text.to_owned()).additions(added);
-    edits.sort_by_key(|edit| edit.span);
-    let expected = "; RUN: true\n\n%t = type {}\n\n; About f.\ndefine void @f() { ret void } ; done\n\n\
-                    declare void @g()\n!0 = !{}\n!1 = !{}\n";
-    assert_eq!(Edit::apply(text, &edits), expected.replace('\n', "\r\n"));
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn added(text: &str, items: &[&str]) -> String {
+        let mut edits = Document::new(text.to_owned()).additions(items.iter().copied());
+        edits.sort_by_key(|edit| edit.span);
+        Edit::apply(text, &edits)
+    }
+
+    #[test]
+    fn each_kind_joins_its_own_with_the_files_line_ends() {
+        let text = "; RUN: true\n\n; About f.\ndefine void @f() { ret void } ; done\n!0 = !{}\n";
+        let items = ["!1 = !{\r\n}", "!2 = !{\n}", "declare void @g()", "%t = type {}"];
+        let expected = "; RUN: true\n\n%t = type {}\n\n; About f.\ndefine void @f() { ret void } ; done\n\n\
+                        declare void @g()\n!0 = !{}\n!1 = !{\n}\n!2 = !{\n}\n";
+        assert_eq!(added(&text.replace('\n', "\r\n"), &items), expected.replace('\n', "\r\n"));
+    }
+
+    #[test]
+    fn nothing_goes_into_an_opening_comment() {
+        for (above, below) in [
+            ("/* Notes\n\n; more */\n", ""),
+            ("\u{feff}; RUN: a\n; RUN: b\n", ""),
+            ("; RUN: a\n", "; Function Attrs: cold\n"),
+        ] {
+            let text = format!("{above}{below}declare void @f()\n");
+            let expected = format!("{above}%t = type {{}}\n\n{below}declare void @f()\n");
+            assert_eq!(added(&text, &["%t = type {}"]), expected);
+        }
+    }
+
+    #[test]
+    fn a_trailing_comment_stays_with_its_item() {
+        for comment in [" ; see tests/*.c", " /* one\ntwo */ ; three", " "] {
+            let text = format!("!0 = !{{}}{comment}\n; next\n");
+            assert_eq!(added(&text, &["!1 = !{}"]), text.replace("; next", "!1 = !{}\n; next"));
+        }
+    }
 }
