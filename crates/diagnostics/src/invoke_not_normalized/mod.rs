@@ -236,6 +236,25 @@ thrown:
     }
 
     #[test]
+    fn a_pad_below_a_debug_record_is_not_turned_into_a_phi() {
+        let text = function(
+            "
+  invoke i64 @work() to label %next unwind label %thrown
+next:
+  invoke i64 @work() to label %done unwind label %thrown
+done:
+  ret i64 0
+thrown:
+  call void @llvm.dbg.value(metadata i32 0, metadata !{}, metadata !DIExpression())
+  %pad = landingpad i32 cleanup
+  resume i32 %pad",
+        );
+        let found = crate::check(&db::Document::new(text));
+        let fixes: Vec<_> = found.iter().map(|it| (it.code, it.fixes.len())).collect();
+        assert_eq!(fixes, [(super::RULE.code, 0); 2]);
+    }
+
+    #[test]
     fn shared_destinations_of_ordinary_invokes_are_split() {
         let text = function(
             r#"

@@ -51,6 +51,11 @@ impl<'a> Splitter<'a> {
     pub(super) fn split_pad(&self, pad: Inst) -> Option<Vec<Edit>> {
         let (cx, function) = (self.cx, self.cx.function);
         let (data, newline) = (&function[pad], parser::line_ending(cx.item.text));
+        // No `phi` may follow a debug record.
+        function[data.block]
+            .insts
+            .get(function.phis(data.block).count())
+            .filter(|&&it| it == pad)?;
         let definition = Span::new(data.opcode_span.start, data.span.end);
         let (mut edits, mut entries) = (Vec::new(), Vec::new());
         for &from in cx.cfg().predecessors(data.block) {
