@@ -1,6 +1,8 @@
 //! Attributes that a function's header loses.
 
+use db::{Document, Item};
 use ir::{Attribute, AttributeKind, AttributePosition, Declaration, Span};
+use rustc_hash::FxHashMap;
 
 use super::{Editor, ModuleEditor};
 
@@ -36,13 +38,12 @@ impl ModuleEditor<'_> {
     fn group_without(&mut self, id: u32, goes: impl Fn(&Attribute) -> bool) -> Option<String> {
         let document = self.document;
         document.module().attribute_group(id)?.iter().find(|member| goes(member))?;
-        // Several lines may add up to one group.
-        let lines = document.items().filter_map(|item| match document.declaration(item) {
-            Declaration::AttributeGroup(own, members) if *own == id => Some((item, members)),
-            _ => None,
-        });
+        let lines = self.group_lines.get_or_init(|| group_lines(document));
         let mut kept = Vec::new();
-        for (item, members) in lines {
+        for &item in &lines[&id] {
+            let Declaration::AttributeGroup(_, members) = document.declaration(item) else {
+                continue;
+            };
             let spans = members.iter().filter(|member| !goes(member)).map(|member| member.span);
             kept.extend(spans.map(|span| document.slice(span.shifted(item.span.start))));
         }
@@ -51,4 +52,15 @@ impl ModuleEditor<'_> {
             _ => format!("#{}", self.add_attribute_group(&kept.join(" "))),
         })
     }
+}
+
+/// Several lines may add up to one group.
+fn group_lines(document: &Document) -> FxHashMap<u32, Vec<Item>> {
+    let mut lines = FxHashMap::<_, Vec<_>>::default();
+    for item in document.items() {
+        if let Declaration::AttributeGroup(id, _) = *document.declaration(item) {
+            lines.entry(id).or_default().push(item);
+        }
+    }
+    lines
 }

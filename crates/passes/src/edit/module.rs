@@ -27,6 +27,8 @@ pub(crate) struct ModuleEditor<'a> {
     is_reserved: FxHashSet<Symbol>,
     /// The attribute groups that were added, by their members.
     groups: FxHashMap<String, u32>,
+    /// The items that define each of the document's attribute groups.
+    pub(super) group_lines: OnceCell<FxHashMap<u32, Vec<Item>>>,
 }
 
 /// How the document writes what a pass adds to it.
@@ -55,6 +57,7 @@ impl<'a> ModuleEditor<'a> {
             reserved: Vec::new(),
             is_reserved: FxHashSet::default(),
             groups: FxHashMap::default(),
+            group_lines: OnceCell::new(),
         }
     }
 
