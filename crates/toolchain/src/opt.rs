@@ -1,8 +1,6 @@
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use ir::PointerStyle;
-
 use crate::process::{self, Finished};
 use crate::{Error, Limits, PassInfo, report};
 
@@ -110,7 +108,7 @@ impl Opt {
 
     pub(crate) fn common_arguments(&self, module: &str) -> Vec<&str> {
         // LLVM 14 reads `ptr` only when told to; later releases look at the file.
-        let is_opaque = || parser::pointer_style(module) == Some(PointerStyle::Opaque);
+        let is_opaque = || parser::tokens(module).any(|token| &module[token.span] == "ptr");
         let opaque = (self.release == 14 && is_opaque()).then_some("-opaque-pointers");
         self.extra_arguments.iter().map(String::as_str).chain(opaque).collect()
     }
@@ -134,4 +132,11 @@ impl Opt {
 /// LLVM's lexer does not skip a byte-order mark.
 pub(crate) fn without_bom(module: &str) -> &str {
     module.trim_start_matches('\u{feff}')
+}
+
+#[test]
+fn release_14_is_told_of_any_opaque_pointer() {
+    let opt = Opt::new("opt".into(), "14.0.6".into(), 14);
+    assert_eq!(opt.common_arguments("declare void @f(i32*, ptr)"), ["-opaque-pointers"]);
+    assert!(opt.common_arguments("declare void @ptr(i32* %ptr) ; ptr").is_empty());
 }
