@@ -95,3 +95,10 @@ fn spacing(before: Token, after: Token, follows_name: bool) -> Option<&'static s
         _ => (before.span.end < after.span.start).then_some(" "),
     }
 }
+
+#[test]
+fn a_body_without_its_brace_may_follow_any_character() {
+    let document = Document::new("define void @f(z* %a) \u{e9}\n    ret void\n}".to_owned());
+    let edits = format(&document, Span::new(0, document.len()));
+    assert_eq!(edits.iter().map(|edit| &edit.text).collect::<Vec<_>>(), ["  "]);
+}

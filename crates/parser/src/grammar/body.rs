@@ -66,6 +66,7 @@ impl Parser<'_> {
             return;
         }
         let (last, name) = (self.previous, self.function.header.name);
+        let brace = (open as usize..self.text.ceil_char_boundary(open as usize + 1)).into();
         let newline = crate::line_ending(self.text);
         let rest = &self.text[last.end as usize..];
         let line_end = last.end + rest.find(['\r', '\n']).unwrap_or(rest.len()) as u32;
@@ -74,7 +75,7 @@ impl Parser<'_> {
             last,
             format!("expected `}}` after this, to end `@{name}`"),
         );
-        error.related = Some((Span::new(open, open + 1), "the body starts here".into()));
+        error.related = Some((brace, "the body starts here".into()));
         error.fix = Some((Span::empty(line_end), format!("{newline}}}")));
     }
 

@@ -169,7 +169,10 @@ impl Parser<'_> {
                 return Ok(());
             }
         }
-        self.body(self.previous.end.saturating_sub(1));
+        // Where the `{` is missing, any character may stand in its place.
+        self.body(
+            self.text.floor_char_boundary(self.previous.end.saturating_sub(1) as usize) as u32
+        );
         Ok(())
     }
 
