@@ -107,7 +107,7 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
     part::build(&plan, Role::Ramp, editor);
     if coroutine.kept().iter().any(|&memory| plan.is_copied(memory)) {
         let (name, ty) = spills::memcpy(&editor.module);
-        module.declare(name, ty);
+        module.declare(editor, name, ty)?;
     }
     Ok(true)
 }

@@ -132,12 +132,18 @@ impl<'a> ModuleEditor<'a> {
         self.add(Addition::Line(text.into()));
     }
 
-    /// Declares a function, unless the module has a global of that name.
-    pub(crate) fn declare(&mut self, name: Name, ty: Type) {
+    /// Declares a function, unless the module has. It declines if that is with another type.
+    pub(crate) fn declare(&mut self, editor: &Editor, name: Name, ty: Type) -> Result<(), Decline> {
         let signature = ty.signature().expect("a function has a function type");
+        if editor.module.global(name).is_some_and(|known| !known.value_type.matches(ty)) {
+            let why =
+                format!("it needs `@{name}` to be a `{ty}`, and the module declares it otherwise");
+            return Err(Decline::new(editor.header.name_span, why));
+        }
         if self.reserve(Symbol::Global(name)) {
             self.add(Addition::Line(signature.declaration(name)));
         }
+        Ok(())
     }
 
     /// Puts the result of [`Editor::clone_as`] after the function that the pass is running on.

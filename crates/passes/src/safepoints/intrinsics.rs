@@ -2,6 +2,7 @@
 
 use ir::{Name, Signature, Type, TypeKind, Value, ValueKind};
 
+use crate::Decline;
 use crate::edit::{Editor, ModuleEditor};
 
 #[derive(Default)]
@@ -28,8 +29,12 @@ impl Intrinsics {
         self.get(editor, "relocate", result, Signature { result, parameters, variadic: false })
     }
 
-    pub(super) fn declare(&self, module: &mut ModuleEditor<'_>) {
-        self.used.iter().for_each(|&(name, ty)| module.declare(name, ty));
+    pub(super) fn declare(
+        &self,
+        module: &mut ModuleEditor<'_>,
+        editor: &Editor,
+    ) -> Result<(), Decline> {
+        self.used.iter().try_for_each(|&(name, ty)| module.declare(editor, name, ty))
     }
 
     fn get(

@@ -83,7 +83,7 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
     let (form, intrinsics) = (Form::of(module.document), Intrinsics::default());
     let mut rewriter = Rewriter { form, bases, intrinsics, relocations: Vec::new() };
     calls.iter().for_each(|&call| rewriter.rewrite(editor, call, live.across(call)));
-    rewriter.intrinsics.declare(module);
+    rewriter.intrinsics.declare(module, editor)?;
     use_relocated_copies(editor, rewriter.relocations);
     attributes::drop_broken_promises(module, editor);
     Ok(true)

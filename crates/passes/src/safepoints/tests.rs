@@ -205,6 +205,15 @@ fn obstacles_are_named() {
     "#]].assert_eq(&reasons.concat());
 }
 
+#[test]
+fn a_wrong_declaration_of_the_statepoint_is_declined() {
+    let module = module("", "call void @pause()\nret void")
+        + "declare void @llvm.experimental.gc.statepoint.p0()";
+    expect![[r#"
+        @f: it needs `@llvm.experimental.gc.statepoint.p0` to be a `token (i64, i32, ptr, i32, i32, ...)`, and the module declares it otherwise
+    "#]].assert_eq(&declined(&PASS, &module));
+}
+
 mod needs_llvm {
     use test_support::batches;
     use test_support::llvm;
