@@ -81,7 +81,10 @@ fn rename_local(scope: &Scope<'_>, value: Value, new: Name) -> Result<Vec<Edit>,
         let edit = match &scope.text[mention.span.range()] {
             "" if local == value => write_definition(scope, function, value, new),
             "" => continue,
-            old if old.starts_with('%') => Edit::new(mention.span, format!("%{name}")),
+            old if old.starts_with('%') => Edit::new(
+                mention.span,
+                parser::kept_apart(&scope.text, mention.span, &format!("%{name}")),
+            ),
             _ => Edit::new(mention.span, name.to_string()),
         };
         edits.push(Edit { span: edit.span.shifted(scope.start), ..edit });
@@ -149,6 +152,7 @@ fn rename_symbol(document: &Document, old: Symbol, name: Name) -> Result<Vec<Edi
                 }
                 None => return None,
             };
+            let text = parser::kept_apart(&scope.text, mention.span, &text);
             (!mention.span.is_empty()).then(|| Edit::new(mention.span.shifted(scope.start), text))
         };
         scope.mentions(scope.whole()).into_iter().filter_map(edit).collect()

@@ -30,7 +30,7 @@ impl<'a> Output<'a> {
         for (at, text) in patches {
             if cursor <= at.start && at.end <= span.end {
                 self.copy(Span::new(cursor, at.start));
-                self.text.push_str(text);
+                self.text.push_str(&parser::kept_apart(self.source, *at, text));
                 cursor = at.end;
             }
         }

@@ -44,6 +44,16 @@ fn a_comment_that_quotes_an_old_label_outlives_its_load() {
 }
 
 #[test]
+fn a_replaced_operand_stays_apart_from_its_neighbours() {
+    let module = "define i32 @f(ptr %p) {
+  store i32 7, ptr %p
+  %1 = load i32, ptr %p
+  %x = add i32%1, %1ret i32 %x
+}";
+    assert!(apply(&PASS, module).contains("add i32 7, 7 ret i32 %x"));
+}
+
+#[test]
 fn what_cannot_write_the_bytes_is_passed() {
     for between in [
         "store i32 1, ptr %slot",
