@@ -38,7 +38,7 @@ pub fn parser(text: &str) {
     ide::classify_names(&document, all);
     ide::implicit_numbers(&document, all);
     ide::predecessors(&document, all);
-    ide::frames(&document, None);
+    preview::frames::frames(&document, None);
     let mut rng = rng_for(text);
     for _ in 0..4 {
         let at = some_range(text, &mut rng).start as u32;

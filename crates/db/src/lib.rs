@@ -10,6 +10,7 @@ mod edit;
 mod index;
 mod memo;
 mod placement;
+mod search;
 mod splitting;
 mod text;
 mod unit;

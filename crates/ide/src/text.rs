@@ -1,4 +1,4 @@
-//! Plain text as the features show it: on one line, cut short, counted and searched.
+//! Plain text as the features show it: on one line, cut short and searched.
 
 use parser::TokenKind;
 
@@ -26,17 +26,4 @@ pub(crate) fn shorten(text: &str, characters: usize) -> String {
 pub fn holds_in_order(text: &str, query: &str) -> bool {
     let mut rest = text.bytes();
     query.bytes().all(|wanted| rest.any(|byte| byte.eq_ignore_ascii_case(&wanted)))
-}
-
-/// Such as `1 use`, `3 uses` or `2 passes`.
-pub(crate) fn counted(count: u64, noun: &str) -> String {
-    match count {
-        1 => format!("1 {noun}"),
-        _ if noun.ends_with('s') => format!("{count} {noun}es"),
-        _ => format!("{count} {noun}s"),
-    }
-}
-
-pub(crate) fn bytes(count: u64) -> String {
-    counted(count, "byte")
 }

@@ -1,7 +1,7 @@
 //! Previews and steps as plain text: a diff, with the verdict in `#` lines above it.
 
 use diagnostics::Diagnostic;
-use ide::{Preview, Step, Steps, unified_diff};
+use preview::{Preview, Step, Steps, unified_diff};
 
 pub(crate) fn preview(file: &str, preview: &Preview) -> String {
     let (before, after) = (preview.before.text(), preview.after.text());

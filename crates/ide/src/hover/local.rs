@@ -2,11 +2,12 @@
 
 use analysis::{Cfg, Dominators, Loops};
 use ir::{Block, Function, Role, Value, ValueKind};
+use preview::plural::counted;
 use rustc_hash::FxHashSet;
 
 use crate::markdown::{Markdown, code};
 use crate::names::Scope;
-use crate::text::{counted, shorten};
+use crate::text::shorten;
 
 const MAX_BLOCKS: usize = 16;
 const MAX_STATEMENT: usize = 400;

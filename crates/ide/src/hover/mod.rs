@@ -1,6 +1,7 @@
 //! Hovers. This file finds what is under the cursor; the others say what there is to say of it.
 
 mod float;
+mod frame;
 mod load;
 mod local;
 mod source;
@@ -17,7 +18,7 @@ use crate::markdown::Markdown;
 use crate::names::{Mention, Scope, Target};
 
 /// What the analyses add to a hover in a function's definition, in this order.
-const ABOUT_CODE: &[fn(&Site<'_>, &mut Markdown)] = &[crate::frames::hover, load::hover];
+const ABOUT_CODE: &[fn(&Site<'_>, &mut Markdown)] = &[frame::hover, load::hover];
 
 pub struct Hover {
     pub span: Span,
@@ -30,7 +31,7 @@ pub struct HoverContext {
     /// Where the document is, for debug information that gives only a relative path.
     pub folder: Option<PathBuf>,
     /// What `opt` makes of the coroutines in this version of the document.
-    pub frames: Option<Arc<crate::FrameConfirmation>>,
+    pub frames: Option<Arc<preview::frames::FrameConfirmation>>,
 }
 
 /// A place in a function's definition.
@@ -76,7 +77,7 @@ fn describe(scope: &Scope<'_>, mention: Mention, context: &HoverContext, out: &m
             symbol::hover(scope.document, symbol, context, out);
             if let Symbol::Type(name) = symbol {
                 let ty = Type::new(TypeKind::Named(name));
-                crate::frames::hover_on_type(scope.document, ty, out);
+                frame::hover_on_type(scope.document, ty, out);
             }
         }
         _ => {}

@@ -3,13 +3,14 @@
 use db::Document;
 use ir::{Module, Name, Symbol, Type, TypeKind};
 use parser::TokenKind;
+use preview::plural::bytes;
 
 use super::{HoverContext, source};
 use crate::demangle::demangle;
 use crate::heading::heading;
 use crate::markdown::{Markdown, code};
 use crate::reference::Intrinsic;
-use crate::text::{bytes, shorten};
+use crate::text::shorten;
 
 const MAX_FIELDS: usize = 128;
 const MAX_OPERANDS: usize = 8;

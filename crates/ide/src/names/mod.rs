@@ -13,7 +13,7 @@ use parser::{Content, Token};
 use crate::text::on_one_line;
 
 pub(crate) use self::mentions::block_indices;
-pub(crate) use self::search::{items_containing, map_scopes_mentioning};
+pub(crate) use self::search::map_scopes_mentioning;
 
 /// One parsed item at its place in a document. Its methods take and give relative spans.
 #[derive(Clone)]

@@ -2,21 +2,12 @@
 
 use db::{Document, Item};
 use ir::{Name, Span, Symbol};
-use memchr::memmem;
 use rayon::prelude::*;
 
 use super::Scope;
 
-/// How much text is taken from the document at a time.
-const WINDOW: u32 = 256 << 10;
-
-/// The items whose text, comments included, holds `needle`.
-pub(crate) fn items_containing(document: &Document, needle: &str) -> Vec<Item> {
-    let everything = Span::new(0, document.len());
-    items_with_hits(document, everything, |text| {
-        memmem::find_iter(text.as_bytes(), needle).collect()
-    })
-}
+/// Up to this much text is searched on the calling thread.
+const SMALL_SEARCH: u32 = 4 << 20;
 
 /// What `work` makes of each item in `within` that may mention `symbol`, in the order of the text.
 pub(crate) fn map_scopes_mentioning<T: Send>(
@@ -26,7 +17,7 @@ pub(crate) fn map_scopes_mentioning<T: Send>(
     work: impl Fn(&Scope<'_>) -> T + Sync,
 ) -> Vec<T> {
     let spelling = symbol.to_string();
-    let mut items = items_with_hits(document, within, |text| {
+    let mut items = document.items_with_hits(within, |text| {
         let sigils = memchr::memchr_iter(spelling.as_bytes()[0], text.as_bytes());
         sigils.filter(|&at| may_spell(&text[at + 1..], &spelling[1..])).collect()
     });
@@ -38,7 +29,7 @@ pub(crate) fn map_scopes_mentioning<T: Send>(
     }
     let visit = |&item: &Item| work(&Scope::of(document, item));
     // The pool may be busy with a check, which a small search should not wait for.
-    match items.iter().map(|item| item.span.len()).sum::<u32>() < 16 * WINDOW {
+    match items.iter().map(|item| item.span.len()).sum::<u32>() < SMALL_SEARCH {
         true => items.iter().map(visit).collect(),
         false => items.par_iter().map(visit).collect(),
     }
@@ -56,24 +47,4 @@ fn may_spell(text: &str, name: &str) -> bool {
     let text = if name == "0" { text } else { text.trim_start_matches('0') };
     let goes_on = |rest: &str| name != "0" && rest.starts_with(|it: char| it.is_ascii_digit());
     text.strip_prefix(name).is_some_and(|rest| !goes_on(rest))
-}
-
-fn items_with_hits(
-    document: &Document,
-    within: Span,
-    hits: impl Fn(&str) -> Vec<usize>,
-) -> Vec<Item> {
-    let mut items: Vec<Item> = Vec::new();
-    let mut start = document.item_at(within.start).span.start;
-    while start < within.end {
-        let end = document.item_at(start.saturating_add(WINDOW).min(within.end - 1)).span.end;
-        for hit in hits(&document.slice(Span::new(start, end))) {
-            let offset = start + hit as u32;
-            if items.last().is_none_or(|last| last.span.end <= offset) {
-                items.push(document.item_at(offset));
-            }
-        }
-        start = end;
-    }
-    items
 }

@@ -23,7 +23,7 @@ pub(crate) struct Arguments {
 pub(super) fn run(arguments: Arguments) -> Result {
     let document = Document::new(Source::read(&arguments.file)?.into_text());
     let item = match &arguments.function {
-        Some(name) => document.definition(Symbol::Global(ide::function_named(&document, name))),
+        Some(name) => document.definition(Symbol::Global(preview::function_named(&document, name))),
         None if document.functions().count() > 1 => {
             return Err("the file defines several functions; choose one with --function".into());
         }

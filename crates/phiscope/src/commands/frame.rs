@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use db::Document;
-use ide::{FrameConfirmation, FrameField, FrameReport};
+use preview::frames::{FrameConfirmation, FrameField, FrameReport};
 use serde_json::json;
 use toolchain::{Limits, Opt};
 
@@ -47,9 +47,9 @@ pub(super) fn run(arguments: Arguments) -> Result {
         let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
         FrameConfirmation::run(&document, &Opt::find(Some(choice))?, &limits)
     });
-    let mut reports = ide::frames(&document, confirmation.transpose()?.as_ref());
+    let mut reports = preview::frames::frames(&document, confirmation.transpose()?.as_ref());
     if let Some(wanted) = &arguments.function {
-        let wanted = ide::function_named(&document, wanted);
+        let wanted = preview::function_named(&document, wanted);
         reports.retain(|report| report.function == wanted);
         if reports.is_empty() {
             return Err(format!("{} has no coroutine @{wanted}", arguments.file.display()).into());

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use db::Document;
-use ide::{PassRequest, Preview, Steps};
+use preview::{PassRequest, Preview, Steps};
 use serde_json::{Value, json};
 use toolchain::{Limits, Opt};
 
@@ -76,11 +76,14 @@ pub(super) fn run(arguments: Arguments) -> Result {
     let opt = opt.map(|opt| opt.with_arguments(arguments.opt_argument.clone()));
     let request = PassRequest {
         pass: &arguments.name,
-        function: arguments.function.as_deref().map(|name| ide::function_named(&document, name)),
+        function: arguments
+            .function
+            .as_deref()
+            .map(|name| preview::function_named(&document, name)),
         opt: opt.as_ref(),
         limits: Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) },
     };
-    let steps = arguments.steps.then(|| ide::steps(&document, &request)).transpose()?;
+    let steps = arguments.steps.then(|| preview::steps(&document, &request)).transpose()?;
     let is_blamed = steps.as_ref().is_some_and(|steps| steps.blamed().is_some());
     if let (Some(steps), Format::Human) = (&steps, arguments.format) {
         io::stdout().write_all(transcript::steps(steps).as_bytes())?;
@@ -88,7 +91,7 @@ pub(super) fn run(arguments: Arguments) -> Result {
         return Ok(if is_blamed { Outcome::Faulty } else { Outcome::Clean });
     }
 
-    let mut preview = ide::preview(&document, &request)?;
+    let mut preview = preview::run(&document, &request)?;
     preview.repeat(&request, arguments.runs as usize)?;
     let file = arguments.file.to_string_lossy();
     match arguments.format {
@@ -158,7 +161,7 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
         json["other_output"] = other.text().into();
     }
     if let Some(steps) = steps {
-        let step = |ide::Step { pass, change }: &ide::Step| {
+        let step = |preview::Step { pass, change }: &preview::Step| {
             let findings = findings(&change.findings, &Document::new(change.after.clone()));
             json!({ "pass": pass, "before": change.before, "after": change.after, "findings": findings })
         };

@@ -150,7 +150,7 @@ fn check_file(
     let mut found = diagnostics::check(&document);
     if let Some(opt) = opt {
         let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
-        match ide::llvm_verdict(&document, &found, opt, &limits) {
+        match preview::llvm_verdict(&document, &found, opt, &limits) {
             Ok(rejections) => found.extend(rejections),
             Err(error) => report.failures.push(format!("{name}: {error}")),
         }

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use dashmap::DashMap;
-use ide::FrameConfirmation;
+use preview::frames::FrameConfirmation;
 use tokio::task::AbortHandle;
 use tower_lsp::lsp_types::{CodeLens, Command, Url};
 
@@ -40,11 +40,11 @@ impl Confirmations {
 
 pub(super) fn lenses(server: &Server, snapshot: &Snapshot) -> Vec<CodeLens> {
     let document = &snapshot.document;
-    let mut reports = ide::frames(document, None);
+    let mut reports = preview::frames::frames(document, None);
     if reports.iter().any(|report| !report.is_split)
         && let Some(confirmation) = confirmation(server, snapshot)
     {
-        reports = ide::frames(document, Some(&confirmation));
+        reports = preview::frames::frames(document, Some(&confirmation));
     }
     let lenses = reports.iter().filter_map(|report| {
         let command = Some(Command::new(report.title()?, String::new(), None));

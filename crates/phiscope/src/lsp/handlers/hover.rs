@@ -12,7 +12,7 @@ pub(super) async fn hover(server: &Server, params: HoverParams) -> Result<Option
     let owned = server.clone();
     let answer = server.at(at, move |snapshot, offset| {
         let document = &snapshot.document;
-        let frames = ide::is_in_coroutine(document, offset)
+        let frames = preview::frames::is_in_coroutine(document, offset)
             .then(|| super::frames::confirmation(&owned, snapshot));
         let context = ide::HoverContext { folder, frames: frames.flatten() };
         let hover = ide::hover(document, offset, &context)?;

@@ -96,7 +96,7 @@ async fn calls<T: Send + 'static>(
     convert: fn(CallHierarchyItem, Vec<Range>) -> T,
 ) -> Result<Option<Vec<T>>> {
     let answer = server.with_snapshot(&function.uri, move |snapshot, _| {
-        let name = ide::function_named(&snapshot.document, &function.name);
+        let name = preview::function_named(&snapshot.document, &function.name);
         let convert = |Calls { function, sites }| {
             convert(item(snapshot, &function), sites.iter().map(|&it| snapshot.range(it)).collect())
         };

@@ -1,6 +1,6 @@
 //! Applies a pass as one undoable edit, with the user's consent where that is needed.
 
-use ide::Preview;
+use preview::Preview;
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;

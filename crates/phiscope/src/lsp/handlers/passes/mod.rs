@@ -8,8 +8,8 @@ mod toolchains;
 
 use std::sync::atomic::AtomicBool;
 
-use ide::PassRequest;
 use ir::Name;
+use preview::PassRequest;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
@@ -132,8 +132,9 @@ impl Job {
                 (job.server.settings(), &job.params);
             let uses_opt = engine.is_some() || passes::find(pass).is_none();
             let opt = uses_opt.then(|| settings.find_opt()).transpose()?;
-            let function =
-                function.as_deref().map(|name| ide::function_named(&job.snapshot.document, name));
+            let function = function
+                .as_deref()
+                .map(|name| preview::function_named(&job.snapshot.document, name));
             work(
                 &job,
                 &PassRequest { pass, function, opt: opt.as_ref(), limits: settings.limits(cancel) },
@@ -142,7 +143,7 @@ impl Job {
         run_blocking(run).await?.map_err(errors::failed)
     }
 
-    async fn preview(&self) -> Result<ide::Preview> {
-        self.run(|job, request| ide::preview(&job.snapshot.document, request)).await
+    async fn preview(&self) -> Result<preview::Preview> {
+        self.run(|job, request| preview::run(&job.snapshot.document, request)).await
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use db::Document;
-use ide::{Excerpt, Preview};
+use preview::{Excerpt, Preview};
 use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::Notification;
@@ -118,8 +118,8 @@ pub(super) fn message(preview: &Preview) -> String {
 
 pub(super) async fn steps(job: Job) -> Result<Value> {
     let report = job.run(|job, request| {
-        let steps = ide::steps(&job.snapshot.document, request)?;
-        let step = |ide::Step { pass, change }: &ide::Step| {
+        let steps = preview::steps(&job.snapshot.document, request)?;
+        let step = |preview::Step { pass, change }: &preview::Step| {
             json!({ "pass": pass, "before": change.before, "after": change.after, "findings": job.findings(change) })
         };
         let mut json = json!({

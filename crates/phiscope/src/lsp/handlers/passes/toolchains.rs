@@ -50,7 +50,12 @@ pub(in crate::lsp) fn verify_saved(server: &Server, uri: &Url) {
         let Ok(known) = server.diagnostics(&snapshot).await else { return };
         let (document, is_chosen) = (snapshot.document.clone(), !settings.opt.is_empty());
         let verify = move |cancel: &_| {
-            ide::llvm_verdict(&document, &known, &settings.find_opt()?, &settings.limits(cancel))
+            preview::llvm_verdict(
+                &document,
+                &known,
+                &settings.find_opt()?,
+                &settings.limits(cancel),
+            )
         };
         match run_blocking(verify).await {
             Ok(Ok(diagnostics)) => server.add_diagnostics(&snapshot, diagnostics),

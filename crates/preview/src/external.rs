@@ -6,26 +6,26 @@ use interpreter::Scope;
 use ir::{Name, Span};
 use toolchain::{Error, Limits, Opt, Output};
 
-use super::{PassRequest, Preview, changes, place_of, rejections, verdict};
 use crate::merge::{Extent, Input, Merger};
+use crate::{PassRequest, Preview, changes, place_of, rejections, verdict};
 
 /// How much of what opt says on stderr is passed on.
 const MOST_REMARK_LINES: usize = 200;
 
 /// What it takes to run the pass again and get a text that compares with the first.
-pub(super) struct Rerun {
-    pub(super) source: Source,
-    pub(super) first_output: String,
+pub(crate) struct Rerun {
+    pub(crate) source: Source,
+    pub(crate) first_output: String,
 }
 
-pub(super) enum Source {
+pub(crate) enum Source {
     Merged(Box<Merger>),
     /// The document went to opt as it is, and the output replaces it.
     Whole(String),
 }
 
 impl Source {
-    pub(super) fn text(&self) -> &str {
+    pub(crate) fn text(&self) -> &str {
         match self {
             Self::Merged(merger) => &merger.input.text,
             Self::Whole(text) => text,
@@ -34,8 +34,8 @@ impl Source {
 }
 
 /// The parts of running a pass that do not depend on the text.
-pub(super) struct Runner<'a> {
-    pub(super) request: &'a PassRequest<'a>,
+pub(crate) struct Runner<'a> {
+    pub(crate) request: &'a PassRequest<'a>,
     opt: &'a Opt,
     is_function_pipeline: bool,
 }
@@ -45,7 +45,7 @@ enum Attempt {
     Unmergeable(String),
 }
 
-pub(super) fn preview(
+pub(crate) fn preview(
     document: &Document,
     request: &PassRequest<'_>,
     opt: &Opt,
@@ -62,7 +62,7 @@ pub(super) fn preview(
 }
 
 /// The finding for a crash. Any other error stays one.
-pub(super) fn crash(
+pub(crate) fn crash(
     document: &Document,
     error: Error,
     request: &PassRequest<'_>,
@@ -75,12 +75,12 @@ pub(super) fn crash(
 }
 
 impl<'a> Runner<'a> {
-    pub(super) fn new(request: &'a PassRequest<'a>, opt: &'a Opt) -> Result<Self, Error> {
+    pub(crate) fn new(request: &'a PassRequest<'a>, opt: &'a Opt) -> Result<Self, Error> {
         let is_function_pipeline = opt.is_function_pipeline(request.pass, &request.limits)?;
         Ok(Self { request, opt, is_function_pipeline })
     }
 
-    pub(super) fn input(&self, document: &Document) -> Input {
+    pub(crate) fn input(&self, document: &Document) -> Input {
         let extent = match &self.request.function {
             None => Extent::Whole,
             Some(function) if self.is_function_pipeline => {
@@ -91,7 +91,7 @@ impl<'a> Runner<'a> {
         Input::new(document, extent)
     }
 
-    pub(super) fn scope(&self) -> Scope {
+    pub(crate) fn scope(&self) -> Scope {
         if self.is_function_pipeline { Scope::Function } else { Scope::Module }
     }
 
@@ -161,7 +161,7 @@ impl<'a> Runner<'a> {
     }
 
     /// Debug information that was invalid from the start, as `base` warned, is not the pass's doing.
-    pub(super) fn rejections(
+    pub(crate) fn rejections(
         &self,
         module: &str,
         base: &Output,
@@ -212,12 +212,12 @@ impl<'a> Runner<'a> {
 }
 
 /// Without the verifier, so that opt prints broken output rather than aborting.
-pub(super) fn run(opt: &Opt, input: &str, request: &PassRequest<'_>) -> Result<Output, Error> {
+pub(crate) fn run(opt: &Opt, input: &str, request: &PassRequest<'_>) -> Result<Output, Error> {
     opt.run(input, request.pass, &["-disable-verify"], &request.limits)
 }
 
 /// opt's `output` with the line ends of `document`, and without the name that opt gives a pipe.
-pub(super) fn as_file(output: &str, document: &Document) -> Document {
+pub(crate) fn as_file(output: &str, document: &Document) -> Document {
     let output = output.trim_start_matches("; ModuleID = '<stdin>'\n");
     let output = output.trim_start_matches("source_filename = \"<stdin>\"\n").trim_start();
     Document::new(output.replace('\n', document.line_ending()))

@@ -6,10 +6,10 @@ use diagnostics::{Diagnostic, findings};
 use ir::Span;
 use toolchain::Error;
 
-use super::external::{self, Rerun, Source};
-use super::{PassRequest, Preview, edited};
 use crate::diff;
-use crate::text::counted;
+use crate::external::{self, Rerun, Source};
+use crate::plural::counted;
+use crate::{PassRequest, Preview, edited};
 
 /// How much of the difference the message quotes.
 const MOST_LINES: usize = 30;

@@ -1,9 +1,17 @@
 //! Runs a pass, built in or in the user's opt, and says what it did and whether that is right.
+//!
+//! [`run`] previews a pass, [`steps`] follows a pipeline pass by pass, and [`frames`] lays out
+//! coroutines. Nothing here knows of an editor, or writes a file.
 
+mod behavior;
 mod builtin;
 mod changes;
+mod diff;
 mod external;
+pub mod frames;
+mod merge;
 mod no_change;
+pub mod plural;
 mod rejections;
 mod repeats;
 mod run_line;
@@ -16,6 +24,7 @@ use ir::{Name, Span, Symbol};
 use toolchain::{Error, Limits, Opt};
 
 pub use self::changes::Excerpt;
+pub use self::diff::unified_diff;
 use self::external::Rerun;
 pub use self::rejections::llvm_verdict;
 pub use self::run_line::{RunLine, run_lines};
@@ -56,7 +65,7 @@ pub struct Preview {
 }
 
 /// Runs the pass once. An error means that it could not run; a crash of opt is a finding.
-pub fn preview(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
+pub fn run(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
     request.check_function(document)?;
     let mut preview = match request.opt {
         Some(opt) => external::preview(document, request, opt)?,

@@ -2,7 +2,7 @@
 //! LLVM that accepts the input. Also compares each coroutine's frame with that of LLVM 22.
 //!
 //! ```text
-//! cargo run --release -p phiscope-ide --example corpus_passes -- FOLDER
+//! cargo run --release -p phiscope-preview --example corpus_passes -- FOLDER
 //! ```
 
 use std::collections::BTreeMap;
@@ -12,7 +12,7 @@ use std::time::Duration;
 
 use db::Document;
 use diagnostics::Edit;
-use phiscope_ide::{FrameConfirmation, frames};
+use phiscope_preview::frames::{FrameConfirmation, frames};
 use rayon::prelude::*;
 use test_support::llvm;
 use toolchain::{Limits, Opt};

@@ -4,14 +4,14 @@ use analysis::coroutine::Intrinsic;
 use db::Document;
 use ir::{AttributeKind, AttributePosition, Function, Module};
 
-use super::PassRequest;
-use super::changes::global_name;
+use crate::PassRequest;
+use crate::changes::global_name;
 
 const MOST_REASONS: usize = 5;
 /// The first release that looks for `presplitcoroutine` rather than `"coroutine.presplit"`.
 const NEW_COROUTINE_MARK: u32 = 15;
 
-pub(super) fn reasons(document: &Document, request: &PassRequest<'_>) -> Vec<String> {
+pub(crate) fn reasons(document: &Document, request: &PassRequest<'_>) -> Vec<String> {
     let is_chosen =
         |&item: &_| request.function.is_none() || global_name(document, item) == request.function;
     let reason = |item| {

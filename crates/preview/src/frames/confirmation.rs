@@ -8,7 +8,7 @@ use toolchain::{Error, Limits, Opt};
 
 use super::wording::Wording;
 use super::{FrameField, FrameLayout, FrameReport, name, split, unsplit_candidates};
-use crate::text::bytes;
+use crate::plural::bytes;
 
 /// The frames that one `opt` lays out for one version of a document.
 pub struct FrameConfirmation {

@@ -4,9 +4,9 @@ use db::Document;
 use interpreter::Scope;
 use toolchain::Error;
 
-use super::{PassRequest, Preview, verdict};
+use crate::{PassRequest, Preview, verdict};
 
-pub(super) fn preview(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
+pub(crate) fn preview(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
     let pass = passes::find(request.pass)
         .ok_or_else(|| Error::Refused(format!("there is no built-in pass `{}`", request.pass)))?;
     let outcome = pass.run(document, request.function);

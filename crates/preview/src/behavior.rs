@@ -1,53 +1,32 @@
-//! Judges a pass by its result: diagnostics that it introduced, and behaviour that it changed.
+//! Runs the functions that a pass changed, before and after, in the interpreter.
 
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use db::Document;
-use diagnostics::{Diagnostic, Severity, findings};
+use diagnostics::{Diagnostic, findings};
 use interpreter::{Comparison, Difference, Scope};
 use ir::{Name, Symbol};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
-use toolchain::{Error, Rejection};
+use rustc_hash::FxHashSet;
+use toolchain::{Error, Limits};
 
-use super::changes::global_name;
-use super::{PassRequest, Preview, rejections};
-use crate::text::counted;
+use crate::Preview;
+use crate::changes::global_name;
+use crate::plural::counted;
 
 /// Beyond this many functions, the notes give totals.
 const MOST_LISTED: usize = 5;
 
-/// Adds findings and notes to `preview`. `rejected` is what LLVM said of the result.
-pub(super) fn judge(
+/// Adds findings and notes to `preview`. The `invalid` functions have an error on either side.
+pub(crate) fn judge(
     preview: &mut Preview,
-    rejected: &[Rejection],
+    invalid: &FxHashSet<Name>,
     scope: Scope,
-    request: &PassRequest<'_>,
+    limits: &Limits<'_>,
 ) -> Result<(), Error> {
     let Preview { before, after, changed_functions, .. } = &*preview;
-    let (old, new) = (diagnostics::check(before), diagnostics::check(after));
-    let mut findings = introduced(before, &old, after, &new);
-
-    let definition = |&name| after.definition(Symbol::Global(name));
-    let mut items: Vec<_> = changed_functions.iter().filter_map(definition).collect();
-    if items.is_empty() {
-        items.extend(after.items());
-    }
-    findings.extend(rejections::place(after, &items, false, rejected, &findings, &preview.engine));
-
-    let has_error = |document: &Document, diagnostics: &[Diagnostic]| -> Vec<Name> {
-        let errors = diagnostics.iter().filter(|it| it.is_error());
-        errors
-            .filter_map(|error| global_name(document, document.item_at(error.span.start)))
-            .collect()
-    };
-    let invalid: FxHashSet<_> =
-        [has_error(before, &old), has_error(after, &new), has_error(after, &findings)]
-            .concat()
-            .into_iter()
-            .collect();
-    let deadline = Instant::now().checked_add(request.limits.timeout);
+    let deadline = Instant::now().checked_add(limits.timeout);
     let compare = |&name: &Name| {
         let skip = |why: &str| Comparison::NotChecked { why: why.into() };
         if invalid.contains(&name) {
@@ -57,53 +36,21 @@ pub(super) fn judge(
         } else if deadline.is_some_and(|deadline| Instant::now() > deadline) {
             skip("the time limit was reached")
         } else {
-            interpreter::compare(before, after, name, scope, request.limits.cancel)
+            interpreter::compare(before, after, name, scope, limits.cancel)
         }
     };
     let functions = affected(after, changed_functions, scope);
     let comparisons: Vec<_> = functions.par_iter().map(|name| (*name, compare(name))).collect();
-    if request.limits.cancel.load(Ordering::Relaxed) {
+    if limits.cancel.load(Ordering::Relaxed) {
         return Err(Error::Cancelled);
     }
     for (name, comparison) in &comparisons {
         if let Comparison::Differs(difference) = comparison {
-            findings.push(behavior_changed(*name, difference));
+            preview.findings.push(behavior_changed(*name, difference));
         }
     }
-    preview.findings.extend(findings);
     preview.notes.extend(behavior_notes(&comparisons));
     Ok(())
-}
-
-/// The errors and warnings of `new` that have no counterpart in `old`.
-fn introduced(
-    before: &Document,
-    old: &[Diagnostic],
-    after: &Document,
-    new: &[Diagnostic],
-) -> Vec<Diagnostic> {
-    type Key<'a> = (&'static str, Option<Symbol>, &'a str);
-    // A pass renames values, which changes a message, and moves code into new functions.
-    fn key<'a>(document: &Document, diagnostic: &'a Diagnostic, looseness: u8) -> Key<'a> {
-        let symbol = document.declaration(document.item_at(diagnostic.span.start)).symbol();
-        let message = if looseness == 0 { &*diagnostic.message } else { "" };
-        (diagnostic.code, symbol.filter(|_| looseness < 2), message)
-    }
-    // What `spill-order` warns of is the file's FileCheck lines, which no pass touches.
-    let counts = |it: &&Diagnostic| {
-        matches!(it.severity, Severity::Error | Severity::Warning) && it.code != "spill-order"
-    };
-    let (mut old, mut new): (Vec<_>, Vec<_>) =
-        (old.iter().filter(counts).collect(), new.iter().filter(counts).collect());
-    for looseness in 0..3 {
-        let mut unmatched: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for diagnostic in old {
-            unmatched.entry(key(before, diagnostic, looseness)).or_default().push(diagnostic);
-        }
-        new.retain(|it| unmatched.get_mut(&key(after, it, looseness)).and_then(Vec::pop).is_none());
-        old = unmatched.into_values().flatten().collect();
-    }
-    new.into_iter().cloned().collect()
 }
 
 /// A module pass may specialise an internal function for its callers, so they are run as well.

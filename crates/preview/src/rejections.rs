@@ -24,7 +24,7 @@ pub fn llvm_verdict(
 }
 
 /// The rejections in a verdict of opt. Any other error stays one.
-pub(super) fn of(verdict: Result<(), Error>) -> Result<Vec<Rejection>, Error> {
+pub(crate) fn of(verdict: Result<(), Error>) -> Result<Vec<Rejection>, Error> {
     match verdict {
         Ok(()) => Ok(Vec::new()),
         Err(Error::Rejected(rejections)) => Ok(rejections),
@@ -32,14 +32,14 @@ pub(super) fn of(verdict: Result<(), Error>) -> Result<Vec<Rejection>, Error> {
     }
 }
 
-pub(super) fn with_quotes(rejection: &Rejection) -> String {
+pub(crate) fn with_quotes(rejection: &Rejection) -> String {
     let quotes = rejection.quoted.iter().take(3).flat_map(|line| ["\n  ", line]);
     [&*rejection.message].into_iter().chain(quotes).collect()
 }
 
 /// Looks for the IR that each rejection quotes in `items`. Its positions count only if opt read the
 /// `same_text`.
-pub(super) fn place(
+pub(crate) fn place(
     document: &Document,
     items: &[Item],
     same_text: bool,

@@ -4,7 +4,7 @@ use db::{Document, Item};
 use diagnostics::Diagnostic;
 use ir::{Name, Span, Symbol};
 
-use super::Preview;
+use crate::Preview;
 use crate::merge::tokens;
 
 /// Editors take seconds to compare longer texts.
@@ -40,7 +40,7 @@ impl Preview {
 }
 
 impl Excerpt {
-    pub(super) fn of_changes(before: &Document, after: &Document, findings: &[Diagnostic]) -> Self {
+    pub(crate) fn of_changes(before: &Document, after: &Document, findings: &[Diagnostic]) -> Self {
         let changed = |document: &Document, other| -> Vec<_> {
             document
                 .items()
@@ -75,7 +75,7 @@ impl Excerpt {
 }
 
 /// The functions of `after` that are new or whose code has changed.
-pub(super) fn functions(before: &Document, after: &Document) -> Vec<Name> {
+pub(crate) fn functions(before: &Document, after: &Document) -> Vec<Name> {
     let changed = after.functions().filter(|&item| differs(after, item, before));
     changed.filter_map(|item| global_name(after, item)).collect()
 }

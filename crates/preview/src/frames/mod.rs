@@ -1,8 +1,7 @@
 //! Coroutine frames for people: what each slot holds, why, and who says so.
 
 mod confirmation;
-mod hover;
-mod split;
+pub mod split;
 mod wording;
 
 use analysis::coroutine::{Abi, Content, Coroutine, Frame, Intrinsic};
@@ -10,10 +9,9 @@ use db::{Document, Item};
 use ir::{Function, Name, Span, Value};
 
 pub use confirmation::FrameConfirmation;
-pub(crate) use hover::{hover, hover_on_type};
-use wording::Wording;
+pub use wording::Wording;
 
-use crate::text::bytes;
+use crate::plural::bytes;
 
 const BUILTIN: &str = "builtin";
 
@@ -69,7 +67,7 @@ impl FrameLayout {
         format!("{}, aligned to {}, with {padding} padding", bytes(self.size), self.align)
     }
 
-    fn field_of(&self, name: &str) -> Option<&FrameField> {
+    pub fn field_of(&self, name: &str) -> Option<&FrameField> {
         self.fields.iter().find(|field| field.names.iter().any(|known| known == name))
     }
 }
@@ -116,10 +114,11 @@ pub fn is_in_coroutine(document: &Document, offset: u32) -> bool {
 
 /// Found in the text, so that a large module without coroutines is not parsed for their sake.
 fn unsplit_candidates(document: &Document) -> Vec<Item> {
-    crate::names::items_containing(document, "llvm.coro.begin")
+    document.items_containing("llvm.coro.begin")
 }
 
-fn report(
+/// The frame of a coroutine that is not yet split.
+pub fn report(
     wording: &Wording<'_>,
     coroutine: &Coroutine,
     confirmation: Option<&FrameConfirmation>,
@@ -151,7 +150,8 @@ fn report(
     report
 }
 
-fn name(function: &Function, value: Value) -> String {
+/// Such as `%x`.
+pub fn name(function: &Function, value: Value) -> String {
     function.local(value).to_string()
 }
 

@@ -11,9 +11,9 @@ pub(super) const RESUME: (&str, &str) = ("resume", "the function that resumes it
 pub(super) const DESTROY: (&str, &str) = ("destroy", "the function that destroys it");
 pub(super) const INDEX: (&str, &str) = ("index", "the suspend at which it waits");
 
-pub(super) struct Wording<'a> {
+pub struct Wording<'a> {
     pub(super) document: &'a Document,
-    pub(super) function: &'a Function,
+    pub function: &'a Function,
     /// Where the function's item starts.
     pub(super) start: u32,
     /// The `DILocalVariable` that describes each value.
@@ -21,7 +21,7 @@ pub(super) struct Wording<'a> {
 }
 
 impl<'a> Wording<'a> {
-    pub(super) fn new(document: &'a Document, function: &'a Function, start: u32) -> Self {
+    pub fn new(document: &'a Document, function: &'a Function, start: u32) -> Self {
         Self { document, function, start, variables: OnceCell::new() }
     }
 
@@ -43,7 +43,7 @@ impl<'a> Wording<'a> {
     }
 
     /// Why a value is where it is while the coroutine is suspended.
-    pub(super) fn reason(&self, coroutine: &Coroutine, value: Value) -> String {
+    pub fn reason(&self, coroutine: &Coroutine, value: Value) -> String {
         let source = coroutine.source(value);
         match coroutine.place(value) {
             _ if source != value => {
@@ -66,7 +66,7 @@ impl<'a> Wording<'a> {
         }
     }
 
-    pub(super) fn need(&self, Need { suspend, user, through }: Need) -> String {
+    pub fn need(&self, Need { suspend, user, through }: Need) -> String {
         let through = through.map(|value| format!(" to recompute {}", self.function.local(value)));
         let (user, through) = (self.inst(user), through.unwrap_or_default());
         format!("used{through} by {user}, after the suspend at line {}", self.line(suspend))

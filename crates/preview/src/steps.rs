@@ -3,10 +3,10 @@
 use db::Document;
 use toolchain::{Error, Opt};
 
-use super::external::{self, Runner};
-use super::{Excerpt, PassRequest, Preview, changes, codes, edited, verdict};
+use crate::external::{self, Runner};
 use crate::merge::Merger;
-use crate::text::counted;
+use crate::plural::counted;
+use crate::{Excerpt, PassRequest, Preview, changes, codes, edited, verdict};
 
 pub struct Steps {
     pub engine: String,
@@ -50,7 +50,7 @@ pub fn steps(document: &Document, request: &PassRequest<'_>) -> Result<Steps, Er
     request.check_function(document)?;
     let mut steps = Steps { engine: request.engine(), steps: Vec::new(), unchanged: 0 };
     let Some(opt) = request.opt else {
-        steps.push(request.pass, &super::preview(document, request)?);
+        steps.push(request.pass, &crate::run(document, request)?);
         return Ok(steps);
     };
     if let Err(error) = trace(document, request, opt, &mut steps) {

@@ -25,7 +25,7 @@ pub(super) fn coroutines(document: &Document) -> impl Iterator<Item = Name> + '_
 }
 
 /// The coroutine that `function` is the ramp or a split part of.
-pub(super) fn owner(module: &Module, function: Name) -> Option<Name> {
+pub fn owner(module: &Module, function: Name) -> Option<Name> {
     let stem =
         function.as_str().trim_end_matches(|last: char| last.is_ascii_digit() || last == '.');
     let whole = [".resume", ".destroy", ".cleanup"].iter().find_map(|part| stem.strip_suffix(part));
@@ -44,7 +44,7 @@ fn frame_type(module: &Module, coroutine: Name) -> Option<Type> {
     module.type_definition(name).map(|_| Type::new(TypeKind::Named(name)))
 }
 
-pub(super) fn report(document: &Document, coroutine: Name) -> Option<FrameReport> {
+pub fn report(document: &Document, coroutine: Name) -> Option<FrameReport> {
     let ramp = document.definition(Symbol::Global(coroutine));
     let item = ramp.or(document.definition(Symbol::Type(suffixed(coroutine, "Frame"))))?;
     Some(FrameReport {

@@ -5,12 +5,11 @@ use std::cmp::Reverse;
 use analysis::coroutine::{Coroutine, FrameAddress, Intrinsic, Place, frame_owner};
 use db::Document;
 use ir::{Inst, Opcode, Type, Value};
+use preview::frames::{FrameField, FrameReport, Wording, name, report, split};
+use preview::plural::bytes;
 
-use super::wording::Wording;
-use super::{FrameField, FrameReport, name, report, split};
-use crate::hover::Site;
+use super::Site;
 use crate::markdown::{Markdown, code, text};
-use crate::text::bytes;
 
 /// A longer table keeps only its largest fields.
 const MAX_ROWS: usize = 100;
