@@ -8,10 +8,8 @@ use ir::Span;
 
 use crate::allowances::{self, Allowance};
 use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS};
-use crate::{
-    Diagnostic, FunctionContext, ItemContext, Severity, Sink, foreign, grammar, split_file,
-    undefined_names,
-};
+use crate::verifier::{grammar, undefined_names};
+use crate::{Diagnostic, FunctionContext, ItemContext, Severity, Sink, foreign, split_file};
 
 /// Every diagnostic of `document`, in the order of the text.
 pub fn check(document: &Document) -> Vec<Diagnostic> {
@@ -89,13 +87,14 @@ fn check_item(item: &ItemContext<'_>) -> Option<Found> {
     (!diagnostics.is_empty() || !allowances.is_empty()).then_some(Found { diagnostics, allowances })
 }
 
-/// A panic costs only what that rule would have said of that item.
+/// In a release build, a panic costs only what that rule would have said of that item. Tests and
+/// fuzzers run with debug assertions, and must see it.
 #[inline]
 fn isolate(item: &ItemContext<'_>, rule: impl FnOnce()) {
     if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(rule)) {
         let head = item.text[item.parsed.span].lines().next().unwrap_or_default();
         tracing::error!("a rule panicked, and is skipped for: {head:.200}");
-        if cfg!(test) {
+        if cfg!(debug_assertions) {
             panic::resume_unwind(payload);
         }
     }

@@ -3,7 +3,8 @@
 use db::Document;
 use ir::Span;
 
-use crate::{Diagnostic, grammar};
+use crate::Diagnostic;
+use crate::verifier::grammar;
 
 rule! {
     /// The file is something else: bitcode, MLIR, machine IR, a lex source, or the dump that

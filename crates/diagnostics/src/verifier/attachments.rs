@@ -3,8 +3,8 @@
 use ir::{Attachment, Field, Inst, Metadata, MetadataKind, Name, Opcode, Role, Type};
 use rustc_hash::FxHashSet;
 
+use super::grammar::METADATA;
 use super::nodes::Owner;
-use crate::grammar::METADATA;
 use crate::{FunctionContext, Sink};
 
 /// A type's ancestors in `!tbaa` are followed this far.

@@ -3,7 +3,7 @@
 use ir::AttributeKind as Kind;
 use ir::{Attribute, AttributeArgument, AttributePosition, Module, NoLayout, Type, TypeKind};
 
-use crate::grammar::ATTRIBUTE;
+use super::grammar::ATTRIBUTE;
 use crate::{Diagnostic, Edit, Fix, Sink};
 
 /// The attributes of a function or a call, and the types that they apply to.

@@ -4,7 +4,7 @@ use ir::{Function, Inst, Name, Role, Span, Symbol, ValueKind};
 use parser::Content;
 use rustc_hash::FxHashMap;
 
-use crate::grammar::TYPE_MISMATCH;
+use super::grammar::TYPE_MISMATCH;
 use crate::{FunctionContext, ItemContext, Sink};
 
 rule! {

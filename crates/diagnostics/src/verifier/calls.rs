@@ -6,8 +6,8 @@ use ir::{
 };
 
 use super::attributes::{self, Site};
+use super::grammar::ATTRIBUTE;
 use super::{assembly, debug_info, intrinsics, musttail, unusual_types};
-use crate::grammar::ATTRIBUTE;
 use crate::{FunctionContext, Sink};
 
 rule! {

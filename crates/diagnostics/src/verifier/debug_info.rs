@@ -4,8 +4,8 @@ use ir::MetadataKind as Kind;
 use ir::{Attachment, Field, Inst, Metadata, Name, Node, Pool, Span, Symbol};
 
 use super::expressions;
+use super::grammar::METADATA;
 use super::nodes::Owner;
-use crate::grammar::METADATA;
 use crate::{Edit, Fix, FunctionContext, ItemContext, Sink};
 
 rule! {

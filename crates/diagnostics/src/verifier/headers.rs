@@ -5,9 +5,9 @@ use ir::{
 };
 
 use super::attributes::{self, Site};
+use super::grammar::{ATTRIBUTE, METADATA, TYPE_MISMATCH};
 use super::nodes::Owner;
 use super::{CALL, DEBUG_INFO, INTRINSIC, LINKAGE, unusual_types};
-use crate::grammar::{ATTRIBUTE, METADATA, TYPE_MISMATCH};
 use crate::{ItemContext, Sink};
 
 pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) {

@@ -6,7 +6,7 @@ use ir::{
 };
 use parser::Content;
 
-use crate::grammar::TYPE_MISMATCH;
+use super::grammar::TYPE_MISMATCH;
 use crate::{ItemContext, Sink};
 
 rule! {

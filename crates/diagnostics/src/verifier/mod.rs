@@ -1,5 +1,5 @@
-//! What LLVM's verifier rejects, apart from names, types, dominance and `phi`s: a file for each
-//! family of checks, and one walk over the instructions.
+//! What LLVM's parser or verifier rejects: a file for each family of checks, and one walk over the
+//! instructions.
 //!
 //! An error must hold in every release that can read the file. So a check that came after LLVM 9
 //! applies only to syntax that is as new as the check, or to a module with opaque pointers.
@@ -11,17 +11,23 @@ mod attributes;
 mod branches;
 mod calls;
 mod debug_info;
+pub(crate) mod dominance;
 mod exceptions;
 mod expressions;
+pub(crate) mod grammar;
 mod headers;
 mod intrinsics;
 mod linkage;
+pub(crate) mod missing_terminator;
 mod musttail;
 mod named_metadata;
 mod nodes;
+pub(crate) mod operand_types;
+pub(crate) mod phis;
 mod signatures;
 #[cfg(test)]
 mod tests;
+pub(crate) mod undefined_names;
 mod unusual_types;
 mod use_lists;
 

@@ -3,9 +3,9 @@
 use ir::{Field, Metadata, MetadataKind, Name, Node, Pool};
 use rustc_hash::FxHashSet;
 
+use super::grammar::METADATA;
 use super::nodes::Owner;
 use super::{DEBUG_INFO, debug_info};
-use crate::grammar::METADATA;
 use crate::{ItemContext, Severity, Sink};
 
 /// How many nodes are searched for wrong debug info, from one list.

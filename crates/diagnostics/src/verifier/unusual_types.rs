@@ -2,7 +2,7 @@
 
 use ir::{Inst, Module, Opcode, Type, TypeKind};
 
-use crate::grammar::TYPE_MISMATCH;
+use super::grammar::TYPE_MISMATCH;
 use crate::{FunctionContext, Sink};
 
 /// Only an intrinsic can take or give such a value.

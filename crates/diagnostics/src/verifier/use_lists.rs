@@ -4,7 +4,7 @@ use ir::{LocalName, Name, Opcode, Role, ValueKind};
 use parser::TokenKind;
 use rustc_hash::FxHashMap;
 
-use crate::grammar::USE_LIST_ORDER;
+use super::grammar::USE_LIST_ORDER;
 use crate::{FunctionContext, Sink};
 
 pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {

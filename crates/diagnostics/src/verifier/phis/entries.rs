@@ -3,7 +3,8 @@
 use ir::{Block, Inst, Span};
 
 use super::matching::Mismatch;
-use crate::{Edit, Fix, FunctionContext, Sink, dominance};
+use crate::verifier::dominance;
+use crate::{Edit, Fix, FunctionContext, Sink};
 
 rule! {
     /// An edge into a block has no entry in one of its `phi`s. Entries count edges, not blocks: two

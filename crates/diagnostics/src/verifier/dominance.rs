@@ -2,7 +2,7 @@ use std::collections::VecDeque;
 
 use ir::{Block, EntityRef, Inst, Opcode, Operand, Role};
 
-use crate::invoke_not_normalized::is_stranded;
+use crate::lints::gc::invoke_not_normalized::is_stranded;
 use crate::{FunctionContext, Sink};
 
 rule! {

@@ -3,8 +3,9 @@
 use ir::{Function, Inst, Opcode, Operand, Role, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::grammar::TYPE_MISMATCH;
-use crate::{Edit, Fix, FunctionContext, Sink, layout, phis};
+use super::grammar::TYPE_MISMATCH;
+use super::phis;
+use crate::{Edit, Fix, FunctionContext, Sink, layout};
 
 pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let function = cx.function;

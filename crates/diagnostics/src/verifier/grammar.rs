@@ -4,7 +4,8 @@ use db::{Conflict, ConflictKind, Document};
 use ir::{Function, Opcode, Span};
 use parser::{Content, ErrorKind};
 
-use crate::{Diagnostic, Edit, Fix, ItemContext, Sink, phis, renumbering};
+use super::phis;
+use crate::{Diagnostic, Edit, Fix, ItemContext, Sink, renumbering};
 
 rule! {
     /// The text is not LLVM IR of any release from 3.7 to 23. Reading resumes at the next
