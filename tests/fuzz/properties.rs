@@ -5,10 +5,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::atomic::AtomicBool;
 
-use db::{Document, Edit, Scope};
+use db::{Document, Scope};
 use diagnostics::{Checker, Diagnostic};
+use edit::Edit;
 use fastrand::Rng;
-use ir::Span;
+use ir::FileSpan;
 
 /// The same text always gets the same places and edits.
 fn rng_for(text: &str) -> Rng {
@@ -31,7 +32,7 @@ pub fn parser(text: &str) {
         assert!(spans.all(|span| text.get(span.range()).is_some()));
         diagnostic.fixes.iter().for_each(|fix| drop(Edit::apply(text, &fix.edits)));
     }
-    let all = Span::new(0, document.len());
+    let all = FileSpan::new(0, document.len());
     let formatted = Edit::apply(text, &ide::format(&document, all));
     assert_eq!(formatted.replace([' ', '\t'], ""), text.replace([' ', '\t'], ""));
     ide::folds(&document);
@@ -46,7 +47,7 @@ pub fn parser(text: &str) {
         ide::completions(&document, at);
         ide::signature_help(&document, at);
         ide::graph(&document, at, &[]);
-        ide::actions(&document, Span::empty(at), &[], &[]);
+        ide::actions(&document, FileSpan::empty(at), &[], &[]);
         ide::rename(&document, at, "new").iter().for_each(|edits| drop(Edit::apply(text, edits)));
     }
 }

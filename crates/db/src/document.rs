@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use ir::{Declaration, Module, PointerStyle, Span, Symbol, TypeDefinition};
+use ir::{Declaration, FileSpan, Module, PointerStyle, Symbol, TypeDefinition};
 use ropey::Rope;
 
 use crate::cache::{self, Cache, Key};
@@ -28,7 +28,7 @@ pub(crate) struct Placed {
     pub(crate) unit: Arc<Unit>,
     /// Copies of the unit's id, length and item count, so that a sweep stays in one array.
     pub(crate) id: u64,
-    pub(crate) span: Span,
+    pub(crate) span: FileSpan,
     pub(crate) first_item: u32,
     pub(crate) item_count: u32,
 }
@@ -37,8 +37,8 @@ pub(crate) struct Placed {
 /// so the comments above an item belong to the one before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Item {
-    /// Add `span.start` to a span from inside the item to make it absolute.
-    pub span: Span,
+    /// `inner.in_file(span.start)` places a span from inside the item in the document.
+    pub span: FileSpan,
     pub(crate) unit: usize,
     pub(crate) index_in_unit: usize,
 }
@@ -131,13 +131,13 @@ impl Document {
         self.len() == 0
     }
 
-    pub fn slice(&self, span: Span) -> Cow<'_, str> {
+    pub fn slice(&self, span: FileSpan) -> Cow<'_, str> {
         self.text.slice(span)
     }
 
     /// The start of the text: enough to tell what kind of file it is.
     pub fn head(&self) -> Cow<'_, str> {
-        self.slice(Span::new(0, self.text.floor_boundary(self.len().min(1 << 16))))
+        self.slice(FileSpan::new(0, self.text.floor_boundary(self.len().min(1 << 16))))
     }
 
     /// What a line that is added should end in.
@@ -148,7 +148,7 @@ impl Document {
 
     /// A copy of everything, once the document has been edited.
     pub fn text(&self) -> Cow<'_, str> {
-        self.slice(Span::new(0, self.len()))
+        self.slice(FileSpan::new(0, self.len()))
     }
 
     /// Built on first use, unless the document is [`editable`](Self::editable).
@@ -162,8 +162,8 @@ impl Document {
     }
 
     /// With its line end. Past the last line, it is empty.
-    pub fn line_span(&self, line: u32) -> Span {
-        Span::new(self.text.line_start(line), self.text.line_start(line.saturating_add(1)))
+    pub fn line_span(&self, line: u32) -> FileSpan {
+        FileSpan::new(self.text.line_start(line), self.text.line_start(line.saturating_add(1)))
     }
 
     /// There is always at least one.
@@ -172,7 +172,7 @@ impl Document {
     }
 
     /// The items that overlap `span`.
-    pub fn items_in(&self, span: Span) -> impl Iterator<Item = Item> + '_ {
+    pub fn items_in(&self, span: FileSpan) -> impl Iterator<Item = Item> + '_ {
         let first = self.item_at(span.start);
         let items = (first.unit..self.units.len()).flat_map(|unit| self.items_of(unit));
         items
@@ -204,13 +204,13 @@ impl Document {
         &self.units[item.unit].unit.declarations[item.index_in_unit]
     }
 
-    /// Where the item names what it defines, absolute. Empty if it defines nothing.
-    pub fn name_span(&self, item: Item) -> Span {
+    /// Where the item names what it defines. Empty if it defines nothing.
+    pub fn name_span(&self, item: Item) -> FileSpan {
         match self.declaration(item) {
             Declaration::Global(global) => global.name_span,
             _ => parser::name_span(&self.slice(item.span)),
         }
-        .shifted(item.span.start)
+        .in_file(item.span.start)
     }
 
     pub fn conflicts(&self) -> impl ExactSizeIterator<Item = Conflict> + '_ {
@@ -253,7 +253,7 @@ impl Document {
 
     pub(crate) fn item(&self, unit: usize, index_in_unit: usize) -> Item {
         let placed = &self.units[unit];
-        let span = placed.unit.item_span(index_in_unit).shifted(placed.span.start);
+        let span = placed.unit.item_span(index_in_unit).in_file(placed.span.start);
         Item { span, unit, index_in_unit }
     }
 
@@ -265,7 +265,7 @@ impl Document {
 
 impl Placed {
     pub(crate) fn new(unit: Arc<Unit>) -> Self {
-        let (span, item_count) = (Span::new(0, unit.len), unit.starts.len() as u32);
+        let (span, item_count) = (FileSpan::new(0, unit.len), unit.starts.len() as u32);
         Self { id: unit.id, span, first_item: 0, item_count, unit }
     }
 
@@ -274,7 +274,7 @@ impl Placed {
         let (mut offset, mut items) = (0, 0);
         for placed in units {
             (placed.span, placed.first_item) =
-                (Span::new(offset, offset + placed.span.len()), items);
+                (FileSpan::new(offset, offset + placed.span.len()), items);
             (offset, items) = (placed.span.end, items + placed.item_count);
         }
     }

@@ -1,39 +1,15 @@
-use ir::{Declaration, Span, Symbol, TypeDefinition};
+use ir::{Declaration, FileSpan, Symbol, TypeDefinition};
 
 use crate::Document;
 use crate::document::{Placed, affects_headers, declarations_of};
 use crate::unit::Unit;
-
-/// A replacement of part of a text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Edit {
-    pub span: Span,
-    pub text: String,
-}
-
-impl Edit {
-    pub fn new(span: Span, text: impl Into<String>) -> Self {
-        Self { span, text: text.into() }
-    }
-
-    /// `text` after `edits`, which are disjoint and in order.
-    pub fn apply(text: &str, edits: &[Self]) -> String {
-        let mut edited = String::with_capacity(text.len());
-        let mut copied = 0;
-        for edit in edits {
-            edited.extend([&text[Span::new(copied, edit.span.start)], &edit.text]);
-            copied = edit.span.end;
-        }
-        edited + &text[copied as usize..]
-    }
-}
 
 impl Document {
     /// Replaces `span`, which must lie in the text and on character boundaries.
     ///
     /// Only the units that it touches are split and declared again. The tables are rebuilt when
     /// a declaration changed, which is about a thousandth of the work of a cold check.
-    pub fn edit(&mut self, span: Span, replacement: &str) {
+    pub fn edit(&mut self, span: FileSpan, replacement: &str) {
         let (mut first, mut last) = (self.unit_at(span.start), self.unit_at(span.end));
         let old_len = self.len();
         self.text.replace(span, replacement);
@@ -42,7 +18,7 @@ impl Document {
         first = first.min(open_comment.unwrap_or(first));
         let new_units = loop {
             let end = self.units[last].span.end + self.len() - old_len;
-            let window = self.slice(Span::new(self.units[first].span.start, end));
+            let window = self.slice(FileSpan::new(self.units[first].span.start, end));
             if first > 0 && !parser::starts_item(&window) {
                 first -= 1;
                 continue;

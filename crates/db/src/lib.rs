@@ -9,7 +9,6 @@ mod document;
 mod edit;
 mod index;
 mod memo;
-mod placement;
 mod search;
 mod splitting;
 mod text;
@@ -18,7 +17,6 @@ mod view;
 
 pub use cache::ParsedItem;
 pub use document::{Document, Item};
-pub use edit::Edit;
 pub use index::{Conflict, ConflictKind};
 pub use memo::{Memo, Scope};
 pub use view::ItemView;

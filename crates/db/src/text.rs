@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
-use ir::Span;
+use ir::FileSpan;
 use ropey::Rope;
 
 /// A text that is only read stays one string, which is the fastest to load and the smallest.
@@ -29,7 +29,7 @@ impl Text {
         }
     }
 
-    pub(crate) fn slice(&self, span: Span) -> Cow<'_, str> {
+    pub(crate) fn slice(&self, span: FileSpan) -> Cow<'_, str> {
         match self {
             Self::Flat(flat) => Cow::Borrowed(&flat.text[span.range()]),
             Self::Rope(rope) => rope.byte_slice(span.range()).into(),
@@ -51,7 +51,7 @@ impl Text {
         }
     }
 
-    pub(crate) fn replace(&mut self, span: Span, replacement: &str) {
+    pub(crate) fn replace(&mut self, span: FileSpan, replacement: &str) {
         let mut rope = self.rope().clone();
         let start = rope.byte_to_char(span.start as usize);
         rope.remove(start..rope.byte_to_char(span.end as usize));

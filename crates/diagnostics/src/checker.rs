@@ -4,7 +4,7 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::AtomicBool;
 
 use db::{Document, Item, Memo, Scope};
-use ir::Span;
+use ir::{FileSpan, Span};
 
 use crate::allowances::{self, Allowance};
 use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS};
@@ -22,7 +22,7 @@ fn check_module(document: &Document) -> Vec<Diagnostic> {
 }
 
 /// The first error in one item, in that item's offsets.
-pub fn first_error(document: &Document, item: Item) -> Option<Diagnostic> {
+pub fn first_error(document: &Document, item: Item) -> Option<Diagnostic<Span>> {
     let found = document.view(item, check_item)?.diagnostics;
     found.into_iter().filter(Diagnostic::is_error).min_by_key(|error| error.span.start)
 }
@@ -34,7 +34,7 @@ pub fn cap(all: &mut Vec<Diagnostic>, most: usize) {
         let left_out = all.split_off(most - 1).len();
         all.sort_by_key(|diagnostic| diagnostic.span.start);
         let message = format!("{left_out} more diagnostics are not shown; errors come first");
-        let mut notice = Diagnostic::new(grammar::LIMIT, Span::default(), message);
+        let mut notice = Diagnostic::new(grammar::LIMIT, FileSpan::default(), message);
         notice.severity(Severity::Info);
         all.push(notice);
     }
@@ -68,7 +68,7 @@ impl Checker {
 
 /// What one item holds, in its own offsets.
 struct Found {
-    diagnostics: Vec<Diagnostic>,
+    diagnostics: Vec<Diagnostic<Span>>,
     allowances: Vec<Allowance>,
 }
 
@@ -109,7 +109,9 @@ fn collect<'a>(
     let mut allowances = Vec::new();
     for (item, found) in results {
         let start = item.span.start;
-        all.extend(found.diagnostics.iter().map(|diagnostic| diagnostic.clone().shifted(start)));
+        all.extend(
+            found.diagnostics.iter().map(|it| it.clone().map_spans(|span| span.in_file(start))),
+        );
         allowances.extend(found.allowances.iter().map(|allowance| allowance.shifted(start)));
     }
     if let Some(cause) = foreign::recognize(document, &all) {

@@ -90,7 +90,7 @@ impl<'a> FunctionContext<'a> {
         abridged(path).map(name).collect::<Vec<_>>().join(" → ")
     }
 
-    pub(crate) fn relate_path(&self, diagnostic: &mut Diagnostic, path: &[Block]) {
+    pub(crate) fn relate_path(&self, diagnostic: &mut Diagnostic<Span>, path: &[Block]) {
         diagnostic.path = path.iter().map(|&block| self.block_span(block)).collect();
         for (index, block) in abridged(path).flatten().enumerate() {
             let step = if index == 0 { "the path starts in" } else { "then" };

@@ -1,22 +1,22 @@
 use std::fmt;
 
-use db::Edit;
-use ir::{Span, Symbol};
+use edit::Edit;
+use ir::{FileSpan, Span, Symbol};
 
 use crate::Rule;
 
-/// Its spans are relative to the item while a rule holds it, and absolute outside this crate.
+/// A rule reports a `Diagnostic<Span>`, in its item's offsets.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Diagnostic {
+pub struct Diagnostic<S = FileSpan> {
     pub code: &'static str,
     pub severity: Severity,
-    pub span: Span,
+    pub span: S,
     pub message: String,
-    pub related: Vec<Related>,
+    pub related: Vec<Related<S>>,
     /// The blocks along which the fault shows, in the order that they run: where each one starts.
-    pub path: Vec<Span>,
+    pub path: Vec<S>,
     /// The best comes first.
-    pub fixes: Vec<Fix>,
+    pub fixes: Vec<Fix<S>>,
     /// A name that the module lacks. The search for a similar one is left until all items are
     /// checked, when it can be limited to the first few.
     pub(crate) missing_symbol: Option<Symbol>,
@@ -32,23 +32,23 @@ pub enum Severity {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Related {
-    pub span: Span,
+pub struct Related<S = FileSpan> {
+    pub span: S,
     pub message: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fix {
+pub struct Fix<S = Span> {
     pub title: String,
     /// Disjoint, and in the order of the text.
-    pub edits: Vec<Edit>,
+    pub edits: Vec<Edit<S>>,
     /// It involves no guess, so `check --fix` applies it and an editor prefers it.
     pub is_exact: bool,
 }
 
 /// What the rules report of one item.
 #[derive(Default)]
-pub(crate) struct Sink(pub(crate) Vec<Diagnostic>);
+pub(crate) struct Sink(pub(crate) Vec<Diagnostic<Span>>);
 
 impl Sink {
     #[cold]
@@ -57,13 +57,13 @@ impl Sink {
         rule: Rule,
         span: Span,
         message: impl Into<String>,
-    ) -> &mut Diagnostic {
+    ) -> &mut Diagnostic<Span> {
         self.0.push_mut(Diagnostic::new(rule, span, message))
     }
 }
 
-impl Diagnostic {
-    pub fn new(rule: Rule, span: Span, message: impl Into<String>) -> Self {
+impl<S> Diagnostic<S> {
+    pub fn new(rule: Rule, span: S, message: impl Into<String>) -> Self {
         Self {
             code: rule.code,
             severity: rule.severity,
@@ -80,12 +80,12 @@ impl Diagnostic {
         self.severity == Severity::Error
     }
 
-    pub fn related(&mut self, span: Span, message: impl Into<String>) -> &mut Self {
+    pub fn related(&mut self, span: S, message: impl Into<String>) -> &mut Self {
         self.related.push(Related { span, message: message.into() });
         self
     }
 
-    pub(crate) fn fix(&mut self, fix: Fix) -> &mut Self {
+    pub(crate) fn fix(&mut self, fix: Fix<S>) -> &mut Self {
         self.fixes.push(fix);
         self
     }
@@ -95,24 +95,36 @@ impl Diagnostic {
         self
     }
 
-    pub(crate) fn shifted(mut self, by: u32) -> Self {
-        let related = self.related.iter_mut().map(|related| &mut related.span);
-        let edits = self.fixes.iter_mut().flat_map(|fix| &mut fix.edits).map(|edit| &mut edit.span);
-        for span in related.chain(edits).chain(&mut self.path).chain([&mut self.span]) {
-            *span = span.shifted(by);
+    /// The same diagnostic, with each of its spans put through `place`.
+    pub(crate) fn map_spans<T>(self, place: impl Fn(S) -> T) -> Diagnostic<T> {
+        let related = |Related { span, message }| Related { span: place(span), message };
+        let edit = |Edit { span, text }| Edit { span: place(span), text };
+        let fix = |Fix { title, edits, is_exact }| Fix {
+            title,
+            edits: Vec::into_iter(edits).map(edit).collect(),
+            is_exact,
+        };
+        Diagnostic {
+            code: self.code,
+            severity: self.severity,
+            span: place(self.span),
+            message: self.message,
+            related: self.related.into_iter().map(related).collect(),
+            path: self.path.into_iter().map(&place).collect(),
+            fixes: self.fixes.into_iter().map(fix).collect(),
+            missing_symbol: self.missing_symbol,
         }
-        self
     }
 }
 
-impl Fix {
-    pub(crate) fn exact(title: impl Into<String>, mut edits: Vec<Edit>) -> Self {
+impl<S: Copy + Ord> Fix<S> {
+    pub(crate) fn exact(title: impl Into<String>, mut edits: Vec<Edit<S>>) -> Self {
         edits.sort_by_key(|edit| edit.span);
         Self { title: title.into(), edits, is_exact: true }
     }
 
     /// A fix that leaves valid IR, but perhaps not what the author meant.
-    pub(crate) fn guess(title: impl Into<String>, edits: Vec<Edit>) -> Self {
+    pub(crate) fn guess(title: impl Into<String>, edits: Vec<Edit<S>>) -> Self {
         Self { is_exact: false, ..Self::exact(title, edits) }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use db::Document;
 use expect_test::Expect;
-use ir::Span;
+use ir::FileSpan;
 
 use crate::{Diagnostic, Edit};
 
@@ -23,12 +23,12 @@ pub(crate) fn check(text: &str) {
     let mut marks = marks(text);
     let with_related = marks.iter().any(|mark| mark.label.starts_with("related:"));
     let mut faults = String::new();
-    let mut claim = |span: Span, labels: &[String]| {
+    let mut claim = |span: FileSpan, labels: &[String]| {
         let line = document.line_span(document.line_of(span.start));
-        let shown = text[line].trim_end();
+        let shown = text[line.range()].trim_end();
         let end = span.end.min(line.start + shown.len() as u32).max(span.start);
-        let width = text[Span::new(span.start, end)].chars().count();
-        let column = text[Span::new(line.start, span.start)].chars().count();
+        let width = document.slice(FileSpan::new(span.start, end)).chars().count();
+        let column = document.slice(FileSpan::new(line.start, span.start)).chars().count();
         let matches = |mark: &Mark<'_>| {
             (mark.line_start, mark.column) == (line.start, column)
                 && (mark.width == 1 || mark.width == width)

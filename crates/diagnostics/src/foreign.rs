@@ -1,7 +1,7 @@
 //! Files that are not one module of textual IR, and would give a flood of errors.
 
 use db::Document;
-use ir::Span;
+use ir::FileSpan;
 
 use crate::Diagnostic;
 use crate::verifier::grammar;
@@ -28,7 +28,7 @@ pub(crate) fn recognize(document: &Document, found: &[Diagnostic]) -> Option<Dia
     }
     let head = document.head();
     if let Some(message) = binary_kind(&head) {
-        return Some(Diagnostic::new(RULE, Span::default(), message));
+        return Some(Diagnostic::new(RULE, FileSpan::default(), message));
     }
     let mut end = 0;
     let mut has_ir = false;

@@ -27,10 +27,10 @@ mod split_file;
 mod verifier;
 
 pub use checker::{Checker, cap, check, first_error};
-pub use db::Edit;
 pub use diagnostic::{Diagnostic, Fix, Related, Severity};
 pub use registry::RULES;
 pub use rule::Rule;
 
 use context::{FunctionContext, ItemContext};
 use diagnostic::Sink;
+use edit::Edit;

@@ -26,7 +26,7 @@ pub(crate) fn check(
     let modules = parts.iter().filter(|(name, range)| is_ir(name, &text[range.clone()]));
     let found = modules.flat_map(|(_, range)| {
         let found = check_module(&Document::new(text[range.clone()].to_owned()));
-        found.into_iter().map(|diagnostic| diagnostic.shifted(range.start as u32))
+        found.into_iter().map(|it| it.map_spans(|span| span.shifted(range.start as u32)))
     });
     (!parts.is_empty()).then(|| found.collect())
 }

@@ -1,8 +1,9 @@
 //! What can be done at a place: the fixes of its diagnostics, and passes on its function.
 
 use db::Document;
-use diagnostics::{Diagnostic, Edit};
-use ir::{Name, Span};
+use diagnostics::Diagnostic;
+use edit::FileEdit;
+use ir::{FileSpan, Name};
 
 pub struct Action<'a> {
     pub title: String,
@@ -13,7 +14,7 @@ pub struct Action<'a> {
 }
 
 pub enum Effect<'a> {
-    Edit(&'a [Edit]),
+    Edit(&'a [FileEdit]),
     /// Nothing has run yet.
     Pass {
         pass: &'a str,
@@ -34,7 +35,7 @@ const CURES: [(&str, &str, bool); 3] = [
 /// `pipelines` are offered for opt.
 pub fn actions<'a>(
     document: &Document,
-    selection: Span,
+    selection: FileSpan,
     diagnostics: &'a [Diagnostic],
     pipelines: &'a [String],
 ) -> Vec<Action<'a>> {

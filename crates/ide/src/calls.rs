@@ -1,7 +1,7 @@
 //! The call hierarchy within one module.
 
 use db::Document;
-use ir::{Function, Name, Span, Symbol};
+use ir::{FileSpan, Function, Name, Span, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::names::{Scope, Target, map_scopes_mentioning};
@@ -13,7 +13,7 @@ pub struct Calls {
     /// The function at the other end.
     pub function: Entry,
     /// The callee's name in each call.
-    pub sites: Vec<Span>,
+    pub sites: Vec<FileSpan>,
 }
 
 /// The function that is named at `offset`, or else the one that holds it.
@@ -29,11 +29,11 @@ pub fn callable_at(document: &Document, offset: u32) -> Option<Entry> {
 pub fn callers(document: &Document, callee: Name) -> Vec<Calls> {
     let find = |scope: &Scope<'_>| {
         let calls = direct_calls(scope.function()?).filter(|&(name, _)| name == callee);
-        let sites: Vec<_> = calls.map(|(_, site)| site.shifted(scope.start)).collect();
+        let sites: Vec<_> = calls.map(|(_, site)| site.in_file(scope.start)).collect();
         let function = Entry::of(document, scope.item).filter(|_| !sites.is_empty())?;
         Some(Calls { function, sites })
     };
-    let everything = Span::new(0, document.len());
+    let everything = FileSpan::new(0, document.len());
     let found = map_scopes_mentioning(document, Symbol::Global(callee), everything, find);
     found.into_iter().flatten().collect()
 }
@@ -41,10 +41,10 @@ pub fn callers(document: &Document, callee: Name) -> Vec<Calls> {
 /// In the order of their first calls, without debug intrinsics.
 pub fn callees(document: &Document, caller: Name) -> Vec<Calls> {
     let Some(scope) = Scope::defining(document, Symbol::Global(caller)) else { return Vec::new() };
-    let mut sites: FxHashMap<Name, Vec<Span>> = FxHashMap::default();
+    let mut sites: FxHashMap<Name, Vec<FileSpan>> = FxHashMap::default();
     for (name, site) in scope.function().into_iter().flat_map(direct_calls) {
         if !name.as_str().starts_with("llvm.dbg.") {
-            sites.entry(name).or_default().push(site.shifted(scope.start));
+            sites.entry(name).or_default().push(site.in_file(scope.start));
         }
     }
     let describe = |(name, sites)| Some(Calls { function: function_entry(document, name)?, sites });

@@ -2,7 +2,7 @@
 //! block or the value; it does well enough on the rest.
 
 use db::Document;
-use ir::{GlobalKind, Span, Symbol, ValueKind};
+use ir::{FileSpan, GlobalKind, Symbol, ValueKind};
 
 use crate::names::{Mention, Scope, Target};
 
@@ -21,19 +21,19 @@ pub enum NameClass {
 }
 
 pub struct ClassifiedName {
-    pub span: Span,
+    pub span: FileSpan,
     pub class: NameClass,
     pub is_definition: bool,
 }
 
 /// The defined names that touch `range`, in the order of the text.
-pub fn classify_names(document: &Document, range: Span) -> Vec<ClassifiedName> {
+pub fn classify_names(document: &Document, range: FileSpan) -> Vec<ClassifiedName> {
     let mut all = Vec::new();
     for item in document.items_in(range) {
         let scope = Scope::of(document, item);
         for mention in scope.mentions(scope.relative(range)) {
             let Some(class) = class(&scope, &mention) else { continue };
-            let span = mention.span.shifted(scope.start);
+            let span = mention.span.in_file(scope.start);
             all.push(ClassifiedName { span, class, is_definition: mention.is_definition });
         }
     }

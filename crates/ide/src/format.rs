@@ -2,8 +2,8 @@
 //! break, and leaves what LLVM prints as it is.
 
 use db::Document;
-use diagnostics::Edit;
-use ir::{Opcode, Span};
+use edit::{Edit, FileEdit};
+use ir::{FileSpan, Opcode, Span};
 use parser::TokenKind;
 use rustc_hash::FxHashMap;
 
@@ -16,7 +16,7 @@ struct Token {
 }
 
 /// The edits for the lines that touch `range`.
-pub fn format(document: &Document, range: Span) -> Vec<Edit> {
+pub fn format(document: &Document, range: FileSpan) -> Vec<FileEdit> {
     let lines = |offset| document.line_span(document.line_of(offset));
     let range = lines(range.start).cover(lines(range.end));
     let mut edits = Vec::new();
@@ -24,7 +24,7 @@ pub fn format(document: &Document, range: Span) -> Vec<Edit> {
         let scope = Scope::of(document, item);
         let starts_line = lines(scope.start).start == scope.start;
         format_item(&scope, starts_line, &mut |span: Span, text| {
-            let absolute = span.shifted(scope.start);
+            let absolute = span.in_file(scope.start);
             let is_inside = range.start <= absolute.start && absolute.start < range.end;
             let old = &scope.text[span.range()];
             if is_inside && old != text && old.bytes().all(|it| it == b' ' || it == b'\t') {
@@ -99,6 +99,6 @@ fn spacing(before: Token, after: Token, follows_name: bool) -> Option<&'static s
 #[test]
 fn a_body_without_its_brace_may_follow_any_character() {
     let document = Document::new("define void @f(z* %a) \u{e9}\n    ret void\n}".to_owned());
-    let edits = format(&document, Span::new(0, document.len()));
+    let edits = format(&document, FileSpan::new(0, document.len()));
     assert_eq!(edits.iter().map(|edit| &edit.text).collect::<Vec<_>>(), ["  "]);
 }

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use analysis::{Cfg, is_flow_block};
 use db::Document;
-use ir::{Block, EntityRef, Function, Inst, Opcode, Role, Span};
+use ir::{Block, EntityRef, FileSpan, Function, Inst, Opcode, Role};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::names::Scope;
@@ -21,15 +21,15 @@ const MAX_COLUMNS: usize = 64;
 pub struct Graph {
     /// Without its `@`.
     pub function: String,
-    pub span: Span,
+    pub span: FileSpan,
     pub dot: String,
     /// The span of each block. The node of the first has the id `b0`, and so on.
-    pub blocks: Vec<Span>,
+    pub blocks: Vec<FileSpan>,
 }
 
 /// The graph of the function that is defined at `offset`. The blocks that hold the spans of `path`
 /// are marked, with the shortest ways from each to the next.
-pub fn graph(document: &Document, offset: u32, path: &[Span]) -> Option<Graph> {
+pub fn graph(document: &Document, offset: u32, path: &[FileSpan]) -> Option<Graph> {
     let scope = Scope::at(document, offset);
     let function = scope.function().filter(|function| function.entry().is_some())?;
     let cfg = Cfg::compute(function);
@@ -38,9 +38,9 @@ pub fn graph(document: &Document, offset: u32, path: &[Span]) -> Option<Graph> {
     let drawing = Drawing { scope: &scope, function, path: Path::through(&cfg, stops), cfg };
     Some(Graph {
         function: function.header.name.to_string(),
-        span: scope.span.shifted(scope.start),
+        span: scope.span.in_file(scope.start),
         dot: drawing.dot(),
-        blocks: function.blocks().map(|block| function[block].span.shifted(scope.start)).collect(),
+        blocks: function.blocks().map(|block| function[block].span.in_file(scope.start)).collect(),
     })
 }
 

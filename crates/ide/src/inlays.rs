@@ -2,7 +2,7 @@
 
 use analysis::Cfg;
 use db::Document;
-use ir::{Block, Function, Span, Value, ValueKind};
+use ir::{Block, FileSpan, Function, Span, Value, ValueKind};
 use parser::block_comment;
 use rustc_hash::FxHashSet;
 
@@ -17,7 +17,7 @@ pub struct Inlay {
 }
 
 /// The numbers of the parameters, results and blocks in `range` that have no written name.
-pub fn implicit_numbers(document: &Document, range: Span) -> Vec<Inlay> {
+pub fn implicit_numbers(document: &Document, range: FileSpan) -> Vec<Inlay> {
     in_functions(document, range, |scope, function, range, inlays| {
         let implied = scope.mentions(range).into_iter().filter(|it| it.span.is_empty());
         for mention in implied {
@@ -61,7 +61,7 @@ fn has_comment<T>(
 }
 
 /// The predecessors of each labelled block in `range`, unless a comment lists them rightly.
-pub fn predecessors(document: &Document, range: Span) -> Vec<Inlay> {
+pub fn predecessors(document: &Document, range: FileSpan) -> Vec<Inlay> {
     in_functions(document, range, |scope, function, range, inlays| {
         let cfg = Cfg::compute(function);
         for &block in &function.layout[block_indices(function, range)] {
@@ -94,7 +94,7 @@ pub fn predecessors(document: &Document, range: Span) -> Vec<Inlay> {
 /// `add` works in the offsets of one function.
 fn in_functions(
     document: &Document,
-    range: Span,
+    range: FileSpan,
     add: impl Fn(&Scope<'_>, &Function, Span, &mut Vec<Inlay>),
 ) -> Vec<Inlay> {
     let mut all = Vec::new();

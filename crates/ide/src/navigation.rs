@@ -1,7 +1,7 @@
 //! Definitions, references and highlights.
 
 use db::Document;
-use ir::{Name, Span, Symbol, Value, ValueKind};
+use ir::{FileSpan, Name, Symbol, Value, ValueKind};
 
 use crate::names::{Mention, Scope, Target, map_scopes_mentioning};
 
@@ -9,13 +9,13 @@ use crate::names::{Mention, Scope, Target, map_scopes_mentioning};
 const HIGHLIGHT_REACH: u32 = 128 << 10;
 
 pub struct Definition {
-    pub span: Span,
+    pub span: FileSpan,
     /// The global's name, if this file only declares it.
     pub declared: Option<Name>,
 }
 
 pub struct Occurrence {
-    pub span: Span,
+    pub span: FileSpan,
     pub is_definition: bool,
 }
 
@@ -30,7 +30,7 @@ pub fn definition(document: &Document, offset: u32) -> Option<Definition> {
     match resolve(document, offset)? {
         (scope, Target::Local(value)) => {
             let function = scope.any_function()?;
-            let span = function.definition(value).shifted(scope.start);
+            let span = function.definition(value).in_file(scope.start);
             (*function.kind(value) != ValueKind::Undefined)
                 .then_some(Definition { span, declared: None })
         }
@@ -52,7 +52,7 @@ pub fn references(document: &Document, offset: u32) -> Vec<Occurrence> {
     match resolve(document, offset) {
         Some((scope, Target::Local(value))) => {
             let mut all = in_function(&scope, value, false);
-            let is_wanted = |&(block, _): &(Name, Span)| {
+            let is_wanted = |&(block, _): &(Name, FileSpan)| {
                 scope.function().is_some_and(|it| it.name(value) == Some(block.as_local()))
             };
             if scope.function().is_some_and(|function| function.as_block(value).is_some()) {
@@ -63,7 +63,7 @@ pub fn references(document: &Document, offset: u32) -> Vec<Occurrence> {
             all
         }
         Some((_, Target::Symbol(symbol))) => {
-            of_symbol(document, symbol, Span::new(0, document.len()))
+            of_symbol(document, symbol, FileSpan::new(0, document.len()))
         }
         _ => Vec::new(),
     }
@@ -75,7 +75,7 @@ pub fn highlights(document: &Document, offset: u32) -> Vec<Occurrence> {
         Some((scope, Target::Local(value))) => in_function(&scope, value, true),
         Some((_, Target::Symbol(symbol))) => {
             let end = offset.saturating_add(HIGHLIGHT_REACH).min(document.len());
-            of_symbol(document, symbol, Span::new(offset.saturating_sub(HIGHLIGHT_REACH), end))
+            of_symbol(document, symbol, FileSpan::new(offset.saturating_sub(HIGHLIGHT_REACH), end))
         }
         _ => Vec::new(),
     };
@@ -92,7 +92,7 @@ fn in_function(scope: &Scope<'_>, value: Value, with_comments: bool) -> Vec<Occu
     occurrences(scope, mentions, Target::Local(value))
 }
 
-fn of_symbol(document: &Document, symbol: Symbol, within: Span) -> Vec<Occurrence> {
+fn of_symbol(document: &Document, symbol: Symbol, within: FileSpan) -> Vec<Occurrence> {
     let find = |scope: &Scope<'_>| {
         occurrences(scope, scope.mentions(scope.whole()), Target::Symbol(symbol))
     };
@@ -102,22 +102,22 @@ fn of_symbol(document: &Document, symbol: Symbol, within: Span) -> Vec<Occurrenc
 fn occurrences(scope: &Scope<'_>, mentions: Vec<Mention>, target: Target) -> Vec<Occurrence> {
     let wanted = mentions.into_iter().filter(|mention| mention.target == target);
     let place = |Mention { span, is_definition, .. }| Occurrence {
-        span: span.shifted(scope.start),
+        span: span.in_file(scope.start),
         is_definition,
     };
     wanted.map(place).collect()
 }
 
 /// The blocks of the scope's function that other items name in a `blockaddress`, and where.
-pub(crate) fn addresses_elsewhere(scope: &Scope<'_>) -> Vec<(Name, Span)> {
+pub(crate) fn addresses_elsewhere(scope: &Scope<'_>) -> Vec<(Name, FileSpan)> {
     let Some(own) = scope.function().map(|function| function.header.name) else {
         return Vec::new();
     };
     let find = |other: &Scope<'_>| -> Vec<_> {
         let addresses = other.block_addresses.iter().filter(|_| other.start != scope.start);
         let wanted = addresses.filter(|&&(function, ..)| function == own);
-        wanted.map(|&(_, block, span)| (block, span.shifted(other.start))).collect()
+        wanted.map(|&(_, block, span)| (block, span.in_file(other.start))).collect()
     };
-    let everything = Span::new(0, scope.document.len());
+    let everything = FileSpan::new(0, scope.document.len());
     map_scopes_mentioning(scope.document, Symbol::Global(own), everything, find).concat()
 }

@@ -1,7 +1,7 @@
 //! The structure of a file: its symbols, and what can be folded.
 
 use db::{Document, Item};
-use ir::{Declaration, GlobalKind, Span, Symbol};
+use ir::{Declaration, FileSpan, GlobalKind, Symbol};
 
 use crate::demangle::demangle;
 use crate::names::Scope;
@@ -13,8 +13,8 @@ pub struct Entry {
     pub symbol: Symbol,
     pub kind: EntryKind,
     /// All of the definition.
-    pub span: Span,
-    pub name_span: Span,
+    pub span: FileSpan,
+    pub name_span: FileSpan,
     /// Whether it is a function or variable that is defined here, and that other files can use.
     pub is_exported: bool,
     pub is_declaration: bool,
@@ -78,15 +78,15 @@ impl Entry {
     }
 
     /// A function's blocks: the name, all of the block, and its label.
-    pub fn blocks(&self, document: &Document) -> Vec<(String, Span, Span)> {
+    pub fn blocks(&self, document: &Document) -> Vec<(String, FileSpan, FileSpan)> {
         if self.kind != EntryKind::Function || document.len() > MAX_PARSED_BYTES {
             return Vec::new();
         }
         let scope = Scope::at(document, self.name_span.start);
         let Some(function) = scope.function() else { return Vec::new() };
         let describe = |block: ir::Block| {
-            let label = function.definition(function[block].value).shifted(scope.start);
-            let span = function[block].span.shifted(scope.start).cover(label);
+            let label = function.definition(function[block].value).in_file(scope.start);
+            let span = function[block].span.in_file(scope.start).cover(label);
             (function.block_name(block), span, label)
         };
         function.blocks().map(describe).collect()
@@ -99,10 +99,10 @@ pub fn outline(document: &Document) -> impl Iterator<Item = Entry> {
 }
 
 /// The item without the comments and empty lines around it.
-fn code_span(document: &Document, item: Item) -> Span {
+fn code_span(document: &Document, item: Item) -> FileSpan {
     let in_item = |line| {
         let line = document.line_span(line);
-        Span::new(line.start.max(item.span.start), line.end.min(item.span.end))
+        FileSpan::new(line.start.max(item.span.start), line.end.min(item.span.end))
     };
     let code = |line| {
         let span = in_item(line);
@@ -111,11 +111,11 @@ fn code_span(document: &Document, item: Item) -> Span {
         let start = span.end - code.len() as u32;
         let code = code.trim_end();
         (!code.is_empty() && !code.starts_with(';'))
-            .then(|| Span::new(start, start + code.len() as u32))
+            .then(|| FileSpan::new(start, start + code.len() as u32))
     };
     let lines = document.line_of(item.span.start)..=document.line_of(item.span.end);
     let ends = lines.clone().find_map(code).zip(lines.rev().find_map(code));
-    ends.map_or(Span::empty(item.span.start), |(first, last)| first.cover(last))
+    ends.map_or(FileSpan::empty(item.span.start), |(first, last)| first.cover(last))
 }
 
 pub struct Fold {
@@ -127,7 +127,7 @@ pub struct Fold {
 /// Definitions, blocks, runs of numbered metadata and runs of comments.
 pub fn folds(document: &Document) -> Vec<Fold> {
     let mut folds = Vec::new();
-    let mut add = |span: Span, is_comment| {
+    let mut add = |span: FileSpan, is_comment| {
         let (first_line, last_line) = (document.line_of(span.start), document.line_of(span.end));
         folds.extend((first_line < last_line).then_some(Fold {
             first_line,
@@ -154,7 +154,7 @@ pub fn folds(document: &Document) -> Vec<Fold> {
         let before =
             || document.line_span(document.line_of(last_line.start).saturating_sub(1)).start;
         let end = if is_alone { before().max(entry.span.start) } else { entry.span.end };
-        add(Span::new(entry.span.start, end), false);
+        add(FileSpan::new(entry.span.start, end), false);
         let labelled = entry.blocks(document).into_iter().filter(|(.., label)| !label.is_empty());
         labelled.for_each(|(_, span, _)| add(span, false));
     }
@@ -166,13 +166,13 @@ pub fn folds(document: &Document) -> Vec<Fold> {
 }
 
 /// From the start of a run's first line to the start of its last.
-fn comment_runs(text: &str) -> Vec<Span> {
-    let (mut runs, mut start, mut is_open) = (Vec::<Span>::new(), 0, false);
+fn comment_runs(text: &str) -> Vec<FileSpan> {
+    let (mut runs, mut start, mut is_open) = (Vec::<FileSpan>::new(), 0, false);
     for line in text.split_inclusive('\n') {
         let is_comment = line.trim_start_matches([' ', '\t', '\u{feff}']).starts_with(';');
         match runs.last_mut() {
             Some(run) if is_open && is_comment => run.end = start,
-            _ if is_comment => runs.push(Span::empty(start)),
+            _ if is_comment => runs.push(FileSpan::empty(start)),
             _ => {}
         }
         (start, is_open) = (start + line.len() as u32, is_comment);

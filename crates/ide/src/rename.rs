@@ -1,8 +1,8 @@
 //! Renaming. Giving a name to what had a number closes the gap that it leaves.
 
 use db::Document;
-use diagnostics::Edit;
-use ir::{Function, Name, Span, Symbol, Value, ValueKind};
+use edit::{Edit, FileEdit};
+use ir::{FileSpan, Function, Name, Span, Symbol, Value, ValueKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -10,13 +10,13 @@ use crate::names::{Scope, Target, map_scopes_mentioning};
 use crate::navigation::{addresses_elsewhere, resolve};
 
 /// The name at `offset`, without its sigil.
-pub fn prepare_rename(document: &Document, offset: u32) -> Option<Span> {
+pub fn prepare_rename(document: &Document, offset: u32) -> Option<FileSpan> {
     let scope = Scope::at(document, offset);
     let mention = scope.mention_at(offset - scope.start).filter(|it| !scope.is_bare_comdat(it))?;
     let is_label = mention.is_definition && is_block(&scope, mention.target);
     let has_sigil = !is_label && scope.text[mention.span.range()].starts_with(SIGILS);
     Some(
-        Span::new(mention.span.start + u32::from(has_sigil), mention.span.end).shifted(scope.start),
+        Span::new(mention.span.start + u32::from(has_sigil), mention.span.end).in_file(scope.start),
     )
 }
 
@@ -28,7 +28,7 @@ fn is_block(scope: &Scope<'_>, target: Target) -> bool {
 }
 
 /// `new` may come with or without its sigil and quotes. The error says why it cannot be used.
-pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<Edit>, String> {
+pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdit>, String> {
     let (scope, target) = resolve(document, offset).ok_or("There is no name here.")?;
     let mut edits = match target {
         Target::Symbol(symbol) => {
@@ -57,7 +57,7 @@ fn read_name(written: &str, sigil: char) -> Result<Name, String> {
 
 const NO_NUMBER: &str = "Numbers follow from the order of the definitions. Choose a name.";
 
-fn rename_local(scope: &Scope<'_>, value: Value, new: Name) -> Result<Vec<Edit>, String> {
+fn rename_local(scope: &Scope<'_>, value: Value, new: Name) -> Result<Vec<FileEdit>, String> {
     let function = scope.any_function().ok_or("There is no name here.")?;
     if function.name(value) == Some(new.as_local()) {
         return Ok(Vec::new());
@@ -87,7 +87,7 @@ fn rename_local(scope: &Scope<'_>, value: Value, new: Name) -> Result<Vec<Edit>,
             ),
             _ => Edit::new(mention.span, name.to_string()),
         };
-        edits.push(Edit { span: edit.span.shifted(scope.start), ..edit });
+        edits.push(edit.in_file(scope.start));
     }
     let blocks = names.iter().filter(|&(&local, _)| function.as_block(local).is_some());
     let blocks: FxHashMap<_, _> = blocks.map(|(&local, new)| (function.name(local), new)).collect();
@@ -128,7 +128,7 @@ fn write_definition(scope: &Scope<'_>, function: &Function, value: Value, name: 
     }
 }
 
-fn rename_symbol(document: &Document, old: Symbol, name: Name) -> Result<Vec<Edit>, String> {
+fn rename_symbol(document: &Document, old: Symbol, name: Name) -> Result<Vec<FileEdit>, String> {
     let new = with_name(old, name)?;
     if new == old {
         return Ok(Vec::new());
@@ -139,7 +139,7 @@ fn rename_symbol(document: &Document, old: Symbol, name: Name) -> Result<Vec<Edi
     }
     let mut symbols = symbols_renumbered_after(document, old);
     symbols.insert(old, new);
-    let edit_scope = |scope: &Scope<'_>| -> Vec<Edit> {
+    let edit_scope = |scope: &Scope<'_>| -> Vec<FileEdit> {
         let own = scope.document.declaration(scope.item).symbol();
         let edit = |mention: crate::names::Mention| {
             let Target::Symbol(symbol) = mention.target else { return None };
@@ -153,12 +153,12 @@ fn rename_symbol(document: &Document, old: Symbol, name: Name) -> Result<Vec<Edi
                 None => return None,
             };
             let text = parser::kept_apart(&scope.text, mention.span, &text);
-            (!mention.span.is_empty()).then(|| Edit::new(mention.span.shifted(scope.start), text))
+            (!mention.span.is_empty()).then(|| Edit::new(mention.span.in_file(scope.start), text))
         };
         scope.mentions(scope.whole()).into_iter().filter_map(edit).collect()
     };
     if symbols.len() == 1 {
-        let everything = Span::new(0, document.len());
+        let everything = FileSpan::new(0, document.len());
         return Ok(map_scopes_mentioning(document, old, everything, edit_scope).concat());
     }
     let items: Vec<_> = document.items().collect();

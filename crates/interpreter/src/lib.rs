@@ -27,7 +27,7 @@ use std::fmt;
 use std::sync::atomic::AtomicBool;
 
 use db::Document;
-use ir::{Name, Span};
+use ir::{FileSpan, Name};
 
 /// Runs `function` of both documents on the same seeded inputs. The same documents always give the
 /// same answer, unless `cancel` is set.
@@ -66,7 +66,7 @@ pub struct Difference {
     pub before: Execution,
     pub after: Execution,
     /// The instruction of the changed document at which the difference shows.
-    pub span: Span,
+    pub span: FileSpan,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -220,7 +220,7 @@ impl Search<'_> {
             input: report.input(arguments),
             before,
             after,
-            span: span.shifted(routine.start),
+            span: span.in_file(routine.start),
         }
     }
 

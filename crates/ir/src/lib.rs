@@ -42,6 +42,6 @@ pub use mangle::intrinsic_stem;
 pub use metadata::{Attachment, Field, Metadata, MetadataKind, MetadataNode, Node};
 pub use module::{Declaration, Module, PointerStyle, Symbol, TypeDefinition};
 pub use name::{Name, escape, unescape};
-pub use span::Span;
+pub use span::{FileSpan, Span};
 pub use types::{Signature, Type, TypeKind};
 pub use value::{ConstantExpression, InlineAssembly, LocalName, Pool, Value, ValueKind};

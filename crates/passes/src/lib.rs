@@ -10,8 +10,9 @@ mod load_pre;
 mod safepoints;
 mod structurize;
 
-use db::{Document, Edit, Item};
-use ir::{Function, Name, Span, Symbol};
+use ::edit::{Edit, FileEdit};
+use db::{Document, Item};
+use ir::{FileSpan, Function, Name, Span, Symbol};
 
 use crate::edit::{Editor, ModuleEditor};
 
@@ -34,7 +35,7 @@ pub struct Pass {
 
 pub struct Outcome {
     /// In order and disjoint. Empty if nothing changed.
-    pub edits: Vec<Edit>,
+    pub edits: Vec<FileEdit>,
     pub declined: Vec<Declined>,
 }
 
@@ -44,7 +45,7 @@ pub struct Declined {
     pub function: Name,
     pub reason: String,
     /// Of the obstacle, in the document.
-    pub span: Span,
+    pub span: FileSpan,
 }
 
 /// A pass's own account of an obstacle. The span is relative to the function's item.
@@ -83,7 +84,7 @@ impl Pass {
                 // An instruction that the pass made has no place in the document.
                 let span =
                     if span.end <= parsed.span.end { span } else { function.header.name_span };
-                let span = span.shifted(item.span.start);
+                let span = span.in_file(item.span.start);
                 declined.push(Declined { function: function.header.name, reason, span });
             }
         }

@@ -11,7 +11,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use db::Document;
-use diagnostics::Edit;
+use edit::Edit;
 use phiscope_preview::frames::{FrameConfirmation, frames};
 use rayon::prelude::*;
 use test_support::llvm;

@@ -2,7 +2,7 @@
 
 use db::{Document, Item};
 use diagnostics::Diagnostic;
-use ir::{Name, Span, Symbol};
+use ir::{FileSpan, Name, Symbol};
 
 use crate::Preview;
 use crate::merge::tokens;
@@ -49,12 +49,12 @@ impl Excerpt {
                 .collect()
         };
         let (old, new) = (changed(before, after), changed(after, before));
-        let place = |span: Span| {
+        let place = |span: FileSpan| {
             let index = new.partition_point(|item| item.end <= span.start);
             let item = new.get(index).filter(|item| item.start <= span.start)?;
             let shown: u32 = new[..index].iter().map(|item| item.len()).sum();
             Some(
-                Span::new(span.start - item.start, span.end.min(item.end) - item.start)
+                FileSpan::new(span.start - item.start, span.end.min(item.end) - item.start)
                     .shifted(shown),
             )
         };
@@ -67,7 +67,7 @@ impl Excerpt {
             finding.path.clear();
             finding.fixes.clear();
         }
-        let text = |document: &Document, spans: &[Span]| {
+        let text = |document: &Document, spans: &[FileSpan]| {
             spans.iter().map(|&span| document.slice(span)).collect()
         };
         Self { before: text(before, &old), after: text(after, &new), findings, other: None }

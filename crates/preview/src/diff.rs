@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::hash::Hash;
 
-use diagnostics::Edit;
+use edit::{Edit, FileEdit};
 use imara_diff::{Algorithm, Diff, Hunk, InternedInput, Interner, Token};
-use ir::Span;
+use ir::FileSpan;
 
 /// The indices at which the two sequences have the same element, rising on both sides.
 pub(crate) fn common<T: Hash + Eq>(
@@ -23,7 +23,7 @@ pub(crate) fn common<T: Hash + Eq>(
 }
 
 /// The edits, each of whole lines, that turn `before`, which starts at `offset`, into `after`.
-pub(crate) fn line_edits(before: &str, after: &str, offset: u32) -> Vec<Edit> {
+pub(crate) fn line_edits(before: &str, after: &str, offset: u32) -> Vec<FileEdit> {
     let input = InternedInput::new(before, after);
     let starts = |text: &str| -> Vec<usize> {
         let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|end| end + 1);
@@ -31,7 +31,7 @@ pub(crate) fn line_edits(before: &str, after: &str, offset: u32) -> Vec<Edit> {
     };
     let (old, new) = (starts(before), starts(after));
     let edit = |hunk: Hunk| Edit {
-        span: Span::from(old[hunk.before.start as usize]..old[hunk.before.end as usize])
+        span: FileSpan::from(old[hunk.before.start as usize]..old[hunk.before.end as usize])
             .shifted(offset),
         text: after[new[hunk.after.start as usize]..new[hunk.after.end as usize]].into(),
     };

@@ -1,9 +1,10 @@
 //! A preview from the user's opt.
 
 use db::Document;
-use diagnostics::{Diagnostic, Edit, findings};
+use diagnostics::{Diagnostic, findings};
+use edit::Edit;
 use interpreter::Scope;
-use ir::{Name, Span};
+use ir::{FileSpan, Name};
 use toolchain::{Error, Limits, Opt, Output};
 
 use crate::merge::{Extent, Input, Merger};
@@ -148,8 +149,10 @@ impl<'a> Runner<'a> {
             self.finish(&mut preview, Source::Whole(text), output)?;
             preview
         };
-        preview.edits =
-            vec![Edit { span: Span::new(0, document.len()), text: preview.after.text().into() }];
+        preview.edits = vec![Edit {
+            span: FileSpan::new(0, document.len()),
+            text: preview.after.text().into(),
+        }];
         preview.notes.insert(
             0,
             format!(

@@ -19,8 +19,9 @@ mod steps;
 mod verdict;
 
 use db::Document;
-use diagnostics::{Diagnostic, Edit};
-use ir::{Name, Span, Symbol};
+use diagnostics::Diagnostic;
+use edit::{Edit, FileEdit};
+use ir::{FileSpan, Name, Symbol};
 use toolchain::{Error, Limits, Opt};
 
 pub use self::changes::Excerpt;
@@ -51,7 +52,7 @@ pub struct Preview {
     pub before: Document,
     pub after: Document,
     /// They turn the document into `after`. In order, and empty if the pass changed nothing.
-    pub edits: Vec<Edit>,
+    pub edits: Vec<FileEdit>,
     /// Why opt's output could not be merged. `edits` then replace the file and drop its comments.
     pub whole_file: Option<String>,
     /// Placed in `after`.
@@ -104,7 +105,7 @@ impl PassRequest<'_> {
 
 impl Preview {
     /// Not yet judged.
-    fn new(document: &Document, edits: Vec<Edit>, request: &PassRequest<'_>) -> Self {
+    fn new(document: &Document, edits: Vec<FileEdit>, request: &PassRequest<'_>) -> Self {
         let after = edited(document, &edits);
         Self {
             pass: request.pass.into(),
@@ -149,7 +150,7 @@ impl Preview {
     }
 }
 
-fn edited(document: &Document, edits: &[Edit]) -> Document {
+fn edited(document: &Document, edits: &[FileEdit]) -> Document {
     match edits {
         [] => document.clone(),
         _ => Document::new(Edit::apply(&document.text(), edits)),
@@ -157,9 +158,9 @@ fn edited(document: &Document, edits: &[Edit]) -> Document {
 }
 
 /// Where to report what concerns a function, or the module, as a whole.
-fn place_of(document: &Document, function: Option<Name>) -> Span {
+fn place_of(document: &Document, function: Option<Name>) -> FileSpan {
     let item = function.and_then(|name| document.definition(Symbol::Global(name)));
-    item.map_or(Span::default(), |item| document.name_span(item))
+    item.map_or(FileSpan::default(), |item| document.name_span(item))
 }
 
 fn codes(findings: &[Diagnostic]) -> String {

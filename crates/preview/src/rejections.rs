@@ -2,7 +2,7 @@
 
 use db::{Document, Item};
 use diagnostics::{Diagnostic, findings};
-use ir::{Span, Symbol};
+use ir::{FileSpan, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolchain::{Error, Limits, Opt, Rejection};
 
@@ -66,7 +66,7 @@ pub(crate) fn place(
         }
         let message =
             if span.is_some() { rejection.message.clone() } else { with_quotes(rejection) };
-        let fallback = items.first().map_or(Span::default(), |&item| document.name_span(item));
+        let fallback = items.first().map_or(FileSpan::default(), |&item| document.name_span(item));
         Some(Diagnostic::new(
             findings::LLVM_VERIFIER,
             span.unwrap_or(fallback),
@@ -76,13 +76,13 @@ pub(crate) fn place(
     rejections.iter().filter_map(diagnostic).collect()
 }
 
-fn token_at(document: &Document, line: u32, column: u32) -> Span {
+fn token_at(document: &Document, line: u32, column: u32) -> FileSpan {
     let line = document.line_span(line.saturating_sub(1));
     let text = document.slice(line);
     // opt did not see the byte-order mark.
     let offset = column.saturating_sub(1) + if text.starts_with('\u{feff}') { 3 } else { 0 };
     let token = tokens::spans(&text).find(|token| token.end > offset);
-    token.unwrap_or_default().shifted(line.start)
+    token.unwrap_or_default().in_file(line.start)
 }
 
 /// Where each quoted instruction or node stands. Several places may have the same fingerprint.
@@ -90,7 +90,7 @@ fn find_statements(
     document: &Document,
     items: &[Item],
     rejections: &[Rejection],
-) -> FxHashMap<String, Vec<Span>> {
+) -> FxHashMap<String, Vec<FileSpan>> {
     let quotes = rejections.iter().flat_map(|rejection| &rejection.quoted);
     let mut found: FxHashMap<_, _> = quotes.map(|quote| (fingerprint(quote), Vec::new())).collect();
     if found.is_empty() {
@@ -104,7 +104,7 @@ fn find_statements(
         };
         for span in spans {
             if let Some(places) = found.get_mut(&fingerprint(&parsed.text[span.range()])) {
-                places.push(span.shifted(item.span.start));
+                places.push(span.in_file(item.span.start));
             }
         }
     }
@@ -132,8 +132,8 @@ fn fingerprint(statement: &str) -> String {
 fn locate(
     document: &Document,
     rejection: &Rejection,
-    statements: &FxHashMap<String, Vec<Span>>,
-) -> Option<Span> {
+    statements: &FxHashMap<String, Vec<FileSpan>>,
+) -> Option<FileSpan> {
     let global = |text: &str| {
         let name = tokens::words(text).find(|word| word.starts_with('@')).and_then(merge::symbol);
         Some(document.name_span(document.definition(name?)?))

@@ -3,7 +3,7 @@
 use analysis::coroutine::Intrinsic;
 use db::Document;
 use diagnostics::{Diagnostic, findings};
-use ir::Span;
+use ir::FileSpan;
 use toolchain::Error;
 
 use crate::diff;
@@ -68,7 +68,7 @@ fn difference(
     let start = edits.first()?.span.start;
     let line = first[start as usize..].lines().next().unwrap_or("");
     let indent = line.len() - line.trim_start().len();
-    let span = Span::from(indent..line.len()).shifted(start);
+    let span = FileSpan::from(indent..line.len()).shifted(start);
 
     let mut message = format!("runs 1 and {run} gave different output for the same input");
     let is_frame_access = |text: &str| {

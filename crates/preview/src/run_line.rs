@@ -2,12 +2,12 @@
 //! them: no shell runs, and no flag reaches opt.
 
 use db::Document;
-use ir::Span;
+use ir::FileSpan;
 
 /// A `RUN` line that runs passes.
 #[derive(Debug, PartialEq, Eq)]
 pub struct RunLine {
-    pub span: Span,
+    pub span: FileSpan,
     /// In the syntax of `-passes=`.
     pub pipeline: String,
 }
@@ -74,7 +74,7 @@ const PASSES_WITH_EFFECTS: &[&str] = &[
 const MOST_LINES: u32 = 50_000;
 
 pub fn run_lines(document: &Document) -> Vec<RunLine> {
-    let text = document.slice(Span::new(0, document.line_span(MOST_LINES).start));
+    let text = document.slice(FileSpan::new(0, document.line_span(MOST_LINES).start));
     let start_of_line = |found| {
         text[..found].rfind(['\n', '\u{feff}']).map_or(0, |at| text.ceil_char_boundary(at + 1))
     };
@@ -85,12 +85,12 @@ pub fn run_lines(document: &Document) -> Vec<RunLine> {
 /// The `RUN` lines among `comments`, which come with their offsets, in order.
 fn parse<'a>(comments: impl Iterator<Item = (u32, &'a str)>) -> Vec<RunLine> {
     let mut lines = Vec::new();
-    let mut open: Option<(Span, String)> = None;
+    let mut open: Option<(FileSpan, String)> = None;
     for (offset, comment) in comments {
         let Some(part) = comment.trim_start_matches([';', ' ', '\t']).strip_prefix("RUN:") else {
             continue;
         };
-        let span = Span::new(offset, offset + comment.trim_end().len() as u32);
+        let span = FileSpan::new(offset, offset + comment.trim_end().len() as u32);
         let (span, mut command) = open.take().unwrap_or((span, String::new()));
         match part.trim_end().strip_suffix('\\') {
             Some(part) => open = Some((span, command + part)),

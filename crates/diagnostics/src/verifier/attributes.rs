@@ -308,7 +308,7 @@ pub(super) fn reject<'a>(
     attribute: &Attribute,
     message: impl Into<String>,
     sink: &'a mut Sink,
-) -> &'a mut Diagnostic {
+) -> &'a mut Diagnostic<ir::Span> {
     let removal = Edit::new(attribute.span, "");
     let fix = Fix::guess(format!("Remove `{}`", attribute.kind), vec![removal]);
     sink.report(ATTRIBUTE, attribute.span, message).fix(fix)

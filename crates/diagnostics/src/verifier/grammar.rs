@@ -136,7 +136,6 @@ fn is_incoming_value(function: &Function, span: Span) -> bool {
     phi.is_some_and(|phi| function.incoming(phi).any(|entry| entry.value.span == span))
 }
 
-/// Its spans are absolute.
 pub(crate) fn describe_conflict(document: &Document, conflict: Conflict) -> Diagnostic {
     let [span, earlier] = [conflict.item, conflict.earlier].map(|item| document.name_span(item));
     let name = document.slice(span);

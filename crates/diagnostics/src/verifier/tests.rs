@@ -20,7 +20,8 @@ fn each_mistake_is_one_error_in_its_place() {
     for (code, marked, module) in cases(REJECTED) {
         let found = crate::check(&Document::new(module.to_owned()));
         let errors = found.iter().filter(|diagnostic| diagnostic.is_error());
-        let errors: Vec<_> = errors.map(|error| (error.code, &module[error.span])).collect();
+        let errors: Vec<_> =
+            errors.map(|error| (error.code, &module[error.span.range()])).collect();
         if errors != [(code, marked)] {
             faults += &format!("{module}gives {errors:?}, not {code} on `{marked}`\n\n");
         }

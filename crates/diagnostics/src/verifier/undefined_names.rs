@@ -164,7 +164,10 @@ fn similar_local(function: &Function, operand: Operand) -> Option<&str> {
 }
 
 /// The related places of `diagnostic` are the other uses.
-fn suggest(diagnostic: &mut Diagnostic, name: &str) {
+fn suggest<S: Copy + Ord + Into<std::ops::Range<usize>>>(
+    diagnostic: &mut Diagnostic<S>,
+    name: &str,
+) {
     diagnostic.message += &format!("; did you mean `{name}`?");
     let uses = diagnostic.related.iter().map(|related| related.span).chain([diagnostic.span]);
     let edits = uses.map(|span| Edit::new(span, name)).collect();

@@ -1,7 +1,8 @@
 //! After damage to one line, our verdict is LLVM's, and the fixes for PHIs leave valid IR.
 
+use edit::Edit;
 use fastrand::Rng;
-use phiscope_diagnostics::{Diagnostic, Edit};
+use phiscope_diagnostics::Diagnostic;
 use test_support::{llvm, random_cfg};
 
 use crate::{check, seeds};

@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use db::Document;
-use ir::{Function, Inst, Module, Span, Symbol, Type, TypeKind, Value};
+use ir::{FileSpan, Function, Inst, Module, Span, Symbol, Type, TypeKind, Value};
 
 use crate::markdown::Markdown;
 use crate::names::{Mention, Scope, Target};
@@ -21,7 +21,7 @@ use crate::names::{Mention, Scope, Target};
 const ABOUT_CODE: &[fn(&Site<'_>, &mut Markdown)] = &[frame::hover, load::hover];
 
 pub struct Hover {
-    pub span: Span,
+    pub span: FileSpan,
     pub markdown: String,
 }
 
@@ -67,7 +67,7 @@ pub fn hover(document: &Document, offset: u32, context: &HoverContext) -> Option
         ABOUT_CODE.iter().for_each(|add| add(&site, &mut out));
     }
     let markdown = out.finish();
-    (!markdown.is_empty()).then(|| Hover { span: span.shifted(scope.start), markdown })
+    (!markdown.is_empty()).then(|| Hover { span: span.in_file(scope.start), markdown })
 }
 
 fn describe(scope: &Scope<'_>, mention: Mention, context: &HoverContext, out: &mut Markdown) {

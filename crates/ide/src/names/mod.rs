@@ -7,7 +7,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use db::{Document, Item, ParsedItem};
-use ir::{Function, Inst, Name, Span, Symbol, Value};
+use ir::{FileSpan, Function, Inst, Name, Span, Symbol, Value};
 use parser::{Content, Token};
 
 use crate::text::on_one_line;
@@ -59,9 +59,8 @@ impl<'a> Scope<'a> {
     }
 
     /// The part of an absolute span that lies in this item.
-    pub(crate) fn relative(&self, span: Span) -> Span {
-        let inside = |offset: u32| offset.clamp(self.start, self.item.span.end) - self.start;
-        Span::new(inside(span.start), inside(span.end))
+    pub(crate) fn relative(&self, span: FileSpan) -> Span {
+        span.relative_to(self.item.span)
     }
 
     pub(crate) fn whole(&self) -> Span {

@@ -1,7 +1,7 @@
 //! Searches over many items. The text rules most of them out, and only the rest are parsed.
 
 use db::{Document, Item};
-use ir::{Name, Span, Symbol};
+use ir::{FileSpan, Name, Symbol};
 use rayon::prelude::*;
 
 use super::Scope;
@@ -13,7 +13,7 @@ const SMALL_SEARCH: u32 = 4 << 20;
 pub(crate) fn map_scopes_mentioning<T: Send>(
     document: &Document,
     symbol: Symbol,
-    within: Span,
+    within: FileSpan,
     work: impl Fn(&Scope<'_>) -> T + Sync,
 ) -> Vec<T> {
     let spelling = symbol.to_string();

@@ -2,8 +2,12 @@
 
 use analysis::Cfg;
 use db::Document;
-use diagnostics::Edit;
-use ir::{Block, Function, GlobalKind, Name, Opcode, Predicate, RmwOperation, Span, Symbol, Type};
+use edit::text::placement;
+use edit::{Edit, FileEdit};
+use ir::{
+    Block, FileSpan, Function, GlobalKind, Name, Opcode, Predicate, RmwOperation, Span, Symbol,
+    Type,
+};
 use parser::{Token, TokenKind};
 
 use super::{Typed, open_levels, values};
@@ -20,7 +24,7 @@ const ITEMS: &[&str] =
 
 pub struct Completions {
     /// What an item replaces: the word before the cursor, with its sigil.
-    pub span: Span,
+    pub span: FileSpan,
     pub items: Vec<Completion>,
 }
 
@@ -31,7 +35,7 @@ pub struct Completion {
     /// Markdown.
     pub description: Option<&'static str>,
     /// Declares an intrinsic that the module lacks.
-    pub declaration: Option<Edit>,
+    pub declaration: Option<FileEdit>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,7 +62,7 @@ pub fn completions(document: &Document, offset: u32) -> Option<Completions> {
         _ if typed.tokens.is_empty() => list.keywords(ITEMS.iter().copied()),
         _ => list.types(),
     }
-    Some(Completions { span: word.shifted(scope.start), items: list.items })
+    Some(Completions { span: word.in_file(scope.start), items: list.items })
 }
 
 fn is_after_body(scope: &Scope<'_>, function: &Function, cursor: u32) -> bool {
@@ -236,7 +240,7 @@ impl List<'_> {
         let scope = self.typed.scope;
         let (document, module) = (scope.document, scope.document.module());
         let line_end = document.line_ending();
-        let end = Span::empty(document.end_of_last_line(scope.item));
+        let end = FileSpan::empty(placement::end_of_last_line(document, scope.item));
         let is_closed = scope.text[scope.span.range()].ends_with('}');
         for intrinsic in Intrinsic::all() {
             let overload =

@@ -36,7 +36,7 @@ pub fn signature_help(document: &Document, offset: u32) -> Option<SignatureHelp>
     let intrinsic = Intrinsic::find(name.as_str());
     let names = intrinsic.and_then(|it| it.parameter_names(header.parameter_spans.len()));
     let describe = |(index, span): (usize, &ir::Span)| {
-        let written = on_one_line(&document.slice(span.shifted(item.span.start)));
+        let written = on_one_line(&document.slice(span.in_file(item.span.start)));
         match &names {
             Some(names) if !written.contains(" %") => format!("{written} %{}", names[index]),
             _ => written,

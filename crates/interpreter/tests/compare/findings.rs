@@ -32,7 +32,7 @@ exit:
                 result: "returns 2.0",
                 path: "%entry -> %loop -> %exit",
             },
-            span: Span {
+            span: FileSpan {
                 start: 238,
                 end: 253,
             },

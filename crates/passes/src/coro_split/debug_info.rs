@@ -1,7 +1,7 @@
 //! A subprogram, and the scopes, variables and locations inside it, belong to one function. So each
 //! part gets copies of those that it uses.
 
-use db::Edit;
+use edit::Edit;
 use ir::{
     DebugRecordKind, Function, Inst, Metadata, MetadataKind, Name, Opcode, Span, Symbol, ValueKind,
 };

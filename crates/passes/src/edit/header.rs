@@ -45,7 +45,7 @@ impl ModuleEditor<'_> {
                 continue;
             };
             let spans = members.iter().filter(|member| !goes(member)).map(|member| member.span);
-            kept.extend(spans.map(|span| document.slice(span.shifted(item.span.start))));
+            kept.extend(spans.map(|span| document.slice(span.in_file(item.span.start))));
         }
         Some(match kept[..] {
             [] => String::new(),

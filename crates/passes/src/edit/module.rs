@@ -3,9 +3,10 @@
 
 use std::cell::OnceCell;
 
-use crate::Edit;
+use ::edit::text::placement;
+use ::edit::{Edit, FileEdit};
 use db::{Document, Item, ParsedItem};
-use ir::{Declaration, Name, Span, Symbol, Type};
+use ir::{Declaration, FileSpan, Name, Symbol, Type};
 use parser::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -206,12 +207,12 @@ impl<'a> ModuleEditor<'a> {
         is_free
     }
 
-    pub(crate) fn into_edits(self) -> Vec<Edit> {
+    pub(crate) fn into_edits(self) -> Vec<FileEdit> {
         let mut numbers = BlockNumbers::default();
         let mut edits = Vec::new();
         self.changed.iter().for_each(|(_, function)| function.note_block_numbers(&mut numbers));
         for (item, function) in &self.changed {
-            let absolute = |edit: Edit| Edit { span: edit.span.shifted(item.span.start), ..edit };
+            let absolute = |edit: Edit| edit.in_file(item.span.start);
             edits.extend(function.edits(&numbers).into_iter().map(absolute));
         }
         if !self.changed.is_empty() {
@@ -223,7 +224,7 @@ impl<'a> ModuleEditor<'a> {
     }
 
     /// Follows renumbered blocks, and drops the `uselistorder`s that count a changed function's uses.
-    fn update_other_items(&self, numbers: &BlockNumbers, edits: &mut Vec<Edit>) {
+    fn update_other_items(&self, numbers: &BlockNumbers, edits: &mut Vec<FileEdit>) {
         let document = self.document;
         let changed: FxHashSet<Item> = self.changed.iter().map(|(item, _)| *item).collect();
         let mut mentioned: Option<FxHashSet<Name>> = None;
@@ -240,7 +241,7 @@ impl<'a> ModuleEditor<'a> {
                     |symbol| matches!(symbol, Symbol::Global(name) if mentioned.contains(&name)),
                 ) {
                     edits.push(Edit {
-                        span: directive.span.shifted(item.span.start),
+                        span: directive.span.in_file(item.span.start),
                         text: String::new(),
                     });
                     continue;
@@ -249,13 +250,13 @@ impl<'a> ModuleEditor<'a> {
             if !numbers.is_empty() {
                 let patches = addresses::patches(&document.slice(item.span), numbers).into_iter();
                 edits.extend(
-                    patches.map(|(span, text)| Edit { span: span.shifted(item.span.start), text }),
+                    patches.map(|(span, text)| Edit { span: span.in_file(item.span.start), text }),
                 );
             }
         }
     }
 
-    fn insert_additions(&self, numbers: &BlockNumbers, edits: &mut Vec<Edit>) {
+    fn insert_additions(&self, numbers: &BlockNumbers, edits: &mut Vec<FileEdit>) {
         let newline = self.dialect().newline;
         let mut lines = Vec::new();
         for (item, addition) in &self.additions {
@@ -263,13 +264,13 @@ impl<'a> ModuleEditor<'a> {
                 Addition::Function(function) => {
                     let text = format!("{newline}{newline}{}", function.text(numbers));
                     edits.push(Edit {
-                        span: Span::empty(self.document.end_of_last_line(*item)),
+                        span: FileSpan::empty(placement::end_of_last_line(self.document, *item)),
                         text,
                     });
                 }
                 Addition::Line(text) => lines.push(text.as_str()),
             }
         }
-        edits.extend(self.document.additions(lines));
+        edits.extend(placement::additions(self.document, lines));
     }
 }

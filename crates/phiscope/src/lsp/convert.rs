@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use diagnostics::Edit;
+use edit::FileEdit;
 use ide::EntryKind;
-use ir::Span;
+use ir::FileSpan;
 use percent_encoding::percent_decode_str;
 use ropey::Rope;
 use tower_lsp::lsp_types::{
@@ -61,9 +61,9 @@ impl Encoding {
     }
 
     /// The ends may come in either order.
-    pub(super) fn span(self, rope: &Rope, range: Range) -> Span {
+    pub(super) fn span(self, rope: &Rope, range: Range) -> FileSpan {
         let (start, end) = (self.offset(rope, range.start), self.offset(rope, range.end));
-        Span::new(start.min(end), start.max(end))
+        FileSpan::new(start.min(end), start.max(end))
     }
 }
 
@@ -77,7 +77,7 @@ impl Snapshot {
         self.encoding.offset(self.document.rope(), position)
     }
 
-    pub(super) fn span(&self, range: Range) -> Span {
+    pub(super) fn span(&self, range: Range) -> FileSpan {
         self.encoding.span(self.document.rope(), range)
     }
 
@@ -94,22 +94,22 @@ impl Snapshot {
         Position::new(line as u32, column as u32)
     }
 
-    pub(super) fn range(&self, span: Span) -> Range {
+    pub(super) fn range(&self, span: FileSpan) -> Range {
         Range::new(self.position(span.start), self.position(span.end))
     }
 
-    pub(super) fn location(&self, span: Span) -> Location {
+    pub(super) fn location(&self, span: FileSpan) -> Location {
         Location::new(self.uri.clone(), self.range(span))
     }
 
-    pub(super) fn text_edit(&self, edit: &Edit) -> TextEdit {
+    pub(super) fn text_edit(&self, edit: &FileEdit) -> TextEdit {
         TextEdit::new(self.range(edit.span), edit.text.clone())
     }
 }
 
 impl Server {
     /// A client that takes the version refuses the edit once the document has changed.
-    pub(super) fn workspace_edit(&self, snapshot: &Snapshot, edits: &[Edit]) -> WorkspaceEdit {
+    pub(super) fn workspace_edit(&self, snapshot: &Snapshot, edits: &[FileEdit]) -> WorkspaceEdit {
         let edits = edits.iter().map(|edit| snapshot.text_edit(edit));
         let workspace = self.capabilities().workspace.as_ref();
         if workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) != Some(true) {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::panic::{self, AssertUnwindSafe};
 
 use db::Document;
-use ir::Span;
+use ir::FileSpan;
 use ropey::Rope;
 use tower_lsp::lsp_types::{
     DidChangeTextDocumentParams, MessageType, TextDocumentContentChangeEvent, TextDocumentItem, Url,
@@ -82,7 +82,7 @@ fn apply(
 ) -> Result<(), Failure> {
     let mut text = document.rope().clone();
     // The part of `text` that `document` does not have yet.
-    let mut pending: Option<Span> = None;
+    let mut pending: Option<FileSpan> = None;
     for change in changes {
         let Some(range) = change.range else {
             *document = load(&change.text)?;
@@ -94,7 +94,7 @@ fn apply(
             return Err(Failure::TooLong);
         }
         let is_far =
-            |other: &mut Span| span.end + NEAR < other.start || other.end + NEAR < span.start;
+            |other: &mut FileSpan| span.end + NEAR < other.start || other.end + NEAR < span.start;
         if let Some(changed) = pending.take_if(is_far) {
             catch_up(document, &text, changed)?;
         }
@@ -103,15 +103,15 @@ fn apply(
         text.insert(start, &change.text);
         let covered = pending.map_or(span, |other| other.cover(span));
         pending =
-            Some(Span::new(covered.start, covered.end - span.len() + change.text.len() as u32));
+            Some(FileSpan::new(covered.start, covered.end - span.len() + change.text.len() as u32));
     }
     pending.map_or(Ok(()), |changed| catch_up(document, &text, changed))
 }
 
 /// Makes `document` equal to `text`, from which it differs only within `changed`.
-fn catch_up(document: &mut Document, text: &Rope, changed: Span) -> Result<(), Failure> {
+fn catch_up(document: &mut Document, text: &Rope, changed: FileSpan) -> Result<(), Failure> {
     let unchanged_tail = text.len_bytes() as u32 - changed.end;
-    let replaced = Span::new(changed.start, document.len() - unchanged_tail);
+    let replaced = FileSpan::new(changed.start, document.len() - unchanged_tail);
     let replacement = Cow::from(text.byte_slice(changed.range()));
     if panic::catch_unwind(AssertUnwindSafe(|| document.edit(replaced, &replacement))).is_err() {
         *document = load(&String::from(text))?;

@@ -1,7 +1,7 @@
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use db::Document;
 use diagnostics::{Diagnostic, Severity};
-use ir::Span;
+use ir::FileSpan;
 
 /// Places that are further apart than this many bytes get an excerpt each.
 const NEAR: u32 = 4096;
@@ -50,7 +50,7 @@ fn excerpts<'a>(
     let mut clusters: Vec<_> = places.chunk_by(|a, b| b.0.start - a.0.start < NEAR).collect();
     clusters.sort_by_key(|places| places.iter().all(|(_, label)| label.is_some()));
 
-    let excerpt = |places: &[(Span, Option<&'a str>)]| {
+    let excerpt = |places: &[(FileSpan, Option<&'a str>)]| {
         let whole = places.iter().fold(places[0].0, |whole, (span, _)| whole.cover(*span));
         let first_line = document.line_of(whole.start);
         let last_line = document.line_span(document.line_of(whole.end));

@@ -7,7 +7,7 @@ use std::io::IsTerminal;
 
 use db::Document;
 use diagnostics::Diagnostic;
-use ir::Span;
+use ir::FileSpan;
 use serde_json::{Value, json};
 
 pub(crate) use human::human;
@@ -27,7 +27,7 @@ pub(crate) fn wants_color(stream: &impl IsTerminal) -> bool {
 }
 
 pub(crate) fn json(file: &str, document: &Document, diagnostic: &Diagnostic) -> Value {
-    let placed = |span: Span, message: &str| {
+    let placed = |span: FileSpan, message: &str| {
         let ((line, column), (end_line, end_column)) =
             (position(document, span.start), position(document, span.end));
         json!({
@@ -51,6 +51,6 @@ pub(crate) fn json(file: &str, document: &Document, diagnostic: &Diagnostic) -> 
 /// The line and the column, from 1. Columns count characters, and a byte-order mark is none.
 fn position(document: &Document, offset: u32) -> (u32, usize) {
     let line = document.line_of(offset);
-    let before = document.slice(Span::new(document.line_span(line).start, offset));
+    let before = document.slice(FileSpan::new(document.line_span(line).start, offset));
     (line + 1, before.trim_start_matches('\u{feff}').chars().count() + 1)
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use db::Document;
 use diagnostics::{Diagnostic, RULES, Rule, Severity};
-use ir::Span;
+use ir::FileSpan;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use tower_lsp::lsp_types::Url;
@@ -41,7 +41,7 @@ pub(crate) fn log(results: Vec<Value>, failures: &[String]) -> Value {
 
 pub(crate) fn result(path: &Path, document: &Document, diagnostic: &Diagnostic) -> Value {
     let uri = uri(path);
-    let place = |span: Span| {
+    let place = |span: FileSpan| {
         let ((line, column), (end_line, end_column)) =
             (position(document, span.start), position(document, span.end));
         json!({

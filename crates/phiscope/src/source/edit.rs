@@ -3,7 +3,7 @@
 use std::io;
 use std::ops::Range;
 
-use ir::Span;
+use ir::FileSpan;
 
 use super::{Source, failure};
 
@@ -14,7 +14,7 @@ impl Source {
     /// nothing, when one would replace, move or copy bytes that are not UTF-8.
     pub(crate) fn edit<'a>(
         &mut self,
-        edits: impl IntoIterator<Item = (Span, &'a str)>,
+        edits: impl IntoIterator<Item = (FileSpan, &'a str)>,
     ) -> io::Result<()> {
         let text = self.text();
         let invalid = invalid_sequences(&self.bytes);

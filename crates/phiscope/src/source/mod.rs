@@ -102,7 +102,7 @@ fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
 mod tests {
     use super::*;
 
-    use ir::Span;
+    use ir::FileSpan;
 
     #[cfg(unix)]
     #[test]
@@ -115,7 +115,7 @@ mod tests {
         symlink(&file, &link).unwrap();
 
         let mut source = Source::read(&link).unwrap();
-        source.edit([(Span::new(0, 3), "new")]).unwrap();
+        source.edit([(FileSpan::new(0, 3), "new")]).unwrap();
         source.save().unwrap();
         assert_eq!(fs::read_to_string(&file).unwrap(), "new");
         assert!(link.is_symlink());

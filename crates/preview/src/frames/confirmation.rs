@@ -2,7 +2,7 @@
 
 use analysis::coroutine::{Coroutine, Intrinsic, Place};
 use db::Document;
-use ir::{LocalName, Name, Span, ValueKind};
+use ir::{FileSpan, LocalName, Name, ValueKind};
 use rustc_hash::FxHashMap;
 use toolchain::{Error, Limits, Opt};
 
@@ -127,18 +127,18 @@ fn with_numbers_named(document: &Document) -> String {
         let operands = function.insts().flat_map(|inst| function.operands(inst));
         let uses = operands.filter_map(|it| Some((it.span, format!("%{}", name(it.value)?))));
         edits.extend(
-            definitions.chain(uses).map(|(span, text)| (span.shifted(item.span.start), text)),
+            definitions.chain(uses).map(|(span, text)| (span.in_file(item.span.start), text)),
         );
     }
     // Where an implied label and an implied result meet, the label's space sorts it first.
     edits.sort();
     let (mut module, mut copied) = (String::new(), 0);
     for (span, text) in edits {
-        module += &document.slice(Span::new(copied, span.start.max(copied)));
+        module += &document.slice(FileSpan::new(copied, span.start.max(copied)));
         module += &text;
         copied = span.end.max(copied);
     }
-    module + &document.slice(Span::new(copied, document.len()))
+    module + &document.slice(FileSpan::new(copied, document.len()))
 }
 
 fn restore_number(name: &mut String) {

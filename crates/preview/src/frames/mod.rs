@@ -6,7 +6,7 @@ mod wording;
 
 use analysis::coroutine::{Abi, Content, Coroutine, Frame, Intrinsic};
 use db::{Document, Item};
-use ir::{Function, Name, Span, Value};
+use ir::{FileSpan, Function, Name, Value};
 
 pub use confirmation::FrameConfirmation;
 pub use wording::Wording;
@@ -20,7 +20,7 @@ const BUILTIN: &str = "builtin";
 pub struct FrameReport {
     pub function: Name,
     /// The function's name, absolute.
-    pub span: Span,
+    pub span: FileSpan,
     /// Whether it was read from IR in which the coroutine is already split.
     pub is_split: bool,
     /// `builtin`, or such as `LLVM 22.1.8`.
@@ -127,7 +127,7 @@ pub fn report(
     let frame = coroutine.frame(function, wording.document.module());
     let mut report = FrameReport {
         function: function.header.name,
-        span: function.header.name_span.shifted(wording.start),
+        span: function.header.name_span.in_file(wording.start),
         is_split: false,
         engine: BUILTIN.to_owned(),
         source: match frame {

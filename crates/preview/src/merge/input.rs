@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::fmt::Write;
 
 use db::{Document, Item, ParsedItem};
-use diagnostics::Edit;
-use ir::{Declaration, GlobalKind, Linkage, Name, Span, Symbol};
+use edit::Edit;
+use ir::{Declaration, GlobalKind, Linkage, Name, Symbol};
 use rustc_hash::FxHashMap;
 
 use super::listing::{self, ANCHOR, KEEPER, NUMBERED, Numbering, UNNAMED};
@@ -157,7 +157,7 @@ fn with_numbers_named(document: &Document, item: Item) -> String {
     let parsed: &ParsedItem = &document.parse(item);
     let own = document.declaration(item).symbol().map(|symbol| {
         let name = document.name_span(item);
-        (symbol, Span::new(name.start - item.span.start, name.end - item.span.start))
+        (symbol, name.relative_to(item.span))
     });
     let mentions = own.into_iter().chain(parsed.references.iter().map(|it| (it.symbol, it.span)));
     let mut edits: Vec<_> = mentions

@@ -16,8 +16,9 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use db::{Document, Item};
-use diagnostics::Edit;
-use ir::{Declaration, Name, Span, Symbol};
+use edit::text::placement;
+use edit::{Edit, FileEdit};
+use ir::{Declaration, FileSpan, Name, Span, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(crate) use self::input::{Extent, Input, name_in_opt};
@@ -70,7 +71,7 @@ impl Merger {
     }
 
     /// The edits, in order, that make the changes of `output`; or how opt would convert the file.
-    pub(crate) fn merge(&self, output: &str) -> Result<Vec<Edit>, &'static str> {
+    pub(crate) fn merge(&self, output: &str) -> Result<Vec<FileEdit>, &'static str> {
         let document = &self.document;
         let after = Listing::new(output, &mut self.numbering.clone());
         let newline = document.line_ending();
@@ -121,7 +122,7 @@ impl Merger {
             }
         }
         let added: Vec<_> = added.iter().map(|(_, text)| finish(text)).collect();
-        edits.extend(document.additions(added.iter().map(String::as_str)));
+        edits.extend(placement::additions(document, added.iter().map(String::as_str)));
         Ok(in_order(edits))
     }
 
@@ -223,24 +224,24 @@ fn is_deletable(symbol: Symbol) -> bool {
 }
 
 /// Removes `code` from an item's `text`, and the blank space after it.
-fn deletion(text: &str, code: Span, offset: u32) -> Edit {
+fn deletion(text: &str, code: Span, offset: u32) -> FileEdit {
     let rest = &text[code.end as usize..];
     let blank = rest.len() - rest.trim_start().len();
     Edit {
-        span: Span::new(code.start, code.end + blank as u32).shifted(offset),
+        span: Span::new(code.start, code.end + blank as u32).in_file(offset),
         text: String::new(),
     }
 }
 
 /// An insertion after an item that is deleted moves to the end of the deletion.
-fn in_order(mut edits: Vec<Edit>) -> Vec<Edit> {
+fn in_order(mut edits: Vec<FileEdit>) -> Vec<FileEdit> {
     edits.sort_by_key(|edit| edit.span);
     let mut done = 0;
     for edit in &mut edits {
         if edit.span.start < done {
             let text = edit.text.trim_start();
             edit.text = format!("{text}{}", &edit.text[..edit.text.len() - text.len()]);
-            edit.span = Span::empty(done);
+            edit.span = FileSpan::empty(done);
         }
         done = edit.span.end;
     }

@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::io;
 
 use db::Document;
-use diagnostics::{Diagnostic, Edit, Severity};
+use diagnostics::{Diagnostic, Severity};
+use edit::FileEdit;
 
 use crate::source::Source;
 
@@ -30,12 +31,12 @@ pub(super) fn apply_exact(source: &mut Source) -> io::Result<usize> {
 }
 
 /// As many exact fixes as do not touch one another. A hint marks no fault, so its fix is not taken.
-fn compatible_fixes(found: &[Diagnostic]) -> (usize, impl Iterator<Item = &Edit>) {
-    let mut taken: BTreeMap<(u32, u32, usize), &Edit> = BTreeMap::new();
+fn compatible_fixes(found: &[Diagnostic]) -> (usize, impl Iterator<Item = &FileEdit>) {
+    let mut taken: BTreeMap<(u32, u32, usize), &FileEdit> = BTreeMap::new();
     let mut count = 0;
     for diagnostic in found.iter().filter(|it| it.severity != Severity::Hint) {
         let Some(fix) = diagnostic.fixes.iter().find(|fix| fix.is_exact) else { continue };
-        let touches = |edit: &Edit| {
+        let touches = |edit: &FileEdit| {
             let before = taken.range(..(edit.span.end + 1, 0, 0)).next_back();
             before.is_some_and(|(_, other)| other.span.end >= edit.span.start)
         };

@@ -1,7 +1,7 @@
 //! Semantic tokens and inlay hints.
 
 use ide::{ClassifiedName, NameClass};
-use ir::Span;
+use ir::FileSpan;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
@@ -36,7 +36,7 @@ pub(super) async fn all_tokens(
 ) -> Result<Option<SemanticTokensResult>> {
     let answer = server.with_snapshot(&params.text_document.uri, |snapshot, _| {
         let length = snapshot.document.len();
-        (length <= MAX_FULL_BYTES).then(|| tokens(snapshot, Span::new(0, length)).into())
+        (length <= MAX_FULL_BYTES).then(|| tokens(snapshot, FileSpan::new(0, length)).into())
     });
     answer.await
 }
@@ -51,7 +51,7 @@ pub(super) async fn tokens_in_range(
     answer.await
 }
 
-fn tokens(snapshot: &Snapshot, span: Span) -> SemanticTokens {
+fn tokens(snapshot: &Snapshot, span: FileSpan) -> SemanticTokens {
     let mut previous = Position::default();
     let encode = |ClassifiedName { span, class, is_definition }| {
         let Range { start, end } =

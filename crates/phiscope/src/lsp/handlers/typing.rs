@@ -1,7 +1,7 @@
 //! Completion, signature help and formatting.
 
 use ide::CompletionKind;
-use ir::Span;
+use ir::FileSpan;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
@@ -75,7 +75,7 @@ pub(super) async fn format(
     range: Option<Range>,
 ) -> Result<Option<Vec<TextEdit>>> {
     let answer = server.with_snapshot(uri, move |snapshot, _| {
-        let span = range.map_or(Span::new(0, snapshot.document.len()), |it| snapshot.span(it));
+        let span = range.map_or(FileSpan::new(0, snapshot.document.len()), |it| snapshot.span(it));
         Some(
             ide::format(&snapshot.document, span).iter().map(|it| snapshot.text_edit(it)).collect(),
         )

@@ -78,7 +78,7 @@ fn report<'a>(
     message: String,
     note: &str,
     sink: &'a mut Sink,
-) -> &'a mut crate::Diagnostic {
+) -> &'a mut crate::Diagnostic<ir::Span> {
     let span = |value| match function.as_inst(value) {
         Some(inst) if function.definition(value).is_empty() => function[inst].opcode_span,
         _ => function.definition(value),

@@ -1,0 +1,5 @@
+//! Edits to a document's text.
+
+pub mod text;
+
+pub use text::splice::{Edit, FileEdit};
