@@ -68,10 +68,10 @@ pub(crate) fn crash(
     error: Error,
     request: &PassRequest<'_>,
 ) -> Result<Diagnostic, Error> {
-    let Error::Crashed { message, pass, function } = error else { return Err(error) };
+    let Error::Crashed { engine, message, pass, function } = error else { return Err(error) };
     let function =
         request.function.or(function.map(|name| Name::new(&ir::escape(name.as_bytes()))));
-    let message = format!("{}: {message}", pass.as_deref().unwrap_or(request.pass));
+    let message = format!("{} ({engine}): {message}", pass.as_deref().unwrap_or(request.pass));
     Ok(Diagnostic::new(findings::PASS_CRASHED, place_of(document, function), message))
 }
 
@@ -102,7 +102,7 @@ impl<'a> Runner<'a> {
 
     fn merged(&self, document: &Document) -> Result<Attempt, Error> {
         let input = self.input(document);
-        let base = self.opt.reprint(&input.text, self.limits())?;
+        let base = self.opt.print(&input.text, &[], self.limits())?;
         let output = run(self.opt, &input.text, self.request)?;
         let merger = Merger::new(document.clone(), input, self.request.function, &base.module);
         let edits = match merger.merge(&output.module) {
@@ -135,7 +135,7 @@ impl<'a> Runner<'a> {
     /// Once opt has printed the file, it is in opt's dialect, and one function merges into it.
     fn whole_file(&self, document: &Document, why: String) -> Result<Preview, Error> {
         let text = document.text().into_owned();
-        let base = self.opt.reprint(&text, self.limits())?;
+        let base = self.opt.print(&text, &[], self.limits())?;
         let converted = as_file(&base.module, document);
         let attempt = self.request.function.map(|_| self.merged(&converted)).transpose()?;
         let mut preview = if let Some(Attempt::Done(preview)) = attempt {
@@ -169,10 +169,9 @@ impl<'a> Runner<'a> {
         module: &str,
         base: &Output,
     ) -> Result<Vec<toolchain::Rejection>, Error> {
-        let verdict = match base.stderr.is_empty() {
-            true => self.opt.verify(module, self.limits()),
-            false => self.opt.reprint(module, self.limits()).map(drop),
-        };
+        let verdict = self.opt.print(module, &[], self.limits()).and_then(|output| {
+            if base.stderr.is_empty() { self.opt.check_debug_info(&output.stderr) } else { Ok(()) }
+        });
         rejections::of(verdict)
     }
 

@@ -27,7 +27,7 @@ pub fn llvm_verdict(
 pub(crate) fn of(verdict: Result<(), Error>) -> Result<Vec<Rejection>, Error> {
     match verdict {
         Ok(()) => Ok(Vec::new()),
-        Err(Error::Rejected(rejections)) => Ok(rejections),
+        Err(Error::Rejected { rejections, .. }) => Ok(rejections),
         Err(error) => Err(error),
     }
 }

@@ -1,7 +1,7 @@
 //! A pipeline pass by pass, each judged against the one before it.
 
 use db::Document;
-use toolchain::{Error, Opt};
+use toolchain::{Dump, Error, Opt, Stage};
 
 use crate::external::{self, Runner};
 use crate::merge::Merger;
@@ -89,13 +89,13 @@ fn trace(
     let limits = &request.limits;
     let runner = Runner::new(request, opt)?;
     let input = runner.input(document);
-    let base = opt.reprint(&input.text, limits)?;
+    let base = opt.print(&input.text, &[], limits)?;
     let merger = Merger::new(document.clone(), input, request.function, &base.module).onto_base();
 
     let mut last_dump = base.module.clone();
     let mut current = merger.document.clone();
     let mut is_valid = true;
-    let mut visit = |pass: &str, dump: &str| -> Result<(), Error> {
+    let mut visit = |Dump { pass, module: dump }: Dump<'_>| -> Result<(), Error> {
         if dump.trim() == last_dump.trim() {
             steps.unchanged += 1;
             return Ok(());
@@ -121,5 +121,6 @@ fn trace(
         Ok(())
     };
     let function = request.function.map(crate::merge::name_in_opt);
-    opt.trace(&merger.input.text, request.pass, function.as_deref(), limits, &mut visit)
+    let stage = Stage { pipeline: request.pass.into(), flags: Vec::new() };
+    opt.trace(&merger.input.text, &stage, function.as_deref(), limits, &mut visit).map(drop)
 }

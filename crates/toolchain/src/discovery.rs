@@ -1,12 +1,12 @@
-//! Finds `opt` and asks it for its version.
+//! Finds `opt`, asks it for its version, and finds the other tools of its LLVM.
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use crate::{Error, Limits, Opt, process};
+use crate::{Error, Limits, Opt, Program};
 
 const HOW_TO_GET_ONE: &str = "Install LLVM (`apt install llvm`, `brew install llvm`, or \
     `conda install -c conda-forge llvm-tools`), then put its `opt` on PATH, or name it with \
@@ -16,35 +16,83 @@ impl Opt {
     /// The `opt` that `choice` gives by path or name. Without one: `opt` on `PATH`, or else the
     /// newest of the likes of `opt-22` there.
     pub fn find(choice: Option<&str>) -> Result<Self, Error> {
-        let path = match choice {
-            Some(choice) => which::which(choice).map_err(|_| format!("cannot find opt `{choice}`")),
-            None => on_path().into_iter().next().ok_or_else(|| "there is no opt on PATH".into()),
-        };
-        Self::probe(path.map_err(|why| Error::Unavailable(format!("{why}. {HOW_TO_GET_ONE}")))?)
+        find_in(choice, None)
     }
 
     /// Every working `opt` on `PATH`, newest first.
     pub fn all() -> Vec<Self> {
-        let mut seen = HashSet::new();
-        let distinct = on_path().into_iter().filter(|path| seen.insert(path.canonicalize().ok()));
-        let mut all: Vec<_> = distinct.filter_map(|path| Self::probe(path).ok()).collect();
-        all.sort_by_key(|opt| Reverse(opt.release()));
-        all
+        newest_first(None).collect()
     }
 
-    fn probe(path: PathBuf) -> Result<Self, Error> {
-        let unusable = |why: &dyn std::fmt::Display| {
-            Error::Unavailable(format!("`{} --version` failed: {why}", path.display()))
-        };
-        // It will run in another working directory.
-        let absolute = std::path::absolute(&path).map_err(|error| unusable(&error))?;
-        let limits = Limits { timeout: Duration::from_secs(10), cancel: &AtomicBool::new(false) };
-        let finished = process::run(&absolute, &["--version"], "", &limits)
-            .map_err(|error| unusable(&error))?;
-        let (version, release) = parse_version(&finished.stdout)
-            .ok_or_else(|| unusable(&"it printed no LLVM version, so this is not LLVM's opt"))?;
-        Ok(Self::new(absolute, version.into(), release))
+    /// The folder that really holds this `opt`, where its tools have their plain names.
+    pub fn tools_folder(&self) -> PathBuf {
+        let path = self.path().canonicalize().unwrap_or_else(|_| self.path().into());
+        path.parent().map(Into::into).unwrap_or_default()
     }
+
+    /// A tool of the same LLVM, such as `FileCheck` or `llvm-dis`. Never one of another release.
+    pub fn tool(&self, name: &str) -> Result<Program, Error> {
+        let own_name = self.path().file_name().unwrap_or_default().to_string_lossy();
+        let suffixed = own_name.strip_prefix("opt").map(|suffix| format!("{name}{suffix}"));
+        let beside = |name: &str, folder: &Path| which::which(folder.join(name)).ok();
+        let path = (suffixed.and_then(|name| beside(&name, self.path().parent()?)))
+            .filter(|_| release_in_name(&own_name).is_some())
+            .or_else(|| beside(name, &self.tools_folder()))
+            .or_else(|| which::which(format!("{name}-{}", self.release())).ok());
+        path.map(|path| self.tool_at(path)).ok_or_else(|| {
+            let (engine, folder) = (self.engine(), self.tools_folder());
+            Error::Unavailable(format!(
+                "{engine} has no `{name}` in {} or on PATH",
+                folder.display()
+            ))
+        })
+    }
+}
+
+/// A relative `choice` leads from `folder`.
+pub(crate) fn find_in(choice: Option<&str>, folder: Option<&Path>) -> Result<Opt, Error> {
+    let path = match (choice, folder) {
+        (Some(choice), Some(folder)) => {
+            which::which_in(choice, std::env::var_os("PATH"), folder).ok()
+        }
+        (Some(choice), None) => which::which(choice).ok(),
+        (None, _) => on_path().into_iter().next(),
+    };
+    probe(path.ok_or_else(|| {
+        let why =
+            choice.map_or("there is no opt on PATH".into(), |it| format!("cannot find opt `{it}`"));
+        Error::Unavailable(format!("{why}. {HOW_TO_GET_ONE}"))
+    })?)
+}
+
+/// The working `opt`s on `PATH` other than `except`. Nothing is started until it is needed.
+pub(crate) fn newest_first(except: Option<&Path>) -> impl Iterator<Item = Opt> + use<> {
+    let mut seen: HashSet<_> = except.map(|path| path.canonicalize().ok()).into_iter().collect();
+    let sorted = move || {
+        let distinct = on_path().into_iter().filter(|path| seen.insert(path.canonicalize().ok()));
+        let with_release = |path: PathBuf| {
+            let named = release_in_name(path.file_name()?.to_str()?);
+            Some((named.or_else(|| Some(probe(path.clone()).ok()?.release()))?, path))
+        };
+        let mut paths: Vec<_> = distinct.filter_map(with_release).collect();
+        paths.sort_by_key(|&(release, _)| Reverse(release));
+        paths
+    };
+    std::iter::once_with(sorted).flatten().filter_map(|(_, path)| probe(path).ok())
+}
+
+fn probe(path: PathBuf) -> Result<Opt, Error> {
+    let unusable = |why: &dyn std::fmt::Display| {
+        Error::Unavailable(format!("`{} --version` failed: {why}", path.display()))
+    };
+    // It may run in another working directory.
+    let absolute = std::path::absolute(&path).map_err(|error| unusable(&error))?;
+    let limits = Limits { timeout: Duration::from_secs(10), cancel: &AtomicBool::new(false) };
+    let program = Program::new(&absolute).arguments(["--version"]);
+    let finished = program.run("", &limits).map_err(|error| unusable(&error))?;
+    let (version, release) = parse_version(&finished.stdout)
+        .ok_or_else(|| unusable(&"it printed no LLVM version, so this is not LLVM's opt"))?;
+    Ok(Opt::new(absolute, version.into(), release))
 }
 
 /// The plain name first, then versioned names from the newest down.

@@ -1,16 +1,25 @@
-//! Finds and runs LLVM's `opt`, releases 9 and later, always as a subprocess: people need to see
-//! what their own LLVM does, and it may crash or hang.
+//! Finds one LLVM, release 9 or later, and runs its tools, or any other program such as a solver.
+//!
+//! [`OptSettings`] picks an [`Opt`], which stands for its LLVM: it runs pipelines, and
+//! [`Opt::tool`] finds the tools beside it. Everything runs through [`Program`].
+//!
+//! LLVM is always a subprocess: people need to see what their own LLVM does, and it may crash or
+//! hang. Every run has a time limit, can be cancelled, and leaves no process and no temporary file.
 
+mod choice;
 mod discovery;
 mod dumps;
 mod error;
 mod opt;
 mod pipeline;
-mod process;
+mod process_tree;
+mod program;
 mod report;
 
+pub use choice::OptSettings;
+pub use dumps::Dump;
 pub use error::Error;
-pub use opt::{Opt, Output};
+pub use opt::{Opt, Output, Stage};
 pub use pipeline::{PassInfo, pass_names};
-pub use process::Limits;
+pub use program::{Finished, Limits, Program, Stream};
 pub use report::Rejection;

@@ -8,10 +8,16 @@ pub struct PassInfo {
     pub name: String,
     /// What LLVM says of it: its title up to LLVM 12, later its kind and parameters.
     pub description: String,
+    /// Whether only the legacy pass manager has it.
+    pub is_legacy: bool,
 }
 
 /// The last release that takes `opt -NAME` rather than `-passes=NAME`.
 const LAST_LEGACY_RELEASE: u32 = 12;
+/// The last release that has `-enable-new-pm=0`.
+const LAST_RELEASE_WITH_BOTH_MANAGERS: u32 = 16;
+/// From this release on, a bare `instcombine` aborts unless one round reaches a fixpoint.
+const FIRST_FIXPOINT_RELEASE: u32 = 18;
 
 /// Names of one pass in different releases. The first two pair built-in passes with LLVM's.
 const SPELLINGS: &[[&str; 2]] = &[
@@ -61,10 +67,15 @@ impl Opt {
             return Ok(passes);
         }
         let mut passes = if self.is_legacy() {
-            parse_help(&self.execute("", &["--help"], limits)?.stdout)
+            Vec::new()
         } else {
             parse_listing(&self.execute("", &["--print-passes"], limits)?.stdout)
         };
+        if self.release() <= LAST_RELEASE_WITH_BOTH_MANAGERS {
+            let legacy = parse_help(&self.execute("", &["--help"], limits)?.stdout);
+            passes.extend(legacy.into_iter().filter(|it| self.is_legacy() || !is_machine_pass(it)));
+        }
+        // The sort is stable, so a pass that both managers have keeps its new entry.
         passes.sort_by(|a, b| a.name.cmp(&b.name));
         passes.dedup_by(|a, b| a.name == b.name);
         Ok(self.passes.get_or_init(|| passes))
@@ -75,7 +86,7 @@ impl Opt {
         let passes = format!("-passes=function({})", self.respell(pipeline, limits)?);
         match self.execute("", &["-disable-output", &passes], limits) {
             Ok(_) => Ok(true),
-            Err(Error::Refused(_)) => Ok(false),
+            Err(Error::Usage { .. }) => Ok(false),
             Err(error) => Err(error),
         }
     }
@@ -93,7 +104,7 @@ impl Opt {
             return Err(Error::Refused("the pipeline names no pass".into()));
         }
         let pipeline = self.respell(pipeline, limits)?;
-        if self.is_legacy() {
+        if self.needs_legacy_manager(&pipeline, limits)? {
             // Only a known pass becomes a flag: `load=x.so` must not.
             let known = self.passes(limits)?;
             let flag = |name: &str| match name.strip_prefix("default<") {
@@ -102,31 +113,61 @@ impl Opt {
                 }
                 _ => known.iter().any(|pass| pass.name == name).then(|| format!("-{name}")),
             };
-            if let Some(flags) = pass_names(&pipeline).map(flag).collect() {
+            let manager = (!self.is_legacy()).then(|| Some("-enable-new-pm=0".into()));
+            if let Some(flags) =
+                manager.into_iter().chain(pass_names(&pipeline).map(flag)).collect()
+            {
                 return Ok(flags);
             }
         }
         Ok(vec![format!("-passes={pipeline}")])
     }
 
+    pub(crate) fn needs_legacy_manager(
+        &self,
+        pipeline: &str,
+        limits: &Limits<'_>,
+    ) -> Result<bool, Error> {
+        if self.is_legacy() || self.release() > LAST_RELEASE_WITH_BOTH_MANAGERS {
+            return Ok(self.is_legacy());
+        }
+        let known = self.passes(limits)?;
+        Ok(pass_names(pipeline).any(|name| known.iter().any(|it| it.is_legacy && it.name == name)))
+    }
+
     /// Replaces each name that this release lacks by the one that it has for the same pass.
     fn respell(&self, pipeline: &str, limits: &Limits<'_>) -> Result<String, Error> {
         let may_differ = pass_names(pipeline).any(|name| SPELLINGS.as_flattened().contains(&name));
         let passes = if may_differ { self.passes(limits)? } else { &[] };
-        let knows = |name: &str| passes.iter().any(|pass| pass.name == name);
+        let knows = |name: &str| {
+            passes.iter().any(|pass| pass.name == name && (self.is_legacy() || !pass.is_legacy))
+        };
         let respell_part = |part: &str| {
             let name = part.trim_end_matches([',', '(', ')']);
             let (name, delimiter) = (name.trim(), &part[name.len()..]);
             let spellings = SPELLINGS.iter().find(|spellings| spellings.contains(&name));
             let known = spellings.and_then(|&[a, b]| [name, a, b].into_iter().find(|it| knows(it)));
-            format!("{}{delimiter}", known.unwrap_or(name))
+            format!("{}{delimiter}", self.without_fixpoint_check(known.unwrap_or(name)))
         };
         Ok(pipeline.split_inclusive([',', '(', ')']).map(respell_part).collect())
     }
 
+    /// `instcombine` as `default<O2>` runs it, unless its parameters say otherwise. The check is
+    /// meant for LLVM's own tests, and ordinary compiler output fails it.
+    fn without_fixpoint_check(&self, pass: &str) -> String {
+        let checks = self.release() >= FIRST_FIXPOINT_RELEASE && !pass.contains("verify-fixpoint");
+        match pass.strip_prefix("instcombine").filter(|_| checks) {
+            Some("" | "<>") => "instcombine<no-verify-fixpoint>".into(),
+            Some(rest) if rest.starts_with('<') => {
+                format!("instcombine<no-verify-fixpoint;{}", &rest[1..])
+            }
+            _ => pass.into(),
+        }
+    }
+
     /// The name in a pipeline of the pass that LLVM's dumps and crash reports call `title`, or
     /// `title` itself if that is not known.
-    pub(crate) fn pipeline_name(&self, title: &str, limits: &Limits<'_>) -> String {
+    pub fn pipeline_name(&self, title: &str, limits: &Limits<'_>) -> String {
         let class = title.trim_start_matches("llvm::");
         if let Some([_, name]) = CLASSES.iter().find(|[known, _]| *known == class) {
             return (*name).into();
@@ -155,10 +196,17 @@ fn parse_listing(listing: &str) -> Vec<PassInfo> {
                 }
                 _ => (entry, format!("{kind} pass")),
             };
-            passes.push(PassInfo { name: name.into(), description });
+            passes.push(PassInfo { name: name.into(), description, is_legacy: false });
         }
     }
     passes
+}
+
+/// The old `--help` also lists what only `llc` can run.
+fn is_machine_pass(pass: &PassInfo) -> bool {
+    let title = pass.description.to_lowercase();
+    ["machine", "register", "mir ", "peephole", "pseudo"].iter().any(|word| title.contains(word))
+        && !title.contains("promote")
 }
 
 /// Reads the old `--help`, where passes are the flags indented under one heading.
@@ -167,7 +215,7 @@ fn parse_help(help: &str) -> Vec<PassInfo> {
     let entry = |line: &str| {
         let (flag, title) = line.split_once(" - ")?;
         let name = flag.trim().trim_start_matches('-');
-        Some(PassInfo { name: name.into(), description: title.trim().into() })
+        Some(PassInfo { name: name.into(), description: title.trim().into(), is_legacy: true })
     };
     section.take_while(|line| line.starts_with("    ")).filter_map(entry).collect()
 }
@@ -181,7 +229,15 @@ mod tests {
 
     fn arguments(release: u32, known: &[&str], pipeline: &str) -> String {
         let opt = Opt::new("unused".into(), String::new(), release);
-        let info = |name: &&str| PassInfo { name: name.to_string(), description: String::new() };
+        let info = |name: &&str| PassInfo {
+            name: name.to_string(),
+            description: String::new(),
+            is_legacy: false,
+        };
+        let info = |name: &&str| match name.strip_prefix("legacy:") {
+            Some(name) => PassInfo { is_legacy: true, ..info(&name) },
+            None => info(name),
+        };
         opt.passes.set(known.iter().map(info).collect()).unwrap();
         let limits = Limits { timeout: Duration::ZERO, cancel: &AtomicBool::new(false) };
         opt.pipeline_arguments(pipeline, &limits).unwrap().join(" ")
@@ -192,6 +248,30 @@ mod tests {
         let known = ["gvn", "licm", "lowerswitch"];
         let pipeline = "function(gvn,loop(licm)), lower-switch,default<O2>";
         assert_eq!(arguments(9, &known, pipeline), "-gvn -licm -lowerswitch -O2");
+    }
+
+    #[test]
+    fn a_pass_that_only_the_legacy_manager_has_brings_it_in() {
+        let known = ["gvn", "legacy:place-safepoints"];
+        assert_eq!(arguments(14, &known, "gvn"), "-passes=gvn");
+        assert_eq!(
+            arguments(14, &known, "gvn,place-safepoints"),
+            "-enable-new-pm=0 -gvn -place-safepoints"
+        );
+    }
+
+    #[test]
+    fn instcombine_checks_for_a_fixpoint_only_when_asked() {
+        assert_eq!(
+            arguments(
+                22,
+                &[],
+                "instcombine,instcombine<max-iterations=2>,instcombine<verify-fixpoint>"
+            ),
+            "-passes=instcombine<no-verify-fixpoint>,instcombine<no-verify-fixpoint;max-iterations=2>,\
+             instcombine<verify-fixpoint>"
+        );
+        assert_eq!(arguments(17, &[], "instcombine"), "-passes=instcombine");
     }
 
     #[test]
