@@ -37,7 +37,7 @@ impl Changes {
         let (before, after) = (old.module(), new.module());
         self.everything = before.data_layout() != after.data_layout()
             || before.triple() != after.triple()
-            || before.pointer_style() != after.pointer_style();
+            || before.dialect() != after.dialect();
         let mut a_type_changed = false;
         for &symbol in suspects {
             let [was, is] =

@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use ir::{Declaration, FileSpan, Module, PointerStyle, Symbol, TypeDefinition};
+use ir::{Declaration, Dialect, FileSpan, Module, PointerStyle, Symbol, TypeDefinition};
 use ropey::Rope;
 
 use crate::cache::{self, Cache, Key};
@@ -82,7 +82,7 @@ impl Document {
             if !declarations_of(&units).any(affects_headers) {
                 break;
             }
-            module = Module::new(declarations_of(&units), None);
+            module = Module::new(declarations_of(&units), Dialect::default());
             let previous = std::mem::replace(&mut units, Unit::all_of(text, &split, &module));
             if declarations_of(&previous).eq(declarations_of(&units)) {
                 break;
@@ -104,19 +104,21 @@ impl Document {
         let count = self.units.last().map_or(0, |last| last.first_item + last.item_count);
         let declarations = || self.units.iter().flat_map(|placed| &placed.unit.declarations);
         self.index = Arc::new(Index::new(count, declarations()));
-        self.module = Module::new(declarations(), self.pointer_style());
+        self.module = Module::new(declarations(), self.find_dialect());
         self.generation = fresh_id();
     }
 
-    /// The first pointer in the file decides, as it does in LLVM 15.
-    pub(crate) fn pointer_style(&self) -> Option<PointerStyle> {
-        let style_of = |placed: &Placed| {
-            *placed
-                .unit
-                .pointer_style
-                .get_or_init(|| parser::pointer_style(&self.slice(placed.span)))
-        };
-        self.units.iter().find_map(style_of)
+    /// The first pointer in the file decides their style, as it does in LLVM 15.
+    pub(crate) fn find_dialect(&self) -> Dialect {
+        let pointers = self.units.iter().find_map(|Placed { unit, span, .. }| {
+            *unit.pointer_style.get_or_init(|| parser::pointer_style(&self.slice(*span)))
+        });
+        // Every release that reads `ptr` has `poison`, which saves the search.
+        let has_poison = pointers == Some(PointerStyle::Opaque)
+            || self.units.iter().any(|Placed { unit, span, .. }| {
+                *unit.has_poison.get_or_init(|| parser::has_poison(&self.slice(*span)))
+            });
+        Dialect { pointers, has_poison, target: None }
     }
 
     pub fn module(&self) -> &Module {

@@ -46,7 +46,7 @@ impl Document {
         units.extend_from_slice(&self.units[last + 1..]);
         Placed::line_up(&mut units);
         self.units = units.into();
-        if !declares_the_same || self.pointer_style() != self.module.pointer_style() {
+        if !declares_the_same || self.find_dialect() != self.module.dialect() {
             self.rebuild_tables();
         }
     }

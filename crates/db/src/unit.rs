@@ -17,6 +17,7 @@ pub(crate) struct Unit {
     /// It holds a `/*` that nothing closes.
     pub(crate) has_open_comment: bool,
     pub(crate) pointer_style: OnceLock<Option<PointerStyle>>,
+    pub(crate) has_poison: OnceLock<bool>,
 }
 
 const BATCH_BYTES: u32 = 32 << 10;
@@ -46,6 +47,7 @@ impl Unit {
                 declarations: Box::default(),
                 has_open_comment: split.open_comment.is_some_and(|at| span.range().contains(&at)),
                 pointer_style: OnceLock::new(),
+                has_poison: OnceLock::new(),
             };
             let declare = |index| parser::declare(&text[span][unit.item_span(index)], module);
             unit.declarations = (0..items.len()).map(declare).collect();

@@ -3,8 +3,8 @@ use std::ops::{Deref, DerefMut, Index, IndexMut};
 use cranelift_entity::{PrimaryMap, entity_impl};
 
 use crate::{
-    Attachment, Attribute, Bundle, Global, Inst, InstData, List, Metadata, Name, Opcode, Operand,
-    Pool, Role, Span, Type, Value, ValueKind,
+    Attachment, Attribute, Bundle, Family, Global, Inst, InstData, Intrinsic, List, Metadata, Name,
+    Opcode, Operand, Pool, Role, Span, Type, Value, ValueKind,
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -201,6 +201,17 @@ impl Function {
         }
     }
 
+    /// The intrinsic that `inst` calls.
+    #[inline]
+    pub fn intrinsic(&self, inst: Inst) -> Option<Intrinsic> {
+        self.callee(inst)?.intrinsic()
+    }
+
+    /// The intrinsics that the function mentions, each at least once: a cheap way to rule it out.
+    pub fn mentioned_intrinsics(&self) -> impl Iterator<Item = Intrinsic> + '_ {
+        self.mentioned_globals().filter_map(Name::intrinsic)
+    }
+
     /// Whether `inst` calls `intrinsic`, with or without a suffix of overloaded types. A longer
     /// intrinsic's name looks like a suffix: `llvm.coro.id` matches `llvm.coro.id.async`.
     pub fn calls(&self, inst: Inst, intrinsic: &str) -> bool {
@@ -210,11 +221,12 @@ impl Function {
 
     /// A debug record, or a call of `llvm.dbg.*`, which LLVM reads as one from release 19 on.
     pub fn is_debug(&self, inst: Inst) -> bool {
-        self[inst].opcode == Opcode::DebugRecord || self.calls(inst, "llvm.dbg")
+        self[inst].opcode == Opcode::DebugRecord
+            || self.intrinsic(inst).is_some_and(|it| it.family() == Family::Debug)
     }
 
     pub fn is_lifetime_marker(&self, inst: Inst) -> bool {
-        self.calls(inst, "llvm.lifetime")
+        self.intrinsic(inst).is_some_and(Intrinsic::is_lifetime_marker)
     }
 
     /// An `alloca` of a fixed size, wherever it stands.

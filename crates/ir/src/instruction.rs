@@ -1,7 +1,9 @@
 use cranelift_entity::entity_impl;
 
 use crate::keywords::keywords;
-use crate::{Attachment, Attribute, Block, CallingConvention, List, Name, Span, Type, Value};
+use crate::{
+    Attachment, Attribute, Block, CallingConvention, List, Name, Predicate, Span, Type, Value,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Inst(u32);
@@ -308,41 +310,6 @@ impl Opcode {
     #[inline]
     pub fn is_pad(self) -> bool {
         matches!(self, Self::LandingPad | Self::CatchPad | Self::CleanupPad | Self::CatchSwitch)
-    }
-}
-
-keywords! {
-    /// `ugt` and its kin mean unsigned to `icmp`, and unordered to `fcmp`.
-    Predicate {
-        Eq = "eq",
-        Ne = "ne",
-        Sgt = "sgt",
-        Sge = "sge",
-        Slt = "slt",
-        Sle = "sle",
-        Ugt = "ugt",
-        Uge = "uge",
-        Ult = "ult",
-        Ule = "ule",
-        Ueq = "ueq",
-        Une = "une",
-        Uno = "uno",
-        Oeq = "oeq",
-        One = "one",
-        Ogt = "ogt",
-        Oge = "oge",
-        Olt = "olt",
-        Ole = "ole",
-        Ord = "ord",
-        False = "false",
-        True = "true",
-    }
-}
-
-impl Predicate {
-    /// Whether it goes with `icmp` or `fcmp`, whichever is given.
-    pub fn suits(self, opcode: Opcode) -> bool {
-        if opcode == Opcode::ICmp { self <= Self::Ule } else { self >= Self::Ugt }
     }
 }
 

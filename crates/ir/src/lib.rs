@@ -1,14 +1,20 @@
-//! Types, data layout and functions of LLVM IR.
+//! Types, data layout and functions of LLVM IR, and tables of what LLVM knows.
+//!
+//! Start at [`Function`] for one body and at [`Module`] for what items share. Each fact about LLVM
+//! has one table here: [`Intrinsic`], [`AttributeKind`], [`Feature`] and the others.
 //!
 //! The IR is a disposable view of one item's text: spans are relative to the item, and a
 //! statement that did not parse is still there, as [`Opcode::Invalid`].
 
 mod attribute;
 mod data_layout;
+mod dialect;
+mod feature;
 mod float;
 mod function;
 mod global;
 mod instruction;
+mod intrinsic;
 mod keywords;
 mod layout;
 mod list;
@@ -16,32 +22,43 @@ mod mangle;
 mod metadata;
 mod module;
 mod name;
+mod predicate;
 mod print;
+mod release;
 mod span;
 mod triple;
 mod types;
 mod value;
+mod view;
 
 pub use attribute::{
     Access, Attribute, AttributeArgument, AttributeKind, AttributePosition, MemoryEffects,
 };
 pub use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 pub use data_layout::{DataLayout, DataLayoutError};
+pub use dialect::{Dialect, PointerStyle};
+pub use feature::Feature;
 pub use float::FloatType;
 pub use function::{Block, BlockData, Function, Incoming};
 pub use global::{
     CallingConvention, DllStorage, Global, GlobalDefinition, GlobalKind, Linkage, Visibility,
 };
 pub use instruction::{
-    Bundle, DebugRecordKind, Flags, Inst, InstData, Opcode, Operand, Ordering, Predicate,
-    RmwOperation, Role,
+    Bundle, DebugRecordKind, Flags, Inst, InstData, Opcode, Operand, Ordering, RmwOperation, Role,
 };
+pub use intrinsic::{Effects, Family, Form, Intrinsic, Parameter};
 pub use layout::{Layout, NoLayout};
 pub use list::List;
 pub use mangle::intrinsic_stem;
 pub use metadata::{Attachment, Field, Metadata, MetadataKind, MetadataNode, Node};
-pub use module::{Declaration, Module, PointerStyle, Symbol, TypeDefinition};
+pub use module::{Declaration, Module, Symbol, TypeDefinition};
 pub use name::{Name, escape, unescape};
+pub use predicate::Predicate;
+pub use release::Releases;
 pub use span::{FileSpan, Span};
 pub use types::{Signature, Type, TypeKind};
 pub use value::{ConstantExpression, InlineAssembly, LocalName, Pool, Value, ValueKind};
+pub use view::{
+    Alloca, AtomicRmw, Binary, Branch, Call, Cast, CmpXchg, Compare, Gep, Load, Return, Select,
+    Store, Switch,
+};

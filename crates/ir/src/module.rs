@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::layout::layout;
 use crate::{
-    Attribute, AttributeKind, AttributePosition, DataLayout, Function, Global, Inst, Layout,
-    MetadataKind, Name, NoLayout, Type, TypeKind,
+    Attribute, AttributeKind, AttributePosition, DataLayout, Dialect, Function, Global, Inst,
+    Layout, MetadataKind, Name, NoLayout, Type, TypeKind,
 };
 
 /// A name that the whole module shares.
@@ -50,13 +50,6 @@ pub enum TypeDefinition {
     Alias(Type),
 }
 
-/// `i8*` or `ptr`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum PointerStyle {
-    Typed,
-    Opaque,
-}
-
 /// The declarations of a document, as an item sees them.
 #[derive(Default)]
 pub struct Module {
@@ -77,7 +70,7 @@ struct Tables {
     other_symbols: FxHashSet<Symbol>,
     data_layout: Arc<DataLayout>,
     triple: &'static str,
-    pointer_style: Option<PointerStyle>,
+    dialect: Dialect,
 }
 
 const DENSE_METADATA_LIMIT: u32 = 1 << 24;
@@ -142,9 +135,9 @@ impl Module {
     /// The first declaration of a symbol counts, except that attribute groups add up.
     pub fn new<'a>(
         declarations: impl IntoIterator<Item = &'a Declaration>,
-        pointer_style: Option<PointerStyle>,
+        dialect: Dialect,
     ) -> Self {
-        let mut tables = Tables { pointer_style, ..Tables::default() };
+        let mut tables = Tables { dialect, ..Tables::default() };
         let (mut type_names, mut has_layout) = (Vec::new(), false);
         for declaration in declarations {
             has_layout |= matches!(declaration, Declaration::DataLayout(_));
@@ -186,25 +179,14 @@ impl Module {
         self.tables.triple
     }
 
-    /// `None` if the module has no pointer, so that any release may have written it.
-    pub fn pointer_style(&self) -> Option<PointerStyle> {
-        self.tables.pointer_style
-    }
-
-    pub fn has_typed_pointers(&self) -> bool {
-        self.pointer_style() == Some(PointerStyle::Typed)
-    }
-
-    /// If so, no release before 14 can read the module.
-    pub fn has_opaque_pointers(&self) -> bool {
-        self.pointer_style() == Some(PointerStyle::Opaque)
+    pub fn dialect(&self) -> Dialect {
+        self.tables.dialect
     }
 
     /// A pointer in the module's own dialect.
     #[inline]
     pub fn pointer_to(&self, pointee: Type, address_space: u32) -> Type {
-        let pointee = self.has_typed_pointers().then_some(pointee);
-        Type::new(TypeKind::Pointer { address_space, pointee })
+        self.dialect().pointer_to(pointee, address_space)
     }
 
     #[inline]

@@ -6,6 +6,8 @@ use std::sync::LazyLock;
 use dashmap::DashMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
+use crate::Intrinsic;
+
 /// A name without its sigil, or a short string such as an attribute's key.
 ///
 /// Names are interned for the whole process, so that they compare across threads, edits and
@@ -15,7 +17,8 @@ pub struct Name(u32);
 
 const NUMBERED: u32 = 1 << 31;
 
-static TEXTS: LazyLock<boxcar::Vec<&'static str>> = LazyLock::new(|| boxcar::vec!["dbg"]);
+static TEXTS: LazyLock<boxcar::Vec<(&'static str, Option<Intrinsic>)>> =
+    LazyLock::new(|| boxcar::vec![("dbg", None)]);
 static IDS: LazyLock<DashMap<&'static str, Name, FxBuildHasher>> =
     LazyLock::new(|| [("dbg", Name::DBG)].into_iter().collect());
 
@@ -36,7 +39,8 @@ impl Name {
             }
             let name = IDS.get(text).map(|name| *name).unwrap_or_else(|| {
                 let text: &'static str = Box::leak(text.into());
-                *IDS.entry(text).or_insert_with(|| Self(TEXTS.push(text) as u32))
+                let entry = (text, Intrinsic::from_name(text));
+                *IDS.entry(text).or_insert_with(|| Self(TEXTS.push(entry) as u32))
             });
             seen.insert(name.as_str(), name);
             name
@@ -74,7 +78,7 @@ impl Name {
 
     /// The text without quotes; empty for a number.
     pub fn as_str(self) -> &'static str {
-        if self.number().is_some() { "" } else { TEXTS[self.0 as usize] }
+        if self.number().is_some() { "" } else { TEXTS[self.0 as usize].0 }
     }
 
     /// The local that has this name, as in a `blockaddress`.
@@ -82,6 +86,13 @@ impl Name {
         self.number().map_or(crate::LocalName::Text(self.as_str()), crate::LocalName::Number)
     }
 
+    /// The intrinsic that a function of this name is, if the table has it.
+    #[inline]
+    pub fn intrinsic(self) -> Option<Intrinsic> {
+        if self.number().is_some() { None } else { TEXTS[self.0 as usize].1 }
+    }
+
+    /// Whether it is in LLVM's own namespace, as a target's or a misspelt intrinsic is too.
     pub fn is_intrinsic(self) -> bool {
         self.as_str().starts_with("llvm.")
     }

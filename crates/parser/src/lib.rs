@@ -13,4 +13,4 @@ mod split;
 pub use grammar::{MAX_NESTING, declare, parse};
 pub use lexer::{Token, TokenKind, kept_apart, line_ending, tokens};
 pub use parsed::{Content, Error, ErrorKind, Parsed, Reference};
-pub use split::{ItemStart, Split, name_span, pointer_style, split, starts_item};
+pub use split::{ItemStart, Split, has_poison, name_span, pointer_style, split, starts_item};

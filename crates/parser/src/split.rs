@@ -167,6 +167,12 @@ pub fn pointer_style(text: &str) -> Option<PointerStyle> {
     })
 }
 
+/// Whether `text` spells the constant `poison`.
+pub fn has_poison(text: &str) -> bool {
+    memmem::find(text.as_bytes(), b"poison").is_some()
+        && tokens(text).any(|token| token.kind == TokenKind::Word && &text[token.span] == "poison")
+}
+
 /// Where an item other than a function names what it defines; empty if it does not.
 pub fn name_span(item: &str) -> Span {
     let mut lexer = Lexer::new(item);

@@ -73,7 +73,7 @@ fn mismatch(cx: &FunctionContext<'_>, call: Inst, constraints: &Constraints) -> 
             arguments.len()
         ));
     }
-    let is_modern = cx.module.has_opaque_pointers();
+    let is_modern = cx.module.dialect().is_at_least(14);
     for ((index, argument), &is_indirect) in (0..).zip(arguments).zip(&constraints.is_indirect) {
         let position = AttributePosition::Parameter(index);
         let is_typed = cx.module.has_attribute(

@@ -56,7 +56,7 @@ impl Checked {
                 read(&|owner, fields| bytes_fault(owner, fields, kind == "align"))
             }
             "prof"
-                if cx.module.has_opaque_pointers()
+                if cx.module.dialect().is_at_least(14)
                     && matches!(opcode, Opcode::Br | Opcode::Switch) =>
             {
                 let operands = cx.function.operands(inst).iter();

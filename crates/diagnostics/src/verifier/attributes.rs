@@ -94,7 +94,7 @@ impl Site<'_> {
                 _ => return None,
             },
             _ if scalar.is_pointer() => return self.pointee_fault(attribute, ty),
-            Kind::Align if self.module.has_opaque_pointers() => "a pointer",
+            Kind::Align if self.module.dialect().is_at_least(14) => "a pointer",
             _ if is_for_pointers(kind) => "a pointer",
             _ => return None,
         };

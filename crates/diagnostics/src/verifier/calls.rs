@@ -150,7 +150,7 @@ fn check_bundles(cx: &FunctionContext<'_>, call: Inst, sink: &mut Sink) {
         let is_known = match tag {
             "deopt" | "funclet" | "gc-transition" => true,
             "cfguardtarget" | "preallocated" | "gc-live" | "ptrauth" | "clang.arc.attachedcall" => {
-                cx.module.has_opaque_pointers()
+                cx.module.dialect().is_at_least(14)
             }
             _ => false,
         };

@@ -64,7 +64,7 @@ pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) 
 /// LLVM replaces the attributes of an intrinsic that it knows, so few of them can be wrong.
 fn check_intrinsic(module: &ir::Module, header: &Global, sink: &mut Sink) {
     // Older releases drop the body when they upgrade an intrinsic's signature.
-    if header.is_definition && !module.has_typed_pointers() {
+    if header.is_definition && !module.dialect().has_typed_pointers() {
         let message = "names that start with `llvm.` are intrinsics, which cannot have a body";
         sink.report(INTRINSIC, header.name_span, message);
     }
@@ -107,7 +107,7 @@ fn check_convention(
     } else if (is_kernel || is_shader) && has(0, Kind::SRet) {
         (header.parameter_spans[0], "cannot have an `sret` parameter")
     } else if convention == "x86_intrcc"
-        && cx.module.has_opaque_pointers()
+        && cx.module.dialect().is_at_least(14)
         && !signature.parameters.is_empty()
         && !has(0, Kind::ByVal)
     {

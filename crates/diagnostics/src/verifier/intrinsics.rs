@@ -213,7 +213,7 @@ fn assumption_fault(cx: &FunctionContext<'_>, call: Inst) -> Option<(Span, Strin
     };
     let unknown = cx.function.bundles(call).iter().find(|bundle| !is_known(bundle.tag.as_str()))?;
     let fault = "takes only bundles that are named after an attribute".into();
-    cx.module.has_opaque_pointers().then_some((unknown.span, fault))
+    cx.module.dialect().is_at_least(14).then_some((unknown.span, fault))
 }
 
 /// An intrinsic has no address: it can only be called.

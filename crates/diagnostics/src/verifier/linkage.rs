@@ -149,7 +149,7 @@ fn alias_fault(cx: &ItemContext<'_>, alias: &GlobalDefinition, aliasee: Value) -
 fn resolver_fault(cx: &ItemContext<'_>, pool: &Pool, resolver: Value) -> Option<String> {
     let target = cx.module.global(global_behind(pool, resolver)?)?;
     let is_wrong = target.kind == GlobalKind::Variable || !target.is_definition;
-    (is_wrong && cx.module.has_opaque_pointers())
+    (is_wrong && cx.module.dialect().is_at_least(14))
         .then(|| format!("a resolver is a function with a body, and `@{}` is not", target.name))
 }
 

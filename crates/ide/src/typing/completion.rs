@@ -243,8 +243,8 @@ impl List<'_> {
         let end = FileSpan::empty(placement::end_of_last_line(document, scope.item));
         let is_closed = scope.text[scope.span.range()].ends_with('}');
         for intrinsic in Intrinsic::all() {
-            let overload =
-                intrinsic.overload(result.unwrap_or(Type::UNKNOWN), module.has_typed_pointers());
+            let overload = intrinsic
+                .overload(result.unwrap_or(Type::UNKNOWN), module.dialect().has_typed_pointers());
             let Some(overload) = overload else { continue };
             if document.definition(Symbol::Global(Name::new(&overload.name))).is_some() {
                 continue;
@@ -262,7 +262,8 @@ impl List<'_> {
         let module = self.typed.scope.document.module();
         let mut names: Vec<_> = module.type_names().filter(|&name| self.may_be(name)).collect();
         names.sort_by_key(|name| (name.as_str(), name.number()));
-        let basic = TYPES.iter().filter(|&&it| it != "ptr" || !module.has_typed_pointers());
+        let basic =
+            TYPES.iter().filter(|&&it| it != "ptr" || !module.dialect().has_typed_pointers());
         for name in basic.map(|it| it.to_string()).chain(names.iter().map(|it| format!("%{it}"))) {
             self.add(name, CompletionKind::Type, String::new);
         }

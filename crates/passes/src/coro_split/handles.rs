@@ -109,7 +109,7 @@ pub(super) fn cast_pointer(
     name: &str,
 ) -> Value {
     let from = editor.type_of(pointer);
-    if from == ty || !editor.module.has_typed_pointers() && from.matches(ty) {
+    if from == ty || !editor.module.dialect().has_typed_pointers() && from.matches(ty) {
         return pointer;
     }
     let is_same_space = from.address_space() == ty.address_space();

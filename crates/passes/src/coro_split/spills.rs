@@ -244,7 +244,7 @@ impl Part<'_> {
 /// The name and the type of `llvm.memcpy` in the module's dialect.
 pub(super) fn memcpy(module: &Module) -> (Name, Type) {
     let bytes = module.pointer_to(Type::I8, 0);
-    let pointer = if module.has_typed_pointers() { "p0i8" } else { "p0" };
+    let pointer = if module.dialect().has_typed_pointers() { "p0i8" } else { "p0" };
     let parameters = &[bytes, bytes, Type::I64, Type::I1];
     let signature = Signature { result: Type::VOID, parameters, variadic: false };
     (

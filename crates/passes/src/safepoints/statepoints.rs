@@ -31,7 +31,8 @@ impl Form {
     /// That of the document's first statepoint, or else today's.
     pub(super) fn of(document: &Document) -> Self {
         let is_declared = |global: &ir::Global| global.name.as_str().starts_with(STATEPOINT);
-        if !document.module().has_typed_pointers() || !document.module().globals().any(is_declared)
+        if !document.module().dialect().has_typed_pointers()
+            || !document.module().globals().any(is_declared)
         {
             return Self::ElementType;
         }

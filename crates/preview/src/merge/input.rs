@@ -83,7 +83,7 @@ impl Input {
         }
         if let Extent::WithCallees { release, .. } = extent {
             // A file without pointers has no dialect, and old releases know only one.
-            let is_typed = module.has_typed_pointers()
+            let is_typed = module.dialect().has_typed_pointers()
                 || release < 15 && !tokens::words(&text).any(|word| word == "ptr");
             text += &keeper(document, &items, is_typed);
         }

@@ -95,7 +95,7 @@ impl Merger {
             }
         }
         let added = self.additions(&after, &replaced);
-        if document.module().has_typed_pointers()
+        if document.module().dialect().has_typed_pointers()
             && (has_pointers || added.iter().any(|(_, text)| mentions_pointer(text)))
         {
             return Err("typed pointers to `ptr`");

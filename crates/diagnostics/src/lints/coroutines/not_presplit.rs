@@ -25,7 +25,7 @@ pub(super) fn check(cx: &FunctionContext<'_>, coroutine: &Coroutine, sink: &mut 
     let (position, marker) = (AttributePosition::Function, AttributeKind::PresplitCoroutine);
     // `coro-early` marks the coroutines of the other ABIs itself.
     if coroutine.shape.abi != Abi::Switch
-        || cx.module.has_typed_pointers()
+        || cx.module.dialect().has_typed_pointers()
         || header.signature().is_none()
         || cx.module.has_attribute(&header.attributes, position, marker)
     {

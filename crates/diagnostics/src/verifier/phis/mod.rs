@@ -35,7 +35,7 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
 
 /// A value for where none is known. Releases that need typed pointers may predate `poison`.
 fn placeholder(module: &Module) -> &'static str {
-    if module.has_typed_pointers() { "undef" } else { "poison" }
+    if module.dialect().has_typed_pointers() { "undef" } else { "poison" }
 }
 
 /// For an incoming value that cannot stay.
