@@ -1,5 +1,12 @@
-//! Edits to a document's text.
+//! The one way to change a document. Every change ends as a list of [`Edit`]s to its text.
+//!
+//! [`text`] needs only tokens, so it works on broken IR too. Its entry point is
+//! [`text::splice::safe`].
+//!
+//! Edits that leave this crate are disjoint and in order. They never fuse two tokens, never drop a
+//! comment, and use the document's line ends.
 
+mod replacement;
 pub mod text;
 
-pub use text::splice::{Edit, FileEdit};
+pub use replacement::{Edit, FileEdit};

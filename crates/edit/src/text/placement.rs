@@ -4,6 +4,7 @@ use db::{Document, Item};
 use ir::{Declaration, FileSpan, GlobalKind, Span, Symbol};
 use parser::TokenKind;
 
+use super::comments;
 use crate::{Edit, FileEdit};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -19,6 +20,7 @@ enum Section {
 }
 
 /// The edits that add `items`, each the whole text of one, with the document's line ends.
+/// `document` is one module: see [`parts`](super::parts).
 pub fn additions<'a>(
     document: &Document,
     items: impl IntoIterator<Item = &'a str>,
@@ -50,16 +52,9 @@ pub fn additions<'a>(
 /// After the item's code and any comments that start on that line, before the line's end.
 pub fn end_of_last_line(document: &Document, item: Item) -> u32 {
     let parsed = document.parse(item);
-    let rest = &parsed.text[parsed.span.end as usize..];
-    let next = |end: usize| rest.len() - rest[end..].trim_start_matches([' ', '\t']).len();
-    let mut end = next(0);
-    for token in parser::tokens(rest) {
-        if token.kind != TokenKind::Comment || token.span.start as usize != end {
-            break;
-        }
-        end = next(token.span.end as usize);
-    }
-    item.span.start + parsed.span.end + end as u32
+    let (text, end) = (&parsed.text, parsed.span.end);
+    item.span.start
+        + comments::line_end(text, end).unwrap_or_else(|| comments::trailing_end(text, end))
 }
 
 fn predecessor(document: &Document, section: Section) -> Option<Item> {
