@@ -26,13 +26,16 @@ impl Allowance {
 
 #[inline]
 pub(crate) fn in_item(cx: &ItemContext<'_>) -> Vec<Allowance> {
-    static FINDER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(MARKER));
-    let text = cx.text;
-    let mut allowances = Vec::new();
     // Nearly every item is one line of metadata and its line end.
-    if cx.parsed.node().is_some() && text.len() <= cx.parsed.span.len() as usize + 2 {
-        return allowances;
+    if cx.parsed.node().is_some() && cx.text.len() <= cx.parsed.span.len() as usize + 2 {
+        return Vec::new();
     }
+    in_text(cx.text)
+}
+
+pub(crate) fn in_text(text: &str) -> Vec<Allowance> {
+    static FINDER: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(MARKER));
+    let mut allowances = Vec::new();
     let mut line_end = 0;
     for marker in FINDER.find_iter(text.as_bytes()) {
         if marker < line_end {

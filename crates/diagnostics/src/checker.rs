@@ -9,11 +9,12 @@ use ir::{FileSpan, Span};
 use crate::allowances::{self, Allowance};
 use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS};
 use crate::verifier::{grammar, undefined_names};
-use crate::{Diagnostic, FunctionContext, ItemContext, Severity, Sink, foreign, split_file};
+use crate::{Diagnostic, FunctionContext, ItemContext, Severity, Sink, foreign, lit_test};
 
 /// Every diagnostic of `document`, in the order of the text.
 pub fn check(document: &Document) -> Vec<Diagnostic> {
-    split_file::check(document, check_module).unwrap_or_else(|| check_module(document))
+    let of_inputs = lit_test::check_inputs(document, check_module);
+    lit_test::with_dead_checks(document, of_inputs.unwrap_or_else(|| check_module(document)))
 }
 
 fn check_module(document: &Document) -> Vec<Diagnostic> {
@@ -45,7 +46,7 @@ pub fn cap(all: &mut Vec<Diagnostic>, most: usize) {
 pub struct Checker {
     document: Option<Document>,
     memo: Memo<Found>,
-    /// The diagnostics of a `split-file` test. Such files are short, and checked afresh.
+    /// The diagnostics of a test with `split-file` or `sed`. Such files are short, and checked afresh.
     of_parts: Option<Vec<Diagnostic>>,
 }
 
@@ -54,15 +55,16 @@ impl Checker {
     /// finished before `cancel` was set is kept for the next call.
     pub fn update(&mut self, document: &Document, scope: Scope, cancel: &AtomicBool) -> bool {
         self.document = Some(document.clone());
-        self.of_parts = split_file::check(document, check_module);
+        self.of_parts = lit_test::check_inputs(document, check_module);
         self.of_parts.is_some() || self.memo.update(document, scope, cancel, check_item)
     }
 
     /// For the document that was last given, in the order of its text. Until an update says that
     /// all is checked, the dependants of an edited item have their earlier diagnostics.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        let collect = |document| collect(document, self.memo.results());
-        self.of_parts.clone().or_else(|| self.document.as_ref().map(collect)).unwrap_or_default()
+        let Some(document) = &self.document else { return Vec::new() };
+        let all = self.of_parts.clone().unwrap_or_else(|| collect(document, self.memo.results()));
+        lit_test::with_dead_checks(document, all)
     }
 }
 
@@ -119,6 +121,7 @@ fn collect<'a>(
     }
     allowances::apply(document, &allowances, &mut all);
     all.sort_by_key(|diagnostic| diagnostic.span.start);
+    undefined_names::merge_attribute_groups(&mut all);
     undefined_names::suggest_symbols(document.module(), &mut all);
     all
 }

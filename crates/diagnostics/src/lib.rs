@@ -18,16 +18,17 @@ mod fixture;
 mod foreign;
 mod layout;
 mod lints;
+mod lit_test;
 #[cfg(test)]
 mod manual;
 mod registry;
 mod renumbering;
 mod spelling;
-mod split_file;
 mod verifier;
 
 pub use checker::{Checker, cap, check, first_error};
 pub use diagnostic::{Diagnostic, Fix, Related, Severity};
+pub use lit_test::{check_test_inputs, mark_expected_errors};
 pub use registry::RULES;
 pub use rule::Rule;
 

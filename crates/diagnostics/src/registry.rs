@@ -45,6 +45,8 @@ pub const RULES: &[Rule] = &[
     // Garbage collection
     crate::lints::gc::invoke_not_normalized::RULE,
     crate::lints::gc::stale_pointer::RULE,
+    // Tests
+    crate::lints::dead_check::RULE,
     // Whole files
     crate::foreign::RULE,
     crate::verifier::grammar::LIMIT,

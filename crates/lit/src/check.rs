@@ -56,7 +56,7 @@ impl CheckKind {
 }
 
 /// Words in capitals that open a comment and are not FileCheck's.
-const NOT_PREFIXES: &[&str] = &[
+pub(crate) const NOT_PREFIXES: &[&str] = &[
     "RUN",
     "COM",
     "NOTE",
@@ -83,7 +83,7 @@ impl<'a> Check<'a> {
     }
 
     /// Reads the directive that starts `rest`, the end of a line, if `split` knows its name.
-    fn at(
+    pub(crate) fn at(
         text: &'a str,
         rest: Range<usize>,
         split: impl Fn(&'a str) -> Option<(&'a str, CheckKind)>,
@@ -111,10 +111,8 @@ impl<'a> Check<'a> {
 }
 
 impl FileCheck {
-    /// The lines of `text` that this run reads, in order.
-    pub fn checks<'a>(&self, text: &'a str) -> Vec<Check<'a>> {
-        let prefixes: Vec<_> = self.prefixes.iter().map(|prefix| prefix.text.as_str()).collect();
-        checks(text, &prefixes, &self.comment_prefixes)
+    pub fn reads(&self, check: &Check<'_>) -> bool {
+        self.prefixes.iter().any(|prefix| prefix.text == check.prefix)
     }
 }
 

@@ -33,7 +33,11 @@ const FLAGS_WITH_VALUES: &[&str] = &[
 ];
 
 impl FileCheck {
-    pub(crate) fn read(command: &Command) -> Option<Self> {
+    /// `None` if `command` runs no FileCheck.
+    pub fn read(command: &Command) -> Option<Self> {
+        if command.tool() == "llvm-reduce" {
+            return Self::read(&interestingness_test(command)?);
+        }
         if command.tool() != "FileCheck" {
             return None;
         }
@@ -115,6 +119,35 @@ impl FileCheck {
     pub fn reads_the_test(&self) -> bool {
         self.file.as_ref().is_some_and(|file| file.text == "%s")
     }
+}
+
+/// The command that `llvm-reduce --test PROGRAM --test-arg ARGUMENT …` runs on each candidate.
+fn interestingness_test(reduce: &Command) -> Option<Command> {
+    let mut words = Vec::new();
+    let mut arguments = reduce.arguments().iter();
+    while let Some(word) = arguments.next() {
+        let flag = word.text.trim_start_matches('-');
+        let (name, value) = flag.split_once('=').map_or((flag, None), |it| (it.0, Some(it.1)));
+        let index = match name {
+            "test" => 0,
+            "test-arg" => words.len(),
+            _ => continue,
+        };
+        let joined = value.map(|value| Word {
+            text: value.into(),
+            range: word.range.end.saturating_sub(value.len()).max(word.range.start)..word.range.end,
+        });
+        words.insert(index, joined.or_else(|| arguments.next().cloned())?);
+    }
+    (!words.is_empty()).then_some(Command { words, redirects: Vec::new() })
+}
+
+#[test]
+fn llvm_reduce_runs_it_too() {
+    let text = "; RUN: llvm-reduce --test-arg=--check-prefix=KEEP --test FileCheck \\\n\
+                ; RUN:   --test-arg %s --test-arg --input-file %s -o %t";
+    let run = &crate::Test::read(text).file_checks()[0];
+    assert!(run.reads_the_test() && &text[run.prefixes[0].range.clone()] == "KEEP");
 }
 
 #[test]

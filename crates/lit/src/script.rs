@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::shell::{self, Command, Pipeline, Source};
+use crate::shell::{self, Command, Pipeline, Source, Word};
 use crate::{FileCheck, line};
 
 /// What a file tells lit. A file that is no test has no RUN line.
@@ -47,6 +47,16 @@ const LONGEST_COMMAND: usize = 1 << 16;
 /// Under `not`, these say that some output is absent, not that the IR is rejected.
 const OUTPUT_CHECKERS: &[&str] =
     &["FileCheck", "grep", "egrep", "fgrep", "count", "diff", "cmp", "ls", "test", "cat"];
+
+/// The tools that parse and verify the IR that they are given.
+const READERS: &[&str] = &["opt", "llc", "llc_dwarf", "lli", "llvm-as"];
+
+impl Command {
+    /// Whether it is a tool under `not`, other than one that only inspects output.
+    pub fn has_to_fail(&self) -> bool {
+        self.is_negated() && !OUTPUT_CHECKERS.contains(&self.tool())
+    }
+}
 
 /// Whether `text` has a RUN line. One quick search, for the start of a file of any size.
 pub fn is_test(text: &str) -> bool {
@@ -104,8 +114,43 @@ impl Test {
 
     /// Whether the file may be wrong on purpose: it has an `XFAIL` line, or runs a tool under `not`.
     pub fn expects_failure(&self) -> bool {
-        let rejects = |it: &Command| it.is_negated() && !OUTPUT_CHECKERS.contains(&it.tool());
-        self.has_xfail || self.commands().any(rejects)
+        self.has_xfail || self.commands().any(Command::has_to_fail)
+    }
+
+    /// Whether LLVM is expected to reject the test, or its `split-file` part of this name. It is
+    /// not if a RUN line has to read the same text with success.
+    pub fn expects_rejection(&self, part: Option<&str>) -> bool {
+        let names_it = |word: &Word| match part {
+            Some(part) => word.text.rsplit('/').next() == Some(part),
+            None => word.text == "%s",
+        };
+        let reads = |it: &Command| it.arguments().iter().chain(it.input()).any(names_it);
+        let pipelines = || self.runs.iter().flat_map(|run| &run.pipelines);
+        let is_rejected = pipelines().any(|it| {
+            it.iter().any(Command::has_to_fail) && (part.is_none() || it.iter().any(reads))
+        });
+        self.has_xfail || is_rejected && !self.has_to_accept(names_it)
+    }
+
+    /// Whether a tool has to parse and verify a file that `is_file` picks out.
+    pub(crate) fn has_to_accept(&self, is_file: impl Fn(&Word) -> bool) -> bool {
+        self.commands().any(|it| {
+            let verifies = !it.arguments().iter().any(|it| it.text.ends_with("disable-verify"));
+            let reads = it.arguments().iter().chain(it.input()).any(&is_file);
+            READERS.contains(&it.tool()) && !it.is_negated() && reads && verifies
+        })
+    }
+
+    /// Whether a suite's configuration can add commands that these lines do not show.
+    pub fn has_unknown_commands(&self) -> bool {
+        let hides_a_command =
+            |word: &Word| word.text.starts_with("%{") || word.text.contains("FileCheck ");
+        self.commands().any(|it| {
+            it.program().text.starts_with(['%', '$']) && !READERS.contains(&it.tool())
+                || it.words.iter().any(hides_a_command)
+                || it.arguments().iter().any(|it| it.text.ends_with("FileCheck"))
+                    && FileCheck::read(it).is_none()
+        })
     }
 
     /// Each run of FileCheck, in order.
@@ -221,6 +266,16 @@ mod tests {
     fn strings_and_labels_make_no_test() {
         assert!(!is_test("@s = constant [9 x i8] c\"; RUN: ls\"\nRUN: ; preds = %a\nDRY_RUN:\n"));
         assert!(is_test("RUN: ls") && is_test("# RUN: ls") && is_test("ret void ; RUN: ls"));
+    }
+
+    #[test]
+    fn knows_which_text_is_to_be_rejected() {
+        let test = Test::read("; RUN: not opt %t/bad.ll\n; RUN: opt < %t/good.ll");
+        let parts = ["bad.ll", "good.ll", "other.ll"];
+        assert_eq!(parts.map(|it| test.expects_rejection(Some(it))), [true, false, false]);
+        let expects = |text| Test::read(text).expects_rejection(None);
+        assert!(expects("; RUN: llvm-as -disable-verify %s -o %t\n; RUN: not opt %t"));
+        assert!(!expects("; RUN: opt %s\n; RUN: not opt -no-such-flag %s"));
     }
 
     #[test]

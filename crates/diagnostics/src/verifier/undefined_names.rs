@@ -59,6 +59,26 @@ pub(crate) fn check_symbols(cx: &ItemContext<'_>, sink: &mut Sink) {
     }
 }
 
+/// Keeps the first report of each undefined attribute group, as tests use one on every function.
+pub(crate) fn merge_attribute_groups(all: &mut Vec<Diagnostic>) {
+    let mut reported = rustc_hash::FxHashSet::default();
+    all.retain(|it| {
+        it.code != UNDEFINED_ATTRIBUTE_GROUP.code || reported.insert(it.message.clone())
+    });
+}
+
+#[test]
+fn an_attribute_group_is_reported_once() {
+    crate::fixture::check(
+        r"
+declare void @a() #0
+;                 ^^ warning: `#0` is not defined, so LLVM drops it
+declare void @b() #0
+declare void @c() #1
+;                 ^^ warning: `#1` is not defined, so LLVM drops it",
+    );
+}
+
 /// The function type of the call whose callee is written at `span`.
 fn call_type(function: &Function, span: Span) -> Option<Type> {
     let call = function.inst_at(span.start).filter(|&inst| function[inst].opcode.is_call())?;

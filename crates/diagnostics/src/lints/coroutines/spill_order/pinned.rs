@@ -3,7 +3,8 @@
 use std::sync::LazyLock;
 
 use analysis::coroutine::Coroutine;
-use ir::{Function, Module, Name, Span, Symbol, Value};
+use ir::{Function, Module, Name, Symbol, Value};
+use lit::{Check, CheckKind};
 use memchr::memmem::Finder;
 use parser::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -11,20 +12,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::split::written_spills;
 use super::{RULE, listed, spilled_phis};
 use crate::{Edit, Fix, ItemContext, Severity, Sink};
-
-/// A comment such as `; CHECK-NEXT: pattern`.
-#[derive(Clone, Copy)]
-struct Directive<'a> {
-    prefix: &'a str,
-    /// Such as `-NEXT`, or empty.
-    suffix: &'a str,
-    suffix_span: Span,
-    pattern: &'a str,
-    span: Span,
-}
-
-const SUFFIXES: [&str; 6] = ["-NEXT", "-DAG", "-NOT", "-SAME", "-LABEL", "-EMPTY"];
-const NO_PREFIXES: [&str; 6] = ["RUN", "COM", "NOTE", "TODO", "FIXME", "XXX"];
 
 /// Every item can hold such lines, as the comments above a function belong to the item before it.
 pub(crate) fn check(cx: &ItemContext<'_>, sink: &mut Sink) {
@@ -37,10 +24,11 @@ pub(crate) fn check(cx: &ItemContext<'_>, sink: &mut Sink) {
     }
     let own = cx.parsed.function().map(|function| function.header.name);
     let mut subjects: FxHashMap<&str, Name> = FxHashMap::default();
-    let mut sections: Vec<((&str, Name), Vec<Directive<'_>>)> = Vec::new();
+    let mut sections: Vec<((&str, Name), Vec<Check<'_>>)> = Vec::new();
     let comments = parser::tokens(cx.text).filter(|token| token.kind == TokenKind::Comment);
-    for directive in comments.filter_map(|comment| directive(cx.text, comment.span)) {
-        subjects.extend(named_function(directive).map(|name| (directive.prefix, name)));
+    for directive in comments.filter_map(|comment| Check::in_comment(cx.text, comment.span.range()))
+    {
+        subjects.extend(directive.function().map(|(name, _)| (directive.prefix, Name::new(name))));
         let Some(subject) = subjects.get(directive.prefix).copied().or(own) else { continue };
         let key = (directive.prefix, subject);
         match sections.iter_mut().rfind(|(known, _)| known.0 == key.0) {
@@ -60,28 +48,6 @@ pub(crate) fn check(cx: &ItemContext<'_>, sink: &mut Sink) {
     }
 }
 
-fn directive(text: &str, comment: Span) -> Option<Directive<'_>> {
-    let line = text[comment.range()].trim_start_matches([';', ' ', '\t']);
-    let (word, pattern) = line.split_once(':')?;
-    let suffix = SUFFIXES.into_iter().find(|suffix| word.ends_with(suffix)).unwrap_or_default();
-    let prefix = &word[..word.len() - suffix.len()];
-    let is_prefix = prefix.starts_with(|first: char| first.is_ascii_uppercase())
-        && prefix.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'-'))
-        && !NO_PREFIXES.contains(&prefix);
-    let start = comment.end - line.len() as u32;
-    let suffix_span = Span::new(start + prefix.len() as u32, start + word.len() as u32);
-    let span = Span::new(start, start + line.trim_end().len() as u32);
-    is_prefix.then_some(Directive { prefix, suffix, suffix_span, pattern, span })
-}
-
-/// The function whose header the line matches.
-fn named_function(directive: Directive<'_>) -> Option<Name> {
-    let is_header =
-        directive.suffix == "-LABEL" || directive.pattern.trim_start().starts_with("define");
-    let name = directive.pattern.rsplit_once('@').filter(|_| is_header)?.1;
-    Some(Name::new(words(name).next()?))
-}
-
 fn words(pattern: &str) -> impl Iterator<Item = &str> {
     let is_in_name = |it: char| it.is_alphanumeric() || "._$-".contains(it);
     pattern.split(move |it| !is_in_name(it)).filter(|word| !word.is_empty())
@@ -92,12 +58,7 @@ fn as_variable(name: &str) -> String {
     name.to_uppercase().replace(['.', '-'], "_")
 }
 
-fn check_section(
-    function: &Function,
-    module: &Module,
-    directives: &[Directive<'_>],
-    sink: &mut Sink,
-) {
+fn check_section(function: &Function, module: &Module, directives: &[Check<'_>], sink: &mut Sink) {
     let groups = match Coroutine::compute(function, module) {
         Some(coroutine) => spilled_phis(function, &coroutine),
         None => (function.blocks().filter_map(|block| written_spills(function, module, block)))
@@ -113,7 +74,9 @@ fn check_section(
         }
     }
     let mut mentions = vec![Vec::new(); groups.len()];
-    for (index, directive) in directives.iter().enumerate().filter(|(_, it)| it.suffix != "-NOT") {
+    for (index, directive) in
+        directives.iter().enumerate().filter(|(_, it)| it.kind != CheckKind::Not)
+    {
         let mut spills =
             words(directive.pattern).filter_map(|word| by_address.get(&as_variable(word)));
         if let Some(&(group, phi)) = spills.next() {
@@ -126,7 +89,7 @@ fn check_section(
 /// `mentions` are the lines that match the spills of one block, each with its `phi`.
 fn report(
     function: &Function,
-    directives: &[Directive<'_>],
+    directives: &[Check<'_>],
     mentions: &[(usize, Value)],
     sink: &mut Sink,
 ) {
@@ -135,7 +98,7 @@ fn report(
         mentions.iter().copied().filter(|&(_, phi)| seen.insert(phi)).unzip();
     let (&[first, _, ..], Some(&(last, _))) = (&firsts[..], mentions.last()) else { return };
     let ordered: Vec<_> =
-        directives[first..=last].iter().filter(|it| it.suffix != "-DAG").collect();
+        directives[first..=last].iter().filter(|it| it.kind != CheckKind::Dag).collect();
     if ordered.is_empty() {
         return;
     }
@@ -143,14 +106,18 @@ fn report(
         "these lines pin the order of the spills of {}, which is unspecified",
         listed(function, &phis)
     );
-    let mut diagnostic =
-        sink.report(RULE, directives[first].span, message).severity(Severity::Warning);
+    let mut diagnostic = sink
+        .report(RULE, directives[first].range.clone().into(), message)
+        .severity(Severity::Warning);
     for &other in &firsts[1..] {
-        diagnostic = diagnostic.related(directives[other].span, "this has to come later");
+        diagnostic =
+            diagnostic.related(directives[other].range.clone().into(), "this has to come later");
     }
     // The other kinds of line have no unordered form.
-    if ordered.iter().all(|directive| matches!(directive.suffix, "" | "-NEXT")) {
-        let edits = ordered.iter().map(|it| Edit { span: it.suffix_span, text: "-DAG".into() });
+    if ordered.iter().all(|directive| matches!(directive.kind, CheckKind::Plain | CheckKind::Next))
+    {
+        let edits =
+            ordered.iter().map(|it| Edit { span: it.suffix.clone().into(), text: "-DAG".into() });
         let title = format!("Change to `{}-DAG`", directives[first].prefix);
         diagnostic.fix(Fix::exact(title, edits.collect()));
     }
