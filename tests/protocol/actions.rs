@@ -1,6 +1,6 @@
 use serde_json::{Value, json};
 use test_support::llvm;
-use test_support::lsp::{Buffer, Client};
+use test_support::lsp::{Buffer, Client, usual_capabilities};
 
 use crate::{BINARY, open, strings, with};
 
@@ -33,8 +33,8 @@ fn a_quick_fix_leaves_valid_ir() {
 
 #[test]
 fn a_pass_is_resolved_into_one_edit_for_one_version() {
-    let resolves =
-        json!({"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}});
+    let mut resolves = usual_capabilities();
+    resolves["textDocument"]["codeAction"]["resolveSupport"] = json!({"properties": ["edit"]});
     let mut client = Client::start_with(BINARY, resolves, json!({}));
     let mut buffer = client.open("a.ll", LOOP);
     let action = titled(&actions(&mut client, &buffer, "br i1"), "Apply structurize-cfg");
@@ -48,7 +48,7 @@ fn a_pass_is_resolved_into_one_edit_for_one_version() {
 
 #[test]
 fn a_plain_client_gets_a_command_and_a_diff_document() {
-    let shows = json!({"window": {"showDocument": {"support": true}}});
+    let shows = with(usual_capabilities(), json!({"window": {"showDocument": {"support": true}}}));
     let mut client = Client::start_with(BINARY, shows, json!({}));
     client.answer = |_, _| Some(json!({"applied": true, "success": true}));
     let buffer = client.open("a.ll", LOOP);

@@ -1,16 +1,22 @@
 //! The language server, end to end over real stdio.
 
 mod actions;
+mod applying;
 mod bad_messages;
+mod bare_client;
 mod decorations;
 mod editors;
+mod graphs;
 mod lifecycle;
 mod navigation;
 mod publishing;
 mod rename;
+// Its stand-in for `opt` is a shell script, which it ends with signals.
+#[cfg(unix)]
 mod slow_work;
 mod synchronization;
 mod typing;
+mod workspace;
 
 use serde_json::Value;
 use test_support::lsp::{Buffer, Client};
@@ -48,4 +54,14 @@ fn strings<'a>(list: &'a Value, key: &'a str) -> Vec<&'a str> {
 fn with(mut params: Value, more: Value) -> Value {
     params.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
     params
+}
+
+/// Writes a program into the client's workspace, and gives its path.
+#[cfg(unix)]
+fn script(client: &Client, name: &str, text: &str) -> std::path::PathBuf {
+    use std::os::unix::fs::PermissionsExt;
+    let path = client.folder().join(name);
+    std::fs::write(&path, text).unwrap();
+    std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
+    path
 }

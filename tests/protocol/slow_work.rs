@@ -1,7 +1,6 @@
 //! A request that takes long, or a client that does not answer, holds up nothing else.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -20,9 +19,7 @@ exec sleep 600
 
 fn start_with_hanging_opt(capabilities: Value) -> (Client, Buffer) {
     let mut client = Client::spawn(Command::new(BINARY));
-    let opt = client.folder().join("opt");
-    fs::write(&opt, HANGING_OPT).unwrap();
-    fs::set_permissions(&opt, fs::Permissions::from_mode(0o755)).unwrap();
+    let opt = crate::script(&client, "opt", HANGING_OPT);
     client.initialize(capabilities, json!({ "opt": opt, "timeout": 600 }));
     let buffer = client.open("a.ll", "define void @f() {\n  ret void\n}\n");
     (client, buffer)
@@ -92,6 +89,19 @@ fn however_the_server_is_ended_it_leaves_no_opt_behind() {
         assert_eq!(client.exit_status().code(), Some(1));
         wait_until_no_opt_runs(client.folder());
     }
+}
+
+#[test]
+fn a_save_ends_the_opt_of_the_last_save_and_an_edit_ends_that() {
+    let (mut client, mut buffer) = start_with_hanging_opt(json!({}));
+    for saves in 1..=3 {
+        client.notify("textDocument/didSave", buffer.params());
+        wait_until("opt runs", || started(client.folder()).len() == saves);
+    }
+    let running = || started(client.folder()).iter().filter(|it| signal("0", it)).count();
+    wait_until("one opt is left", || running() == 1);
+    client.replace(&mut buffer, "@f", "@g");
+    wait_until_no_opt_runs(client.folder());
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub use actions::{Action, Effect, actions, function_at};
 pub use calls::{Calls, callable_at, callees, callers};
 pub use colors::{ClassifiedName, NameClass, classify_names};
 pub use format::format;
-pub use graph::{Graph, graph};
+pub use graph::{Graph, GraphNode, GraphOptions, graph};
 pub use hover::{Hover, HoverContext, hover};
 pub use inlays::{Inlay, implicit_numbers, predecessors};
 pub use navigation::{Definition, Occurrence, definition, highlights, references};

@@ -8,10 +8,11 @@ use ir::FileSpan;
 use percent_encoding::percent_decode_str;
 use ropey::Rope;
 use tower_lsp::lsp_types::{
-    ClientCapabilities, DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier,
+    DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier,
     Position, PositionEncodingKind, Range, SymbolKind, TextDocumentEdit, TextEdit, WorkspaceEdit,
 };
 
+use super::support::Kinds;
 use super::{Server, Snapshot};
 
 /// The unit in which columns are counted.
@@ -22,14 +23,6 @@ pub(super) enum Encoding {
 }
 
 impl Encoding {
-    pub(super) fn negotiate(client: &ClientCapabilities) -> Self {
-        let offered = client.general.as_ref().and_then(|all| all.position_encodings.as_ref());
-        match offered.is_some_and(|kinds| kinds.contains(&PositionEncodingKind::UTF8)) {
-            true => Self::Utf8,
-            false => Self::Utf16,
-        }
-    }
-
     pub(super) fn kind(self) -> PositionEncodingKind {
         match self {
             Self::Utf8 => PositionEncodingKind::UTF8,
@@ -111,26 +104,25 @@ impl Server {
     /// A client that takes the version refuses the edit once the document has changed.
     pub(super) fn workspace_edit(&self, snapshot: &Snapshot, edits: &[FileEdit]) -> WorkspaceEdit {
         let edits = edits.iter().map(|edit| snapshot.text_edit(edit));
-        let workspace = self.capabilities().workspace.as_ref();
-        if workspace.and_then(|it| it.workspace_edit.as_ref()?.document_changes) != Some(true) {
+        if !self.support().versioned_edits {
             return WorkspaceEdit::new([(snapshot.uri.clone(), edits.collect())].into());
         }
         let text_document =
-            OptionalVersionedTextDocumentIdentifier::new(snapshot.uri.clone(), snapshot.version);
+            OptionalVersionedTextDocumentIdentifier { uri: snapshot.uri.clone(), version: snapshot.version };
         let change = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
         let document_changes = Some(DocumentChanges::Edits(vec![change]));
         WorkspaceEdit { document_changes, ..<_>::default() }
     }
 }
 
-pub(super) fn symbol_kind(kind: EntryKind) -> SymbolKind {
+pub(super) fn symbol_kind(kind: EntryKind, known: &Kinds) -> SymbolKind {
     match kind {
         EntryKind::Function => SymbolKind::FUNCTION,
         EntryKind::Variable => SymbolKind::VARIABLE,
         EntryKind::Constant => SymbolKind::CONSTANT,
-        EntryKind::Type => SymbolKind::STRUCT,
+        EntryKind::Type => known.choose(SymbolKind::STRUCT, SymbolKind::CLASS),
         EntryKind::Comdat => SymbolKind::NAMESPACE,
         EntryKind::Attributes => SymbolKind::PROPERTY,
-        EntryKind::Metadata => SymbolKind::OBJECT,
+        EntryKind::Metadata => known.choose(SymbolKind::OBJECT, SymbolKind::FIELD),
     }
 }

@@ -1,11 +1,11 @@
 //! Diagnostics as the protocol has them.
 
 use diagnostics::{Diagnostic, Related, Rule, Severity};
-use serde_json::json;
 use tower_lsp::lsp_types::{
     self as lsp, CodeDescription, DiagnosticRelatedInformation, DiagnosticSeverity, NumberOrString,
 };
 
+use super::protocol::{self, DiagnosticData};
 use super::{Server, Snapshot};
 
 /// Editors slow down with more, and VS Code shows no more.
@@ -13,7 +13,7 @@ const MAX_PUBLISHED: usize = 1000;
 const SOURCE: &str = "phiscope";
 
 impl Server {
-    /// As many as an editor can take, the gravest ones, and a notice of the rest.
+    /// As many as an editor can take, the most severe ones, and a notice of the rest.
     pub(super) fn lsp_diagnostics(
         &self,
         snapshot: &Snapshot,
@@ -29,6 +29,7 @@ impl Server {
             message: message.clone(),
         };
         let path: Vec<_> = from.path.iter().map(|&block| snapshot.range(block)).collect();
+        let support = self.support();
         lsp::Diagnostic {
             range: snapshot.range(from.span),
             severity: Some(match from.severity {
@@ -38,13 +39,13 @@ impl Server {
                 Severity::Hint => DiagnosticSeverity::HINT,
             }),
             code: Some(NumberOrString::String(from.code.into())),
-            code_description: self.explanation(from.code),
+            code_description: support.code_descriptions.then(|| self.explanation(from.code)).flatten(),
             source: Some(SOURCE.into()),
             message: from.message.clone(),
-            related_information: (!from.related.is_empty())
+            related_information: (support.related_information && !from.related.is_empty())
                 .then(|| from.related.iter().map(relate).collect()),
             tags: None,
-            data: (!path.is_empty()).then(|| json!({ "path": path })),
+            data: (support.diagnostic_data && !path.is_empty()).then(|| protocol::to_json(&DiagnosticData { path })),
         }
     }
 

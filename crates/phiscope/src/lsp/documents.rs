@@ -27,8 +27,7 @@ impl Server {
     pub(super) fn open(&self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
         match load(&text) {
             Ok(document) => {
-                let encoding = self.encoding();
-                self.store(Snapshot { uri, version, document, encoding });
+                self.store(Snapshot::new(uri, Some(version), document, self.support().encoding));
             }
             Err(failure) => self.give_up(&uri, failure),
         }
@@ -36,22 +35,25 @@ impl Server {
 
     pub(super) fn change(&self, params: DidChangeTextDocumentParams) {
         let uri = &params.text_document.uri;
-        let Ok(mut snapshot) = self.snapshot(uri) else {
+        let Some(Snapshot { mut document, encoding, .. }) = self.open_snapshot(uri) else {
             return tracing::warn!("{uri} changed but is not open");
         };
-        snapshot.version = params.text_document.version;
-        match apply(&mut snapshot.document, snapshot.encoding, params.content_changes) {
-            Ok(()) => self.store(snapshot),
+        let version = Some(params.text_document.version);
+        match apply(&mut document, encoding, params.content_changes) {
+            Ok(()) => self.store(Snapshot::new(uri.clone(), version, document, encoding)),
             Err(failure) => self.give_up(uri, failure),
         }
     }
 
     pub(super) fn close(&self, uri: &Url) {
         self.documents.remove(uri);
+        self.verifications.cancel(uri);
+        self.frame_confirmations.forget(uri);
         self.clear_diagnostics(uri);
     }
 
     fn store(&self, snapshot: Snapshot) {
+        self.verifications.cancel(&snapshot.uri);
         self.check(snapshot.clone());
         self.documents.insert(snapshot.uri.clone(), snapshot);
     }

@@ -66,7 +66,7 @@ fn parse(body: String) -> Incoming {
     };
     let id = message.get("id").and_then(|id| Id::deserialize(id).ok()).unwrap_or(Id::Null);
     let incoming = if message.get("method").is_some() {
-        drop_needless_params(&mut message);
+        make_acceptable(&mut message);
         serde_json::from_value(message).map(Incoming::Request)
     } else {
         serde_json::from_value(message).map(Incoming::Response)
@@ -77,11 +77,16 @@ fn parse(body: String) -> Incoming {
     })
 }
 
-/// Some clients send `null` or `{}` where tower-lsp insists on nothing.
-fn drop_needless_params(message: &mut Value) {
+/// Mends what LSP allows, or clients send, but tower-lsp refuses.
+fn make_acceptable(message: &mut Value) {
     if (message["method"] == "shutdown" || message["method"] == "exit")
         && let Some(fields) = message.as_object_mut()
     {
         fields.remove("params");
+    }
+    if message["method"] == "initialize"
+        && let Some(params) = message.get_mut("params").and_then(Value::as_object_mut)
+    {
+        super::support::shield_capabilities(params);
     }
 }

@@ -1,5 +1,8 @@
-//! The language server. `handlers` maps each method to `ide`; the rest is what they stand on.
+//! The language server. `handlers` maps each method to `ide`. The other modules are what handlers
+//! stand on, and none of them knows a handler.
 
+mod client;
+mod confirmations;
 mod convert;
 mod diagnostic;
 mod documents;
@@ -7,17 +10,25 @@ mod errors;
 mod framing;
 mod handlers;
 mod json;
+mod llvm_choice;
+mod markup;
+mod previews;
 mod progress;
+mod protocol;
 mod publishing;
 mod scratch;
 mod server;
 mod settings;
+mod snapshot;
+mod support;
 mod transport;
+mod verification;
 mod workspace;
 
 use std::{io, panic};
 
-use self::server::{Server, Snapshot};
+use self::server::Server;
+use self::snapshot::Snapshot;
 pub(crate) use self::transport::Ending;
 
 /// Serves one client on stdio.

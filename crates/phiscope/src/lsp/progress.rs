@@ -28,8 +28,7 @@ impl Progress {
 impl Server {
     pub(super) fn progress(&self, title: impl Into<String>) -> Progress {
         let (sender, counts) = watch::channel((0, 0));
-        let window = self.capabilities().window.as_ref();
-        if window.and_then(|window| window.work_done_progress) == Some(true) {
+        if self.support().progress {
             tokio::spawn(show(self.client.clone(), title.into(), counts));
         }
         Progress(sender)

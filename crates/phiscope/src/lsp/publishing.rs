@@ -73,6 +73,12 @@ impl Server {
     /// What the user is shown of this version. It waits for the edited items, but not for the
     /// rest of a large document.
     pub(super) async fn diagnostics(&self, snapshot: &Snapshot) -> Result<Arc<Vec<Diagnostic>>> {
+        if snapshot.version.is_none() {
+            let (document, settings) = (snapshot.document.clone(), self.settings());
+            let mut found = run_blocking(move |_| diagnostics::check(&document)).await?;
+            settings.grade(&mut found);
+            return Ok(Arc::new(found));
+        }
         let found = self.publishers.get(&snapshot.uri).and_then(|publisher| {
             let revision = publisher.borrow();
             Some(revision.as_ref().filter(|it| it.is_of(snapshot))?.found.subscribe())
@@ -85,7 +91,7 @@ impl Server {
 
 impl Revision {
     fn is_of(&self, snapshot: &Snapshot) -> bool {
-        self.snapshot.version == snapshot.version
+        self.snapshot.revision == snapshot.revision
     }
 }
 
@@ -167,7 +173,7 @@ impl Task {
             (Vec::new(), true)
         });
         let Snapshot { uri, version, .. } = &revision.snapshot;
-        let standard = PublishDiagnosticsParams::new(uri.clone(), diagnostics, Some(*version));
+        let standard = PublishDiagnosticsParams::new(uri.clone(), diagnostics, *version);
         let message = Publish { standard, partial: !is_complete };
         self.server.client.send_notification::<Publish>(message).await;
         is_complete

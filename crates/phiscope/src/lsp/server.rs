@@ -1,86 +1,82 @@
-//! The server's state, and the snapshots of it that requests work on.
+//! The server's state, and how a handler gets a document and a thread to work on.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use dashmap::DashMap;
-use db::Document;
 use tokio::sync::watch;
+use tokio::task::AbortHandle;
 use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{
-    ClientCapabilities, InitializeParams, MessageType, TextDocumentPositionParams, Url,
-};
+use tower_lsp::lsp_types::{TextDocumentPositionParams, Url};
 
-use super::convert::Encoding;
-use super::errors;
+use super::confirmations::Confirmations;
+use super::previews::Previews;
 use super::publishing::Publisher;
 use super::scratch::Scratch;
 use super::settings::Settings;
+use super::support::Support;
+use super::verification::Verifications;
+use super::workspace::Index;
+use super::{Snapshot, errors};
 
 /// A clone shares all state, so a task can own one.
 #[derive(Clone)]
 pub(super) struct Server {
     /// Ask it in a spawned task, which still takes the answer when the handler is cancelled.
     pub(super) client: Client,
-    /// What the client said of itself: capabilities, workspace folders.
-    pub(super) initialize: Arc<OnceLock<InitializeParams>>,
+    pub(super) support: Arc<OnceLock<Support>>,
     pub(super) settings: watch::Sender<Arc<Settings>>,
     /// Never hold a guard across an `.await`: take a [`Self::snapshot`].
     pub(super) documents: Arc<DashMap<Url, Snapshot>>,
     pub(super) publishers: Arc<DashMap<Url, Publisher>>,
-    pub(super) index: Arc<super::workspace::Index>,
+    pub(super) index: Arc<Index>,
     pub(super) scratch: Arc<Scratch>,
-    pub(super) frame_confirmations: Arc<super::handlers::frames::Confirmations>,
+    pub(super) previews: Arc<Previews>,
+    pub(super) verifications: Arc<Verifications>,
+    pub(super) frame_confirmations: Arc<Confirmations>,
     /// The page of each diagnostic code that has been published.
     pub(super) explanations: Arc<DashMap<&'static str, Option<Url>>>,
-}
-
-/// One version of an open document. Cheap to clone, and untouched by later edits.
-#[derive(Clone)]
-pub(super) struct Snapshot {
-    pub(super) uri: Url,
-    pub(super) version: i32,
-    pub(super) document: Document,
-    pub(super) encoding: Encoding,
 }
 
 impl Server {
     pub(super) fn new(client: Client) -> Self {
         Self {
             client,
-            initialize: Arc::default(),
+            support: Arc::default(),
             settings: watch::Sender::default(),
             documents: Arc::default(),
             publishers: Arc::default(),
             index: Arc::default(),
             scratch: Arc::default(),
+            previews: Arc::default(),
+            verifications: Arc::default(),
             frame_confirmations: Arc::default(),
             explanations: Arc::default(),
         }
     }
 
-    pub(super) fn capabilities(&self) -> &ClientCapabilities {
-        &self.initialize.get().expect("tower-lsp refuses what precedes `initialize`").capabilities
-    }
-
-    pub(super) fn encoding(&self) -> Encoding {
-        Encoding::negotiate(self.capabilities())
+    pub(super) fn support(&self) -> &Support {
+        self.support.get().expect("tower-lsp refuses what precedes `initialize`")
     }
 
     pub(super) fn settings(&self) -> Arc<Settings> {
         self.settings.borrow().clone()
     }
 
-    /// Shows the user a message.
-    pub(super) fn tell(&self, kind: MessageType, message: String) {
-        let client = self.client.clone();
-        tokio::spawn(async move { client.show_message(kind, message).await });
+    pub(super) fn open_snapshot(&self, uri: &Url) -> Option<Snapshot> {
+        self.documents.get(uri).map(|open| open.clone())
     }
 
-    /// Take it before a handler's first `.await`, or it may show edits sent after the request.
-    pub(super) fn snapshot(&self, uri: &Url) -> Result<Snapshot> {
-        self.documents.get(uri).map(|open| open.clone()).ok_or_else(|| errors::not_open(uri))
+    /// The open document, or else the file on disk. Let this be a handler's first `.await`, or it
+    /// may show edits that were sent after the request.
+    pub(super) async fn snapshot(&self, uri: &Url) -> Result<Snapshot> {
+        if let Some(open) = self.open_snapshot(uri) {
+            return Ok(open);
+        }
+        let (closed, encoding) = (uri.clone(), self.support().encoding);
+        let read = run_blocking(move |_| Snapshot::read(closed, encoding)).await?;
+        read.ok_or_else(|| errors::unreadable(uri))
     }
 
     /// [`run_blocking`] on a document as it is now.
@@ -89,7 +85,7 @@ impl Server {
         uri: &Url,
         work: impl FnOnce(&Snapshot, &AtomicBool) -> T + Send + 'static,
     ) -> Result<T> {
-        let snapshot = self.snapshot(uri)?;
+        let snapshot = self.snapshot(uri).await?;
         run_blocking(move |cancelled| work(&snapshot, cancelled)).await
     }
 
@@ -101,6 +97,21 @@ impl Server {
     ) -> Result<T> {
         let work = move |snapshot: &Snapshot, _: &_| work(snapshot, snapshot.offset(position));
         self.with_snapshot(&text_document.uri, work).await
+    }
+}
+
+/// A task that ends when this is dropped, and with it any `opt` that it runs.
+pub(super) struct Background(AbortHandle);
+
+impl Background {
+    pub(super) fn spawn(task: impl Future<Output = ()> + Send + 'static) -> Self {
+        Self(tokio::spawn(task).abort_handle())
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        self.0.abort();
     }
 }
 

@@ -1,5 +1,5 @@
-//! The user's settings. They arrive as `initializationOptions` and with
-//! `workspace/didChangeConfiguration`, bare or under the key `phiscope`.
+//! The user's settings. They arrive as `initializationOptions`, with
+//! `workspace/didChangeConfiguration`, or as the answer to `workspace/configuration`.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -8,13 +8,15 @@ use std::time::Duration;
 
 use diagnostics::{Diagnostic, Rule, Severity};
 use serde::{Deserialize, Deserializer, de};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use toolchain::{Limits, Opt};
-use tower_lsp::lsp_types::MessageType;
+use tower_lsp::lsp_types::{ConfigurationItem, MessageType};
 
 use super::Server;
 
-#[derive(Deserialize, PartialEq)]
+const SECTION: &str = "phiscope";
+
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Settings {
     /// A path or a name on `PATH`; empty for whichever is found.
@@ -44,7 +46,7 @@ enum Level {
     Off,
 }
 
-#[derive(Deserialize, PartialEq)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct InlayHints {
     pub(super) implicit_numbers: bool,
@@ -55,6 +57,10 @@ impl Settings {
     pub(super) fn find_opt(&self) -> Result<Opt, toolchain::Error> {
         let opt = Opt::find(Some(&*self.opt).filter(|choice| !choice.is_empty()))?;
         Ok(opt.with_arguments(self.opt_arguments.clone()))
+    }
+
+    pub(super) fn has_same_opt(&self, other: &Self) -> bool {
+        (&self.opt, &self.opt_arguments) == (&other.opt, &other.opt_arguments)
     }
 
     pub(super) fn limits<'a>(&self, cancel: &'a AtomicBool) -> Limits<'a> {
@@ -102,14 +108,31 @@ fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Er
     Duration::try_from_secs_f64(f64::deserialize(deserializer)?).map_err(de::Error::custom)
 }
 
+/// Our part of what a client sent: under our key, or bare. Some clients send an empty value when
+/// they have none to give, and some send every server the settings of all.
+fn own_part(value: &Value) -> Option<&Value> {
+    /// One of our keys is either left out of `unknown`, or fails to read.
+    #[derive(Deserialize)]
+    struct Keys {
+        #[serde(flatten)]
+        _known: Settings,
+        #[serde(flatten)]
+        unknown: Map<String, Value>,
+    }
+
+    if let Some(section) = value.get(SECTION) {
+        return section.as_object().is_some_and(|it| !it.is_empty()).then_some(section);
+    }
+    let count = value.as_object()?.len();
+    let is_foreign = Keys::deserialize(value).is_ok_and(|keys| keys.unknown.len() == count);
+    (!is_foreign).then_some(value)
+}
+
 impl Server {
-    /// Replaces the settings. Some clients send an empty value when they have none to give.
-    pub(super) fn configure(&self, value: &Value) {
-        let value = value.get("phiscope").unwrap_or(value);
-        if value.as_object().is_none_or(|fields| fields.is_empty()) {
-            return;
-        }
-        match Settings::deserialize(value) {
+    /// Replaces the settings by those in `value`. Says whether it held any of ours.
+    pub(super) fn configure(&self, value: &Value) -> bool {
+        let Some(own) = own_part(value) else { return false };
+        match Settings::deserialize(own) {
             Ok(settings) if settings == *self.settings() => {}
             Ok(settings) => {
                 for code in settings.severity.keys().filter(|code| Rule::named(code).is_none()) {
@@ -117,11 +140,41 @@ impl Server {
                         format!("`severity` names `{code}`, which phiscope does not have");
                     self.tell(MessageType::WARNING, message);
                 }
-                self.settings.send_replace(Arc::new(settings));
+                self.replace_settings(Arc::new(settings));
             }
             Err(error) => {
                 self.tell(MessageType::WARNING, format!("phiscope ignored its settings: {error}"))
             }
         }
+        true
+    }
+
+    pub(super) fn ask_for_settings(&self) {
+        if !self.support().configuration {
+            return;
+        }
+        let server = self.clone();
+        tokio::spawn(async move {
+            let item = ConfigurationItem { scope_uri: None, section: Some(SECTION.into()) };
+            let answer = server.client.configuration(vec![item]).await.unwrap_or_default();
+            if let Some(value) = answer.first() {
+                server.configure(value);
+            }
+        });
+    }
+
+    /// Also renews whatever is on show and depends on them.
+    pub(super) fn replace_settings(&self, new: Arc<Settings>) {
+        let old = self.settings.send_replace(new.clone());
+        if self.documents.is_empty() {
+            return;
+        }
+        if old.inlay_hints != new.inlay_hints {
+            self.refresh_hints();
+        }
+        if !old.has_same_opt(&new) || old.verify_on_save != new.verify_on_save {
+            self.verify_again();
+        }
+        self.refresh_lenses();
     }
 }

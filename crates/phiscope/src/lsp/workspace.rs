@@ -1,12 +1,13 @@
 //! The symbols of every `.ll` file in the workspace. Files that are not open are read in the
 //! background, and again when they are closed or the client says that they changed.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::OnceLock;
 use std::time::Duration;
 
 use dashmap::DashMap;
-use db::Document;
 use ide::{Entry, EntryKind};
 use ir::{Name, Symbol};
 use tokio::sync::watch;
@@ -16,16 +17,16 @@ use tower_lsp::lsp_types::{Location, Range, SymbolInformation, Url};
 use super::convert::symbol_kind;
 use super::server::run_blocking;
 use super::{Server, Snapshot};
-use crate::source::{self, Source};
+use crate::source;
 
 const MAX_RESULTS: usize = 256;
-/// A larger file is searched only while it is open.
-const MAX_FILE_BYTES: u64 = 64 << 20;
 /// A request waits this long for indexing, and then answers with what is known.
-const PATIENCE: Duration = Duration::from_secs(1);
+const MAX_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(super) struct Index {
+    /// The workspace's folders at the start.
+    pub(super) roots: OnceLock<Vec<Url>>,
     files: DashMap<Url, Vec<Indexed>>,
     /// How many batches of files are being read.
     running: watch::Sender<usize>,
@@ -53,22 +54,35 @@ fn symbols_of(snapshot: &Snapshot) -> Vec<Indexed> {
     ide::outline(&snapshot.document).filter(is_wanted).map(index).collect()
 }
 
+impl Index {
+    /// Drops these files, and the files in these folders.
+    fn forget(&self, paths: &HashSet<PathBuf>) {
+        if !paths.is_empty() {
+            let is_gone = |file: PathBuf| file.ancestors().any(|it| paths.contains(it));
+            self.files.retain(|uri, _| !uri.to_file_path().is_ok_and(is_gone));
+        }
+    }
+}
+
 impl Server {
-    pub(super) fn index_workspace(&self) {
-        let Some(params) = self.initialize.get() else { return };
-        let folders = params.workspace_folders.iter().flatten().map(|folder| &folder.uri);
-        let mut folders: Vec<_> =
-            folders.chain(&params.root_uri).filter_map(|uri| uri.to_file_path().ok()).collect();
-        folders.sort();
-        folders.dedup();
+    /// Reads files again, or all that are in folders. What no longer exists is forgotten.
+    pub(super) fn reindex(&self, uris: impl IntoIterator<Item = Url>) {
+        let paths: HashSet<_> = uris.into_iter().filter_map(|it| it.to_file_path().ok()).collect();
+        let index = self.index.clone();
         self.index_files(move || {
-            folders.iter().flat_map(|it| source::ir_files(it)).flatten().collect()
+            let (present, gone): (HashSet<_>, _) = paths.into_iter().partition(|it| it.exists());
+            index.forget(&gone);
+            let files = |path: PathBuf| match path.is_dir() {
+                true => source::ir_files(&path).flatten().collect(),
+                false if path.extension().is_some_and(|it| it == "ll") => vec![path],
+                false => Vec::new(),
+            };
+            present.into_iter().flat_map(files).collect()
         });
     }
 
-    pub(super) fn reindex(&self, uris: impl Iterator<Item = Url>) {
-        let paths: Vec<_> = uris.filter_map(|uri| uri.to_file_path().ok()).collect();
-        self.index_files(move || paths);
+    pub(super) fn forget_folders(&self, uris: impl Iterator<Item = Url>) {
+        self.index.forget(&uris.filter_map(|uri| uri.to_file_path().ok()).collect());
     }
 
     fn index_files(&self, list: impl FnOnce() -> Vec<PathBuf> + Send + 'static) {
@@ -91,18 +105,12 @@ impl Server {
         });
     }
 
-    fn index_file(&self, path: &std::path::Path) {
+    fn index_file(&self, path: &Path) {
         let Ok(uri) = Url::from_file_path(path) else { return };
-        let is_fit = path.metadata().is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES);
-        let Some(source) = is_fit.then(|| Source::read(path).ok()).flatten() else {
-            self.index.files.remove(&uri);
-            return;
-        };
-        // Editors do not count a byte-order mark as a column.
-        let document = Document::editable(source.text().trim_start_matches('\u{feff}'));
-        let snapshot =
-            Snapshot { uri: uri.clone(), version: 0, document, encoding: self.encoding() };
-        self.index.files.insert(uri, symbols_of(&snapshot));
+        match Snapshot::read(uri.clone(), self.support().encoding) {
+            Some(snapshot) => _ = self.index.files.insert(uri, symbols_of(&snapshot)),
+            None => _ = self.index.files.remove(&uri),
+        }
     }
 
     /// What `find` makes of each symbol, with an open document's text in place of its file's.
@@ -112,7 +120,7 @@ impl Server {
     ) -> Result<Vec<T>> {
         let open: Vec<Snapshot> = self.documents.iter().map(|open| open.clone()).collect();
         let mut running = self.index.running.subscribe();
-        _ = tokio::time::timeout(PATIENCE, running.wait_for(|&count| count == 0)).await;
+        _ = tokio::time::timeout(MAX_WAIT, running.wait_for(|&count| count == 0)).await;
         let index = self.index.clone();
         run_blocking(move |_| {
             let mut found = Vec::new();
@@ -145,6 +153,7 @@ impl Server {
 
     /// Those whose name holds `query` as it is come first, and of those the shortest.
     pub(super) async fn workspace_symbols(&self, query: String) -> Result<Vec<SymbolInformation>> {
+        let server = self.clone();
         let find = move |uri: &Url, it: &Indexed| {
             let name = it.symbol.to_string();
             let names = [Some(&*name), it.demangled.as_deref()].into_iter().flatten();
@@ -153,7 +162,7 @@ impl Server {
             #[expect(deprecated, reason = "the field cannot be left out")]
             let symbol = SymbolInformation {
                 name,
-                kind: symbol_kind(it.kind),
+                kind: symbol_kind(it.kind, &server.support().workspace_symbol_kinds),
                 location: Location::new(uri.clone(), it.range),
                 container_name: it.demangled.as_deref().map(String::from),
                 tags: None,

@@ -16,7 +16,7 @@ use tempfile::{NamedTempFile, TempDir};
 pub use self::buffer::Buffer;
 
 /// Only a server that hangs takes this long.
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 pub struct Client {
     server: Child,
@@ -32,9 +32,9 @@ pub struct Client {
 }
 
 impl Client {
-    /// An initialised server, for a client with no optional capabilities.
+    /// An initialised server, for a client with the [`usual_capabilities`].
     pub fn start(binary: impl AsRef<Path>) -> Self {
-        Self::start_with(binary, json!({}), Value::Null)
+        Self::start_with(binary, usual_capabilities(), Value::Null)
     }
 
     pub fn start_with(binary: impl AsRef<Path>, capabilities: Value, settings: Value) -> Self {
@@ -178,7 +178,7 @@ impl Client {
             return self.inbox.remove(index).unwrap();
         }
         loop {
-            let message = self.incoming.recv_timeout(PATIENCE).unwrap_or_else(|error| {
+            let message = self.incoming.recv_timeout(TIMEOUT).unwrap_or_else(|error| {
                 panic!("no such message: {error}\nunread: {:?}\n{}", self.inbox, self.log())
             });
             if let (Some(method), Some(id)) = (message["method"].as_str(), message.get("id"))
@@ -218,7 +218,7 @@ impl Client {
         loop {
             match self.server.try_wait().unwrap() {
                 Some(status) => return status,
-                None => assert!(start.elapsed() < PATIENCE, "the server did not end"),
+                None => assert!(start.elapsed() < TIMEOUT, "the server did not end"),
             }
             thread::sleep(Duration::from_millis(5));
         }
@@ -234,6 +234,38 @@ impl Drop for Client {
         }
         self.exit_status();
     }
+}
+
+/// What most editors can do, without anything that makes the server send requests of its own.
+pub fn usual_capabilities() -> Value {
+    let markdown = json!(["markdown", "plaintext"]);
+    let kinds = json!({ "valueSet": (1..=26).collect::<Vec<_>>() });
+    json!({
+        "workspace": { "applyEdit": true, "symbol": { "symbolKind": kinds } },
+        "textDocument": {
+            "hover": { "contentFormat": markdown },
+            "completion": {
+                "completionItem": { "documentationFormat": markdown },
+                "completionItemKind": kinds,
+            },
+            "signatureHelp": { "signatureInformation": {
+                "documentationFormat": markdown,
+                "parameterInformation": { "labelOffsetSupport": true },
+            } },
+            "documentSymbol": { "hierarchicalDocumentSymbolSupport": true, "symbolKind": kinds },
+            "rename": { "prepareSupport": true },
+            "publishDiagnostics": {
+                "relatedInformation": true,
+                "codeDescriptionSupport": true,
+                "dataSupport": true,
+            },
+            "codeAction": {
+                "codeActionLiteralSupport": { "codeActionKind": { "valueSet": [""] } },
+                "isPreferredSupport": true,
+                "dataSupport": true,
+            },
+        },
+    })
 }
 
 /// A body with its header.

@@ -2,12 +2,21 @@
 
 use tower_lsp::lsp_types::*;
 
-use super::{decorations, passes};
+use super::decorations;
 use crate::lsp::Server;
+use crate::lsp::protocol::command;
 
 pub(super) fn of(server: &Server) -> ServerCapabilities {
+    let support = server.support();
     ServerCapabilities {
-        position_encoding: Some(server.encoding().kind()),
+        position_encoding: Some(support.encoding.kind()),
+        workspace: Some(WorkspaceServerCapabilities {
+            workspace_folders: Some(WorkspaceFoldersServerCapabilities {
+                supported: Some(true),
+                change_notifications: Some(OneOf::Left(true)),
+            }),
+            file_operations: None,
+        }),
         text_document_sync: Some(TextDocumentSyncCapability::Options(TextDocumentSyncOptions {
             open_close: Some(true),
             change: Some(TextDocumentSyncKind::INCREMENTAL),
@@ -19,10 +28,13 @@ pub(super) fn of(server: &Server) -> ServerCapabilities {
         definition_provider: Some(OneOf::Left(true)),
         references_provider: Some(OneOf::Left(true)),
         document_highlight_provider: Some(OneOf::Left(true)),
-        rename_provider: Some(OneOf::Right(RenameOptions {
-            prepare_provider: Some(true),
-            work_done_progress_options: Default::default(),
-        })),
+        rename_provider: Some(match support.prepare_rename {
+            true => OneOf::Right(RenameOptions {
+                prepare_provider: Some(true),
+                work_done_progress_options: Default::default(),
+            }),
+            false => OneOf::Left(true),
+        }),
         document_symbol_provider: Some(OneOf::Left(true)),
         workspace_symbol_provider: Some(OneOf::Left(true)),
         call_hierarchy_provider: Some(true.into()),
@@ -43,16 +55,16 @@ pub(super) fn of(server: &Server) -> ServerCapabilities {
         code_lens_provider: Some(CodeLensOptions { resolve_provider: None }),
 
         // Fixes and passes.
-        code_action_provider: Some(CodeActionProviderCapability::Options(CodeActionOptions {
-            code_action_kinds: Some(vec![
-                CodeActionKind::QUICKFIX,
-                CodeActionKind::REFACTOR_REWRITE,
-            ]),
-            resolve_provider: Some(true),
-            ..Default::default()
-        })),
+        code_action_provider: Some(match support.action_literals {
+            true => CodeActionProviderCapability::Options(CodeActionOptions {
+                code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE]),
+                resolve_provider: Some(true),
+                ..Default::default()
+            }),
+            false => true.into(),
+        }),
         execute_command_provider: Some(ExecuteCommandOptions {
-            commands: passes::COMMANDS.map(String::from).into(),
+            commands: command::ALL.iter().map(|&name| name.into()).collect(),
             ..Default::default()
         }),
         ..Default::default()

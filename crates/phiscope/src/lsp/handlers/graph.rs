@@ -1,33 +1,26 @@
 //! `phiscope/cfg`.
 
-use serde::Deserialize;
-use serde_json::{Value, json};
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::{Range, TextDocumentPositionParams};
 
 use crate::lsp::Server;
+use crate::lsp::protocol::{Graph, GraphNode, GraphParams};
 
-#[derive(Deserialize)]
-pub(super) struct Params {
-    #[serde(flatten)]
-    at: TextDocumentPositionParams,
-    #[serde(default)]
-    path: Vec<Range>,
-}
-
-pub(super) async fn graph(server: &Server, Params { at, path }: Params) -> Result<Option<Value>> {
-    let answer = server.at(at, move |snapshot, offset| {
+pub(super) async fn graph(server: &Server, params: GraphParams) -> Result<Option<Graph>> {
+    let GraphParams { text_document, position, path, around } = params;
+    let answer = server.with_snapshot(&text_document.uri, move |snapshot, _| {
         let path: Vec<_> = path.into_iter().map(|range| snapshot.span(range)).collect();
-        let graph = ide::graph(&snapshot.document, offset, &path)?;
-        let block =
-            |(index, span)| json!({ "id": format!("b{index}"), "range": snapshot.range(span) });
-        Some(json!({
-            "function": graph.function,
-            "version": snapshot.version,
-            "range": snapshot.range(graph.span),
-            "dot": graph.dot,
-            "blocks": graph.blocks.into_iter().enumerate().map(block).collect::<Value>(),
-        }))
+        let options = ide::GraphOptions { path: &path, around: around.map(|it| snapshot.offset(it)) };
+        let graph = ide::graph(&snapshot.document, snapshot.offset(position), options)?;
+        let node = |ide::GraphNode { id, span }| GraphNode { id, range: snapshot.range(span) };
+        Some(Graph {
+            function: graph.function,
+            version: snapshot.version,
+            range: snapshot.range(graph.span),
+            dot: graph.dot,
+            blocks: graph.blocks.into_iter().map(node).collect(),
+            stubs: graph.stubs.into_iter().map(node).collect(),
+            folded: graph.folded,
+        })
     });
     answer.await
 }

@@ -1,27 +1,32 @@
 //! Which methods the server answers. Each is one line that delegates to a file of this folder.
 
+mod actions;
 mod capabilities;
+mod commands;
 mod decorations;
-pub(super) mod frames;
+mod frames;
 mod graph;
 mod hover;
 mod lenses;
 mod navigation;
 mod outline;
 mod passes;
+mod toolchains;
 mod typing;
 
 use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::request::Request;
 use tower_lsp::lsp_types::*;
 use tower_lsp::{ClientSocket, LanguageServer, LspService};
 
-use super::Server;
+use super::support::Support;
+use super::{Server, protocol};
 
 pub(super) fn service() -> (LspService<Server>, ClientSocket) {
     let builder = LspService::build(Server::new)
-        .custom_method("phiscope/cfg", graph::graph)
-        .custom_method("phiscope/toolchains", passes::list_toolchains)
-        .custom_method("phiscope/passes", passes::list_passes);
+        .custom_method(protocol::GetGraph::METHOD, graph::graph)
+        .custom_method(protocol::ListToolchains::METHOD, toolchains::list)
+        .custom_method(protocol::ListPasses::METHOD, toolchains::passes);
     #[cfg(debug_assertions)]
     let builder = builder.custom_method("phiscope/panic", panic_on_request);
     builder.finish()
@@ -39,15 +44,19 @@ async fn panic_on_request(_: &Server, params: serde_json::Value) -> Result<()> {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        let params = self.initialize.get_or_init(|| params);
-        params.initialization_options.iter().for_each(|options| self.configure(options));
+        self.support.get_or_init(|| Support::read(&params.capabilities.experimental.unwrap_or_default()));
+        let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
+        self.index.roots.get_or_init(|| folders.chain(params.root_uri).collect());
+        self.configure(&params.initialization_options.unwrap_or_default());
         let version = Some(env!("CARGO_PKG_VERSION").into());
         let server_info = Some(ServerInfo { name: "phiscope".into(), version });
         Ok(InitializeResult { capabilities: capabilities::of(self), server_info })
     }
 
     async fn initialized(&self, _: InitializedParams) {
-        self.index_workspace();
+        self.register();
+        self.ask_for_settings();
+        self.reindex(self.index.roots.get().cloned().unwrap_or_default());
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -55,7 +64,14 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_configuration(&self, params: DidChangeConfigurationParams) {
-        self.configure(&params.settings);
+        if !self.configure(&params.settings) {
+            self.ask_for_settings();
+        }
+    }
+
+    async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        self.forget_folders(params.event.removed.into_iter().map(|folder| folder.uri));
+        self.reindex(params.event.added.into_iter().map(|folder| folder.uri));
     }
 
     async fn did_open(&self, params: DidOpenTextDocumentParams) {
@@ -67,13 +83,12 @@ impl LanguageServer for Server {
     }
 
     async fn did_save(&self, params: DidSaveTextDocumentParams) {
-        passes::verify_saved(self, &params.text_document.uri);
+        self.verify_saved(&params.text_document.uri);
     }
 
     async fn did_close(&self, params: DidCloseTextDocumentParams) {
         self.close(&params.text_document.uri);
-        self.frame_confirmations.forget(&params.text_document.uri);
-        self.reindex([params.text_document.uri].into_iter());
+        self.reindex([params.text_document.uri]);
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
@@ -198,14 +213,14 @@ impl LanguageServer for Server {
     // Fixes and passes.
 
     async fn code_action(&self, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
-        passes::code_actions(self, params).await
+        actions::list(self, params).await
     }
 
     async fn code_action_resolve(&self, action: CodeAction) -> Result<CodeAction> {
-        passes::resolve(self, action).await
+        actions::resolve(self, action).await
     }
 
     async fn execute_command(&self, params: ExecuteCommandParams) -> Result<Option<LSPAny>> {
-        passes::execute(self, params).await
+        commands::execute(self, params).await.map(Some)
     }
 }

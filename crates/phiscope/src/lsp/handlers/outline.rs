@@ -12,7 +12,10 @@ pub(super) async fn symbols(
     server: &Server,
     params: DocumentSymbolParams,
 ) -> Result<Option<DocumentSymbolResponse>> {
-    let answer = server.with_snapshot(&params.text_document.uri, |snapshot, _| {
+    let owned = server.clone();
+    let answer = server.with_snapshot(&params.text_document.uri, move |snapshot, _| {
+        let kinds = &owned.support().document_symbol_kinds;
+        let block_kind = kinds.choose(SymbolKind::KEY, SymbolKind::FIELD);
         #[expect(deprecated, reason = "the field cannot be left out")]
         let symbol = |name, kind, span, name_span| DocumentSymbol {
             name,
@@ -27,23 +30,40 @@ pub(super) async fn symbols(
         let convert = |entry: Entry| {
             let blocks = entry.blocks(&snapshot.document).into_iter();
             let blocks =
-                blocks.map(|(name, span, label)| symbol(name, SymbolKind::KEY, span, label));
+                blocks.map(|(name, span, label)| symbol(name, block_kind, span, label));
             DocumentSymbol {
                 detail: entry.detail(&snapshot.document),
                 children: Some(blocks.collect()).filter(|blocks: &Vec<_>| !blocks.is_empty()),
                 ..symbol(
                     entry.symbol.to_string(),
-                    symbol_kind(entry.kind),
+                    symbol_kind(entry.kind, kinds),
                     entry.span,
                     entry.name_span,
                 )
             }
         };
-        Some(DocumentSymbolResponse::Nested(
-            ide::outline(&snapshot.document).map(convert).collect(),
-        ))
+        let symbols = ide::outline(&snapshot.document).map(convert);
+        Some(match owned.support().nested_symbols {
+            true => DocumentSymbolResponse::Nested(symbols.collect()),
+            false => DocumentSymbolResponse::Flat(symbols.flat_map(|it| flatten(&snapshot.uri, it, None)).collect()),
+        })
     });
     answer.await
+}
+
+/// A symbol and then its children, which name it as their container.
+fn flatten(uri: &Url, symbol: DocumentSymbol, container: Option<&str>) -> Vec<SymbolInformation> {
+    #[expect(deprecated, reason = "the field cannot be left out")]
+    let own = SymbolInformation {
+        name: symbol.name.clone(),
+        kind: symbol.kind,
+        location: Location::new(uri.clone(), symbol.range),
+        container_name: container.map(String::from),
+        tags: None,
+        deprecated: None,
+    };
+    let children = symbol.children.into_iter().flatten();
+    std::iter::once(own).chain(children.flat_map(|it| flatten(uri, it, Some(&symbol.name)))).collect()
 }
 
 pub(super) async fn folds(

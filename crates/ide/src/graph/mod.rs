@@ -2,18 +2,22 @@
 //!
 //! Nodes and edges carry a `class` for a style sheet, and a look of their own for plain `dot`.
 
-use std::collections::VecDeque;
+mod folding;
+mod path;
+
 use std::fmt::Write;
 
 use analysis::{Cfg, is_flow_block};
 use db::Document;
-use ir::{Block, EntityRef, FileSpan, Function, Inst, Opcode, Role};
-use rustc_hash::{FxHashMap, FxHashSet};
+use ir::{Block, EntityRef, Function, Inst, Opcode, Role, Span};
+use rustc_hash::FxHashMap;
 
+use self::folding::{Folding, MAX_STUBS};
+use self::path::Path;
 use crate::names::Scope;
 use crate::text::shorten;
 
-/// Past this, blocks show only their names: layout would take too long, and nobody could read it.
+/// Past this, the blocks of a graph that is not folded show only their names.
 const MAX_DETAILED_BLOCKS: usize = 400;
 const MAX_LINES: usize = 14;
 const MAX_COLUMNS: usize = 64;
@@ -23,32 +27,71 @@ pub struct Graph {
     pub function: String,
     pub span: FileSpan,
     pub dot: String,
-    /// The span of each block. The node of the first has the id `b0`, and so on.
-    pub blocks: Vec<FileSpan>,
+    /// The blocks that are drawn.
+    pub blocks: Vec<GraphNode>,
+    /// Small nodes, each of which stands for a block that is far away or folded.
+    pub stubs: Vec<GraphNode>,
+    /// How many blocks are not drawn.
+    pub folded: usize,
 }
 
-/// The graph of the function that is defined at `offset`. The blocks that hold the spans of `path`
-/// are marked, with the shortest ways from each to the next.
-pub fn graph(document: &Document, offset: u32, path: &[FileSpan]) -> Option<Graph> {
+pub struct GraphNode {
+    pub id: String,
+    /// Of its block.
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct GraphOptions<'a> {
+    /// The blocks that hold these spans are marked, with the shortest ways from each to the next.
+    pub path: &'a [Span],
+    /// Asks for a graph that is quick to lay out, with what is far from this offset folded.
+    pub around: Option<u32>,
+}
+
+/// The graph of the function that is defined at `offset`.
+pub fn graph(document: &Document, offset: u32, options: GraphOptions<'_>) -> Option<Graph> {
     let scope = Scope::at(document, offset);
-    let function = scope.function().filter(|function| function.entry().is_some())?;
+    let function = scope.function()?;
+    let entry = function.entry()?;
     let cfg = Cfg::compute(function);
-    let inside = path.iter().filter(|span| scope.item.span.touches(span.start));
-    let stops = inside.filter_map(|span| function.block_at(span.start - scope.start));
-    let drawing = Drawing { scope: &scope, function, path: Path::through(&cfg, stops), cfg };
+    let block_at = |offset: u32| {
+        scope.item.span.touches(offset).then(|| function.block_at(offset - scope.start)).flatten()
+    };
+    let path = Path::through(&cfg, options.path.iter().filter_map(|span| block_at(span.start)));
+    let folding = options.around.map(|at| Folding::around(function, &cfg, block_at(at).unwrap_or(entry)));
+    let mut drawing = Drawing {
+        scope: &scope,
+        function,
+        cfg: &cfg,
+        path: &path,
+        is_detailed: folding.is_some() || function.layout.len() <= MAX_DETAILED_BLOCKS,
+        folding: &folding.unwrap_or_default(),
+        dot: String::new(),
+        blocks: Vec::new(),
+        stubs: Vec::new(),
+    };
+    drawing.draw();
     Some(Graph {
         function: function.header.name.to_string(),
-        span: scope.span.in_file(scope.start),
-        dot: drawing.dot(),
-        blocks: function.blocks().map(|block| function[block].span.in_file(scope.start)).collect(),
+        span: scope.span.shifted(scope.start),
+        dot: drawing.dot,
+        folded: function.layout.len() - drawing.blocks.len(),
+        blocks: drawing.blocks,
+        stubs: drawing.stubs,
     })
 }
 
 struct Drawing<'a> {
     scope: &'a Scope<'a>,
     function: &'a Function,
-    cfg: Cfg,
-    path: Path,
+    cfg: &'a Cfg,
+    path: &'a Path,
+    folding: &'a Folding,
+    is_detailed: bool,
+    dot: String,
+    blocks: Vec<GraphNode>,
+    stubs: Vec<GraphNode>,
 }
 
 /// A class, and the attributes that show it without a style sheet. Later ones win.
@@ -56,23 +99,28 @@ type Mark = (&'static str, &'static str);
 
 const ON_PATH: Mark = ("path", r##"color="#d1242f", penwidth=2.5"##);
 
-impl Drawing<'_> {
-    fn dot(&self) -> String {
-        let mut dot = String::from("digraph cfg {\n");
-        let title = shorten(&format!("@{}", self.function.header.name), MAX_COLUMNS);
-        _ = writeln!(dot, "  graph [label=\"{}\", labelloc=t, fontname=Courier];", quote(&title));
-        dot += "  node [shape=box, fontname=Courier, fontsize=11, margin=\"0.15,0.08\"];\n";
-        dot += "  edge [fontname=Courier, fontsize=10, arrowsize=0.8];\n";
-        self.function.blocks().for_each(|block| self.node(block, &mut dot));
-        self.function.blocks().for_each(|block| self.edges(block, &mut dot));
-        dot + "}\n"
+impl<'a> Drawing<'a> {
+    fn draw(&mut self) {
+        let (function, folding) = (self.function, self.folding);
+        let title = quote(&shorten(&format!("@{}", function.header.name), MAX_COLUMNS));
+        self.dot += "digraph cfg {\n";
+        _ = writeln!(self.dot, "  graph [label=\"{title}\", labelloc=t, fontname=Courier];");
+        self.dot += "  node [shape=box, fontname=Courier, fontsize=11, margin=\"0.15,0.08\"];\n";
+        self.dot += "  edge [fontname=Courier, fontsize=10, arrowsize=0.8];\n";
+        let drawn = || function.blocks().filter(|&block| folding.draws(block));
+        drawn().for_each(|block| self.node(block));
+        for block in drawn() {
+            self.edges(block);
+            self.folded_predecessors(block);
+        }
+        self.dot += "}\n";
     }
 
-    fn node(&self, block: Block, dot: &mut String) {
+    fn node(&mut self, block: Block) {
         let function = self.function;
         let name = function.block_name(block);
         let mut lines = vec![format!("{}:", shorten(&name[1..], MAX_COLUMNS))];
-        if function.layout.len() <= MAX_DETAILED_BLOCKS {
+        if self.is_detailed {
             lines.extend(self.statements(block).iter().map(|line| format!("  {line}")));
         }
         let label: String = lines.iter().map(|line| quote(line) + "\\l").collect();
@@ -87,8 +135,34 @@ impl Drawing<'_> {
             (!self.cfg.is_reachable(block), ("unreachable", "style=dotted, fontcolor=gray50")),
             (self.path.blocks.contains(&block), ON_PATH),
         ]);
-        let id = block.index();
-        _ = writeln!(dot, "  b{id} [id=b{id}, label=\"{label}\"{marks}];");
+        let id = id(block);
+        _ = writeln!(self.dot, "  {id} [id={id}, label=\"{label}\"{marks}];");
+        self.blocks.push(GraphNode { id, span: self.span(block) });
+    }
+
+    /// Draws a node that stands for `block` and for `others` more, and gives its id.
+    fn stub(&mut self, direction: &str, block: Block, others: usize) -> String {
+        let name = quote(&shorten(&self.function.block_name(block), 24));
+        let rest = if others == 0 { String::new() } else { format!(" and {others} more") };
+        let id = format!("s{}", self.stubs.len());
+        let look = "class=stub, style=rounded, height=0.25, margin=\"0.1,0.03\"";
+        _ = writeln!(self.dot, "  {id} [id={id}, label=\"{direction} {name}{rest}\", {look}];");
+        self.stubs.push(GraphNode { id: id.clone(), span: self.span(block) });
+        id
+    }
+
+    fn span(&self, block: Block) -> Span {
+        self.function[block].span.shifted(self.scope.start)
+    }
+
+    fn folded_predecessors(&mut self, to: Block) {
+        let mut folded = self.cfg.predecessors(to).to_vec();
+        folded.retain(|&from| !self.folding.draws(from));
+        folded.dedup();
+        if let Some(&first) = folded.first() {
+            let stub = self.stub("from", first, folded.len() - 1);
+            _ = writeln!(self.dot, "  {stub} -> {};", id(to));
+        }
     }
 
     /// The instructions without debug information. A long block loses its middle.
@@ -106,7 +180,7 @@ impl Drawing<'_> {
     }
 
     /// One arrow for each successor, however many cases lead there.
-    fn edges(&self, from: Block, dot: &mut String) {
+    fn edges(&mut self, from: Block) {
         let Some(terminator) = self.function.terminator(from) else { return };
         let mut targets = Vec::new();
         let mut labels: FxHashMap<Block, Vec<&str>> = FxHashMap::default();
@@ -121,6 +195,13 @@ impl Drawing<'_> {
                 labels.extend(self.edge_label(terminator, index));
             }
         }
+        let (mut cut, whole): (Vec<Block>, Vec<Block>) = targets.iter().partition(|&&to| self.folding.cuts(from, to));
+        if cut.len() > MAX_STUBS {
+            let stub = self.stub("to", cut[0], cut.len() - 1);
+            _ = writeln!(self.dot, "  {} -> {stub};", id(from));
+            targets = whole;
+            cut.clear();
+        }
         for to in targets {
             let orders = self.cfg.order(from).zip(self.cfg.order(to));
             let marks = marks([
@@ -132,11 +213,12 @@ impl Drawing<'_> {
                 (self.path.edges.contains(&(from, to)), ON_PATH),
             ]);
             let label = quote(&shorten(&labels[&to].join(", "), 24));
-            _ = writeln!(dot, "  b{} -> b{} [label=\"{label}\"{marks}];", from.index(), to.index());
+            let head = if cut.contains(&to) { self.stub("to", to, 0) } else { id(to) };
+            _ = writeln!(self.dot, "  {} -> {head} [label=\"{label}\"{marks}];", id(from));
         }
     }
 
-    fn edge_label(&self, terminator: Inst, index: usize) -> Option<&str> {
+    fn edge_label(&self, terminator: Inst, index: usize) -> Option<&'a str> {
         let operands = self.function.operands(terminator);
         let is_last = index + 1 == operands.len();
         let before = self.scope.text[..operands[index].start as usize].trim_end();
@@ -149,6 +231,10 @@ impl Drawing<'_> {
             _ => before.ends_with("unwind").then_some("unwind"),
         }
     }
+}
+
+fn id(block: Block) -> String {
+    format!("b{}", block.index())
 }
 
 /// The attributes for the marks that apply, each after a comma.
@@ -165,42 +251,4 @@ fn marks<const COUNT: usize>(marks: [(bool, Mark); COUNT]) -> String {
 fn quote(text: &str) -> String {
     let text = text.replace('\\', r"\\").replace('"', "\\\"").replace('&', "&amp;");
     text.replace(char::is_control, " ")
-}
-
-#[derive(Default)]
-struct Path {
-    blocks: FxHashSet<Block>,
-    edges: FxHashSet<(Block, Block)>,
-}
-
-impl Path {
-    fn through(cfg: &Cfg, stops: impl Iterator<Item = Block>) -> Self {
-        let mut stops: Vec<Block> = stops.collect();
-        stops.dedup();
-        let mut path = Self { blocks: stops.iter().copied().collect(), ..Self::default() };
-        for leg in stops.windows(2) {
-            path.join(cfg, leg[0], leg[1]);
-        }
-        path
-    }
-
-    /// Breadth first, so a leg that is one edge costs only that block's successors.
-    fn join(&mut self, cfg: &Cfg, from: Block, to: Block) {
-        let mut reached_from: FxHashMap<Block, Block> = FxHashMap::default();
-        let mut pending = VecDeque::from([from]);
-        while let Some(block) = pending.pop_front().filter(|_| !reached_from.contains_key(&to)) {
-            for &next in cfg.successors(block).iter().filter(|&&next| next != from) {
-                reached_from.entry(next).or_insert_with(|| {
-                    pending.push_back(next);
-                    block
-                });
-            }
-        }
-        let mut block = to;
-        while let Some(&previous) = reached_from.get(&block) {
-            self.edges.insert((previous, block));
-            self.blocks.insert(previous);
-            block = previous;
-        }
-    }
 }

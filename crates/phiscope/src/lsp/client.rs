@@ -1,0 +1,103 @@
+//! What the server asks of the client, as far as the client has declared support for it.
+//!
+//! Each request runs in a task of its own, which takes the answer even when the handler that asked
+//! has been cancelled. tower-lsp panics on an answer that nobody waits for.
+
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::notification::{
+    DidChangeConfiguration, DidChangeWatchedFiles, Notification,
+};
+use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
+use tower_lsp::lsp_types::{
+    ApplyWorkspaceEditParams, DidChangeWatchedFilesRegistrationOptions, FileSystemWatcher,
+    GlobPattern, MessageActionItem, MessageType, Registration, WatchKind, WorkspaceEdit,
+};
+
+use super::protocol::{self, Applied};
+use super::{Server, errors};
+
+impl Server {
+    /// Shows the user a message.
+    pub(super) fn tell(&self, kind: MessageType, message: String) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.show_message(kind, message).await });
+    }
+
+    /// The index of the user's answer.
+    pub(super) async fn ask(
+        &self,
+        kind: MessageType,
+        question: String,
+        answers: &[impl AsRef<str>],
+    ) -> Option<usize> {
+        let item = |title: &str| MessageActionItem { title: title.into(), properties: <_>::default() };
+        let items = Some(answers.iter().map(|it| item(it.as_ref())).collect());
+        let client = self.client.clone();
+        let asked = tokio::spawn(async move { client.show_message_request(kind, question, items).await });
+        let chosen = asked.await.ok()?.ok()??;
+        answers.iter().position(|answer| answer.as_ref() == chosen.title)
+    }
+
+    /// Makes one undoable edit. A client that takes no edits from the server gets it as the result.
+    pub(super) async fn apply_edit(&self, label: String, edit: WorkspaceEdit) -> Result<Applied> {
+        if !self.support().apply_edit {
+            let message = format!("{label}: this editor takes no edits from a language server.");
+            self.tell(MessageType::WARNING, message);
+            return Ok(Applied { applied: false, edit: Some(edit) });
+        }
+        let (client, params) = (self.client.clone(), ApplyWorkspaceEditParams { label: Some(label), edit });
+        let asked = tokio::spawn(async move { client.send_request::<ApplyWorkspaceEdit>(params).await });
+        let answer = asked.await.map_err(|_| errors::panicked())??;
+        if !answer.applied {
+            let reason = answer.failure_reason.map(|it| format!(": {it}")).unwrap_or_default();
+            self.tell(MessageType::WARNING, format!("The editor did not make the edit{reason}."));
+        }
+        Ok(Applied { applied: answer.applied, edit: None })
+    }
+
+    pub(super) fn refresh_lenses(&self) {
+        if self.support().refreshes_lenses {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.code_lens_refresh().await });
+        }
+    }
+
+    pub(super) fn refresh_hints(&self) {
+        if self.support().refreshes_hints {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.inlay_hint_refresh().await });
+        }
+    }
+
+    /// Asks to be told of changed files and settings.
+    pub(super) fn register(&self) {
+        let watcher = |glob: &str, kind| FileSystemWatcher {
+            glob_pattern: GlobPattern::String(glob.into()),
+            kind: Some(kind),
+        };
+        // When a folder comes or goes, editors report the folder and not its files.
+        let watchers = vec![
+            watcher("**/*.ll", WatchKind::Change),
+            watcher("**/*", WatchKind::Create | WatchKind::Delete),
+        ];
+        let watchers = protocol::to_json(&DidChangeWatchedFilesRegistrationOptions { watchers });
+        let support = self.support();
+        let all = [
+            (support.registers_watchers, DidChangeWatchedFiles::METHOD, Some(watchers)),
+            (support.registers_configuration, DidChangeConfiguration::METHOD, None),
+        ];
+        let registrations: Vec<_> = all
+            .into_iter()
+            .filter(|(is_supported, ..)| *is_supported)
+            .map(|(_, method, register_options)| Registration {
+                id: method.into(),
+                method: method.into(),
+                register_options,
+            })
+            .collect();
+        if !registrations.is_empty() {
+            let client = self.client.clone();
+            tokio::spawn(async move { client.register_capability(registrations).await });
+        }
+    }
+}
