@@ -4,6 +4,7 @@ import ts from "typescript-eslint";
 
 export default defineConfig({
   files: ["**/*.ts"],
+  ignores: ["src/protocol.ts"],
   extends: [js.configs.recommended, ts.configs.strictTypeChecked, ts.configs.stylisticTypeChecked],
   languageOptions: { parserOptions: { projectService: true } },
   rules: {

@@ -84,7 +84,10 @@ echo "define i8 @f(i8 %x) {
     let mut client = start();
     let opt = crate::script(&client, "opt", VARYING_OPT);
     let configure = |client: &mut Client, opt: Value| {
-        client.notify("workspace/didChangeConfiguration", json!({"settings": {"opt": opt, "runs": 1}}));
+        client.notify(
+            "workspace/didChangeConfiguration",
+            json!({"settings": {"opt": opt, "runs": 1}}),
+        );
     };
     configure(&mut client, json!(opt));
     let text = "define i8 @f(i8 %x) {\n  %y = add i8 %x, 1\n  ret i8 %y\n}\n";

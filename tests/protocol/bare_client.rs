@@ -34,7 +34,10 @@ fn requests(buffer: &Buffer) -> Vec<(&'static str, Value)> {
     vec![
         ("textDocument/hover", name.clone()),
         ("textDocument/definition", name.clone()),
-        ("textDocument/references", with(name.clone(), json!({"context": {"includeDeclaration": true}}))),
+        (
+            "textDocument/references",
+            with(name.clone(), json!({"context": {"includeDeclaration": true}})),
+        ),
         ("textDocument/documentHighlight", name.clone()),
         ("textDocument/prepareRename", name.clone()),
         ("textDocument/rename", with(name.clone(), json!({"newName": "other"}))),
@@ -87,7 +90,10 @@ fn answers_take_their_basic_forms() {
     let hover = client.request("textDocument/hover", buffer.params_at("%\"grö"));
     let text = hover["contents"]["value"].as_str().unwrap();
     assert_eq!(hover["contents"]["kind"], "plaintext");
-    assert!(text.starts_with("%\"größe\" = type") && text.ends_with("1      8       8     ptr"), "{text}");
+    assert!(
+        text.starts_with("%\"größe\" = type") && text.ends_with("1      8       8     ptr"),
+        "{text}"
+    );
 
     let help = client.request("textDocument/signatureHelp", buffer.params_at("(i32 1,| ptr"));
     assert_eq!(strings(&help["signatures"][0]["parameters"], "label"), ["i32 %\"é\"", "ptr %p"]);
@@ -96,7 +102,10 @@ fn answers_take_their_basic_forms() {
     assert!(offered["items"][0]["documentation"].as_str().unwrap().contains("gives an i1"));
 
     let symbols = client.request("textDocument/documentSymbol", buffer.params());
-    assert_eq!((&symbols[5]["name"], &symbols[5]["containerName"]), (&json!("%entry"), &json!("@_Z5countPi")));
+    assert_eq!(
+        (&symbols[5]["name"], &symbols[5]["containerName"]),
+        (&json!("%entry"), &json!("@_Z5countPi"))
+    );
     let found = client.request("workspace/symbol", json!({"query": ""}));
     for kind in each(&symbols, "kind").chain(each(&found, "kind")) {
         assert!(kind.as_u64().unwrap() <= 18, "{kind}");
@@ -139,7 +148,10 @@ fn unknown_values_of_enumerations_are_passed_over() {
     });
     let params = json!({"capabilities": capabilities, "trace": "compact"});
     let provided = client.request("initialize", params)["capabilities"].take();
-    assert_eq!((&provided["renameProvider"], &provided["codeActionProvider"]), (&json!(true), &json!(true)));
+    assert_eq!(
+        (&provided["renameProvider"], &provided["codeActionProvider"]),
+        (&json!(true), &json!(true))
+    );
     let buffer = client.open("a.ll", TOUR);
     let hover = client.request("textDocument/hover", buffer.params_at("@clamp"));
     assert_eq!(hover["contents"]["kind"], "markdown");

@@ -57,11 +57,13 @@ fn the_symbols_of_a_folder_come_and_go_with_it() {
     let registrations = client.expect("client/registerCapability")["registrations"].take();
     assert_eq!(strings(&registrations, "method"), ["workspace/didChangeWatchedFiles"]);
 
-    let found = |client: &mut Client| client.request("workspace/symbol", json!({"query": "wanted"}));
+    let found =
+        |client: &mut Client| client.request("workspace/symbol", json!({"query": "wanted"}));
     assert_eq!(found(&mut client)[0]["location"]["uri"], client.uri("lib/deep/a.ll"));
 
     fs::rename(old, new).unwrap();
-    let changes = json!([{"uri": client.uri("lib"), "type": 3}, {"uri": client.uri("lib2"), "type": 1}]);
+    let changes =
+        json!([{"uri": client.uri("lib"), "type": 3}, {"uri": client.uri("lib2"), "type": 1}]);
     client.notify("workspace/didChangeWatchedFiles", json!({"changes": changes}));
     let moved = found(&mut client);
     assert_eq!(strings(&moved, "name"), ["@wanted"]);

@@ -3,8 +3,10 @@
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 
+import { withRenderedPage } from "./explanations";
+import { showError, showMessage } from "./messages";
 import type { PassParams } from "./protocol";
-import { plain, showError } from "./text";
+import { plain } from "./text";
 
 /** What the server is told of. Previews and old revisions have other schemes. */
 export const documentSelector = ["file", "untitled"].map((scheme) => ({
@@ -25,19 +27,25 @@ export class Client extends lsp.LanguageClient {
 
   constructor(private readonly context: vscode.ExtensionContext) {
     const executable = { command: "", args: ["lsp"] };
-    const fileEvents = vscode.workspace.createFileSystemWatcher("**/*.ll");
     super("phiscope", "phiscope", executable, {
       documentSelector,
       initializationOptions: settings,
-      synchronize: { fileEvents },
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
-      middleware: { executeCommand: (command, args) => this.runPassCommand(command, args) },
+      middleware: {
+        executeCommand: (command, args) =>
+          // The server's own question could not save the answer as a setting.
+          command === "phiscope.switchLlvm"
+            ? vscode.commands.executeCommand("phiscope.chooseLlvm")
+            : this.runCommand(command, args),
+        handleDiagnostics: (uri, diagnostics, next) => {
+          next(uri, diagnostics.map(withRenderedPage));
+        },
+      },
     });
     this.executable = executable;
-    this.onNotification(lsp.ShowMessageNotification.type, (message) => void show(message));
-    this.onRequest(lsp.ShowMessageRequest.type, show);
+    this.onNotification(lsp.ShowMessageNotification.type, (message) => void showMessage(message));
+    this.onRequest(lsp.ShowMessageRequest.type, showMessage);
     context.subscriptions.push(
-      fileEvents,
       this.configured,
       this.onDidChangeState(({ newState }) => {
         if (newState === lsp.State.Running)
@@ -78,8 +86,8 @@ export class Client extends lsp.LanguageClient {
     params.capabilities.experimental = { phiscope: { views: true } };
   }
 
-  /** Every command of the server runs a pass, which may take long or fail. */
-  private async runPassCommand(command: string, args: unknown[]): Promise<unknown> {
+  /** A command of the server may take long or fail. */
+  private async runCommand(command: string, args: unknown[]): Promise<unknown> {
     const request = new vscode.CancellationTokenSource();
     const params = { command, arguments: args };
     const result = this.sendRequest<unknown>(
@@ -89,7 +97,7 @@ export class Client extends lsp.LanguageClient {
     ).catch((error: unknown) => {
       if (!request.token.isCancellationRequested) showError(error);
     });
-    const title = plain(`Running ${(args[0] as PassParams).pass}`);
+    const title = plain(`Running ${(args[0] as Partial<PassParams> | undefined)?.pass ?? command}`);
     const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
     const timer = setTimeout(() => {
       void vscode.window.withProgress(options, (_, token) => {
@@ -107,16 +115,4 @@ export class Client extends lsp.LanguageClient {
 
 function settings(): unknown {
   return vscode.workspace.getConfiguration().get("phiscope");
-}
-
-/** As the library would, but a message may quote the file, so it must stay text. */
-async function show({ type, message, actions = [] }: lsp.ShowMessageRequestParams) {
-  const { showErrorMessage, showWarningMessage, showInformationMessage } = vscode.window;
-  const notify =
-    type === lsp.MessageType.Error
-      ? showErrorMessage
-      : type === lsp.MessageType.Warning
-        ? showWarningMessage
-        : showInformationMessage;
-  return (await notify(plain(message), { modal: actions.length > 0 }, ...actions)) ?? null;
 }

@@ -4,7 +4,11 @@ import { posix } from "node:path";
 
 import * as vscode from "vscode";
 
+import type { PassParams } from "./protocol";
+
 const scheme = "phiscope";
+/** A diff whose tab is gone can be reopened until this many others have been shown. */
+const keptCount = 16;
 
 export interface Diff {
   /** Tells this diff from the others. One that starts with `result` gets the Apply button. */
@@ -17,13 +21,16 @@ export interface Diff {
   diagnostics: vscode.Diagnostic[];
   /** Shown above the first change. */
   lenses: vscode.Command[];
+  /** What Apply sends to the server. */
+  apply?: PassParams;
 }
 
-export function keyOf(uri: vscode.Uri): string | undefined {
+function keyOf(uri: vscode.Uri): string | undefined {
   return uri.scheme === scheme ? uri.path.split("/")[1] : undefined;
 }
 
 export class Diffs implements vscode.Disposable {
+  /** The one that was shown last comes last. */
   private readonly open = new Map<string, Diff>();
   private readonly diagnostics = vscode.languages.createDiagnosticCollection("phiscope previews");
   private readonly lensesChanged = new vscode.EventEmitter<void>();
@@ -31,7 +38,7 @@ export class Diffs implements vscode.Disposable {
     this.diagnostics,
     this.lensesChanged,
     vscode.workspace.registerTextDocumentContentProvider(scheme, {
-      provideTextDocumentContent: (uri) => this.at(uri)?.[isAfter(uri) ? "after" : "before"],
+      provideTextDocumentContent: (uri) => this.get(uri)?.[isAfter(uri) ? "after" : "before"],
     }),
     vscode.languages.registerCodeLensProvider(
       { scheme },
@@ -41,12 +48,15 @@ export class Diffs implements vscode.Disposable {
       },
     ),
     vscode.window.tabGroups.onDidChangeTabs(() => {
-      this.forgetClosed();
+      this.markOpenTabs();
     }),
   );
 
   async show(diff: Diff, selection?: vscode.Range): Promise<void> {
+    this.open.delete(diff.key);
     this.open.set(diff.key, diff);
+    this.forgetOld();
+    await keepOpen(diff.source);
     const options = { preview: true, selection, preserveFocus: false };
     await vscode.commands.executeCommand(
       "vscode.diff",
@@ -55,17 +65,18 @@ export class Diffs implements vscode.Disposable {
       diff.title,
       options,
     );
-    this.update(diff);
+    this.markOpenTabs();
+  }
+
+  get(uri: vscode.Uri): Diff | undefined {
+    return this.open.get(keyOf(uri) ?? "");
   }
 
   /** Gives a diff that is open new diagnostics and lenses. */
   update(diff: Diff): void {
     if (!this.open.has(diff.key)) return;
     this.open.set(diff.key, diff);
-    this.diagnostics.set(
-      uriOf(diff, "after"),
-      diff.diagnostics.map((found) => relocate(found, diff)),
-    );
+    this.markOpenTabs();
     this.lensesChanged.fire();
   }
 
@@ -77,12 +88,8 @@ export class Diffs implements vscode.Disposable {
     this.registrations.dispose();
   }
 
-  private at(uri: vscode.Uri): Diff | undefined {
-    return this.open.get(keyOf(uri) ?? "");
-  }
-
   private lenses(uri: vscode.Uri): vscode.CodeLens[] {
-    const diff = this.at(uri);
+    const diff = this.get(uri);
     if (!diff || !isAfter(uri)) return [];
     const before = diff.before.split("\n");
     const line = Math.max(
@@ -94,14 +101,31 @@ export class Diffs implements vscode.Disposable {
     );
   }
 
-  private forgetClosed(): void {
-    this.diagnostics.forEach((uri) => {
-      const key = keyOf(uri) ?? "";
-      if (tabsOf(key).length > 0) return;
-      this.diagnostics.delete(uri);
-      this.open.delete(key);
-    });
+  /** The Problems panel lists the findings of a diff only while it has a tab. */
+  private markOpenTabs(): void {
+    for (const diff of this.open.values()) {
+      const findings = tabsOf(diff.key).length > 0 ? diff.diagnostics : undefined;
+      this.diagnostics.set(
+        uriOf(diff, "after"),
+        findings?.map((found) => relocate(found, diff)),
+      );
+    }
   }
+
+  /** Not on a change of tabs: one may come between asking for a diff and its opening. */
+  private forgetOld(): void {
+    for (const key of [...this.open.keys()].slice(0, -keptCount))
+      if (tabsOf(key).length === 0) this.open.delete(key);
+  }
+}
+
+/** A file that was opened by a single click would give its tab to the diff. */
+async function keepOpen(file: vscode.Uri): Promise<void> {
+  const { activeTabGroup } = vscode.window.tabGroups;
+  const isTransient = ({ input, isPreview }: vscode.Tab) =>
+    isPreview && input instanceof vscode.TabInputText && input.uri.toString() === file.toString();
+  if (activeTabGroup.tabs.some(isTransient))
+    await vscode.window.showTextDocument(file, { preview: false });
 }
 
 function uriOf({ key, source }: Diff, side: "before" | "after"): vscode.Uri {

@@ -3,10 +3,11 @@
 import * as vscode from "vscode";
 
 import { Client } from "./client";
+import { showPage } from "./explanations";
 import { GraphPanel } from "./graph/panel";
+import { showError } from "./messages";
 import { pickPass } from "./passPicker";
 import { Previews } from "./previews";
-import { showError } from "./text";
 import { chooseLlvm, showLlvmInStatusBar } from "./toolchain";
 
 let running: Client | undefined;
@@ -41,7 +42,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     );
     context.subscriptions.push(command);
   }
-  context.subscriptions.push(previews, graph, showLlvmInStatusBar(client));
+  context.subscriptions.push(
+    previews,
+    graph,
+    showLlvmInStatusBar(client),
+    vscode.commands.registerCommand("phiscope.showPage", showPage),
+  );
   await client.launch();
 }
 

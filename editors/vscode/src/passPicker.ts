@@ -7,7 +7,7 @@ import * as protocol from "./protocol";
 import { plain } from "./text";
 
 type Choice = Pick<protocol.PassParams, "pass" | "engine">;
-type Item = vscode.QuickPickItem & { choice?: Choice };
+type Item = vscode.QuickPickItem & { choice?: Choice; isTyped?: boolean };
 
 const recentKey = "recentPasses";
 const recentCount = 8;
@@ -21,7 +21,8 @@ export async function pickPass(
   const editor = vscode.window.activeTextEditor;
   if (!editor || !isServed(editor.document)) throw new Error("Open an LLVM IR file first.");
 
-  const passes = await client.sendRequest(protocol.passes, {});
+  const uri = client.code2ProtocolConverter.asUri(editor.document.uri);
+  const passes = await client.sendRequest(protocol.listPasses, { uri });
   const recent = memory.get<Choice[]>(recentKey, []);
   const items = itemsFor(passes, recent);
   // Only opt can be stepped through.
@@ -33,7 +34,7 @@ export async function pickPass(
   await memory.update(recentKey, [choice, ...others].slice(0, recentCount));
   await vscode.commands.executeCommand(command, {
     ...choice,
-    uri: client.code2ProtocolConverter.asUri(editor.document.uri),
+    uri,
     position: client.code2ProtocolConverter.asPosition(editor.selection.active),
   } satisfies protocol.PassParams);
 }
@@ -63,25 +64,35 @@ function itemsFor(passes: protocol.Pass[], recent: Choice[]): Item[] {
 }
 
 function pipeline(pass: string): Item {
-  return { label: plain(pass), description: "pipeline for opt", choice: { pass, engine: "opt" } };
+  return { label: plain(pass), description: "pipeline for opt", choice: { pass, engine: "opt" }, isTyped: true };
+}
+
+/** What Enter takes for `typed`, unless that is only the start of a search for a listed pass. */
+function meant(items: Item[], typed: string): Item | undefined {
+  const exact = items.find((item) => item.choice?.pass === typed);
+  const isSearch = items.some((item) => !item.isTyped && item.choice?.pass.includes(typed));
+  return exact ?? (isSearch ? undefined : pipeline(typed));
 }
 
 function ask(items: Item[]): Promise<Choice | undefined> {
   const picker = vscode.window.createQuickPick<Item>();
   picker.placeholder = "A pass, or a pipeline such as sroa,instcombine or default<O2>";
   picker.items = items;
+  // Set until the list on screen has caught up with the typing, which a quick Enter can outrun.
+  let awaited: Item | undefined;
   picker.onDidChangeValue((value) => {
-    const typed = value.trim();
-    const matches = (item: Item) => item.choice?.pass.includes(typed);
-    // What is typed is offered only once it is no longer the start of a search.
-    picker.items = items.some(matches)
-      ? items
-      : [...items, { ...pipeline(typed), alwaysShow: true }];
+    const first = meant(items, value.trim());
+    awaited = first && { ...first, alwaysShow: true };
+    picker.items = awaited ? [awaited, ...items.filter((item) => item !== first)] : items;
+    if (awaited) picker.activeItems = [awaited];
+  });
+  picker.onDidChangeActive(([active]) => {
+    if (active === awaited) awaited = undefined;
   });
   picker.show();
   return new Promise((resolve) => {
     picker.onDidAccept(() => {
-      resolve(picker.selectedItems[0]?.choice);
+      resolve((awaited ?? picker.selectedItems[0])?.choice);
       picker.hide();
     });
     picker.onDidHide(() => {

@@ -3,7 +3,8 @@
 import * as vscode from "vscode";
 
 import type { Client } from "./client";
-import { type Diff, Diffs, keyOf } from "./diffs";
+import { type Diff, Diffs } from "./diffs";
+import { withRenderedPage } from "./explanations";
 import * as protocol from "./protocol";
 import { multiline, Report, type Row } from "./report";
 import { plain } from "./text";
@@ -13,15 +14,11 @@ type Texts = Pick<protocol.Preview, "before" | "after" | "findings">;
 export class Previews implements vscode.Disposable {
   private readonly diffs = new Diffs();
   private readonly report = new Report();
-  /** What Apply needs, by the key of the diff. */
-  private readonly applicable = new Map<string, protocol.PassParams>();
   /** The preview that the report is about. */
   private reported?: number;
-  /** Keys never repeat, although a restarted server numbers its previews anew. */
-  private generation = 0;
+  private pipelinesShown = 0;
 
   constructor(private readonly client: Client) {
-    client.onDidConfigure(() => this.generation++);
     client.onNotification(protocol.showPreview, (preview) => this.showPreview(preview));
     client.onNotification(protocol.updatePreview, (preview) => this.updatePreview(preview));
     client.onNotification(protocol.showSteps, (steps) => this.showSteps(steps));
@@ -29,16 +26,17 @@ export class Previews implements vscode.Disposable {
 
   /** Applies the pass that a diff shows: that of `resource`, or else the active one. */
   async apply(resource = vscode.window.activeTextEditor?.document.uri): Promise<void> {
-    const key = (resource && keyOf(resource)) ?? "";
-    const params = this.applicable.get(key);
-    if (!params) throw new Error("This preview is no longer available. Run the pass again.");
-    const result = await vscode.commands.executeCommand<{ applied: boolean } | undefined>(
+    const diff = resource && this.diffs.get(resource);
+    if (!diff?.apply) throw new Error("This preview is no longer available. Run the pass again.");
+    // The file may have been closed since. The server is to compare it as the editor holds it.
+    const document = await vscode.workspace.openTextDocument(diff.source);
+    const result = await vscode.commands.executeCommand<protocol.Applied | undefined>(
       "phiscope.applyPass",
-      params,
+      diff.apply,
     );
     if (!result?.applied) return;
-    await vscode.window.showTextDocument(this.client.protocol2CodeConverter.asUri(params.uri));
-    await this.diffs.close(key);
+    await vscode.window.showTextDocument(document, { preview: false });
+    await this.diffs.close(diff.key);
   }
 
   dispose(): void {
@@ -49,9 +47,11 @@ export class Previews implements vscode.Disposable {
   private async showPreview(preview: protocol.Preview): Promise<void> {
     this.reported = preview.id;
     const diff = this.previewDiff(preview);
-    this.applicable.set(diff.key, preview.params);
-    await this.report.set([this.verdict(preview, diff)]);
-    await Promise.all([this.report.reveal(), preview.changed && this.diffs.show(diff)]);
+    // Both start before the first `await`, since the update may follow at once.
+    await Promise.all([
+      this.report.set([this.verdict(preview, diff)]).then(() => this.report.reveal()),
+      preview.changed && this.diffs.show(diff),
+    ]);
   }
 
   private async updatePreview(preview: protocol.Preview): Promise<void> {
@@ -68,7 +68,7 @@ export class Previews implements vscode.Disposable {
     steps,
   }: protocol.Steps): Promise<void> {
     this.reported = undefined;
-    const run = ++this.generation;
+    const run = ++this.pipelinesShown;
     const children = steps.map((step, index): Row => {
       const diff = this.diff(
         `step-${run}-${index}`,
@@ -92,9 +92,10 @@ export class Previews implements vscode.Disposable {
   }
 
   private previewDiff(preview: protocol.Preview): Diff {
-    const key = `result-${this.generation}-${preview.id}`;
+    const key = `result-${preview.id}`;
     const diff = this.diff(key, titleOf(preview.params, preview.engine), preview.params, preview);
     const symbol = preview.broken ? "error" : (worst(diff.diagnostics) ?? "pass");
+    diff.apply = preview.params;
     diff.lenses = [
       { title: preview.broken ? "Apply anyway…" : "Apply", command: "phiscope.applyPreview" },
       { title: `$(${symbol}) ${plain(preview.summary)}`, command: "phiscope.report.focus" },
@@ -104,7 +105,7 @@ export class Previews implements vscode.Disposable {
 
   private diff(key: string, title: string, params: protocol.PassParams, texts: Texts): Diff {
     const convert = this.client.protocol2CodeConverter;
-    const diagnostics = texts.findings.map((finding) => convert.asDiagnostic(finding));
+    const diagnostics = texts.findings.map((finding) => withRenderedPage(convert.asDiagnostic(finding)));
     const { before, after } = texts;
     return {
       key,

@@ -1,5 +1,3 @@
-import * as vscode from "vscode";
-
 /**
  * Text that VS Code shows as it is. Labels would read `$(name)` as an icon, and notifications
  * `[label](command:…)` as a link; a zero-width space breaks both.
@@ -10,8 +8,4 @@ export function plain(text: string): string {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
-}
-
-export function showError(error: unknown): void {
-  void vscode.window.showErrorMessage(plain(messageOf(error)));
 }

@@ -11,26 +11,38 @@ export function showLlvmInStatusBar(client: Client): vscode.Disposable {
   item.name = "LLVM in use";
   item.command = "phiscope.chooseLlvm";
 
-  const place = () => {
-    const document = vscode.window.activeTextEditor?.document;
-    if (document && isServed(document) && item.text !== "") item.show();
-    else item.hide();
-  };
+  let requests = 0;
   const refresh = async () => {
-    const { active, problem } = await client.sendRequest(protocol.toolchains, {});
+    const request = ++requests;
+    const uri = activeFile(client);
+    if (uri === undefined || !client.isRunning()) {
+      item.hide();
+      return;
+    }
+    const { active, problem } = await client.sendRequest(protocol.listToolchains, { uri });
+    if (request !== requests) return;
     item.text = active ? `$(chip) LLVM ${plain(active.version)}` : "$(chip) No LLVM";
     item.tooltip = active?.path ?? problem ?? undefined;
-    place();
+    item.show();
   };
+  // With no `opt` set, the choice depends on what the file holds.
   return vscode.Disposable.from(
     item,
     client.onDidConfigure(refresh),
-    vscode.window.onDidChangeActiveTextEditor(place),
+    vscode.window.onDidChangeActiveTextEditor(refresh),
+    vscode.workspace.onDidSaveTextDocument(refresh),
   );
 }
 
+function activeFile(client: Client): string | undefined {
+  const document = vscode.window.activeTextEditor?.document;
+  if (!document || !isServed(document)) return undefined;
+  return client.code2ProtocolConverter.asUri(document.uri);
+}
+
 export async function chooseLlvm(client: Client): Promise<void> {
-  const { active, problem, available } = await client.sendRequest(protocol.toolchains, {});
+  const uri = activeFile(client);
+  const { active, problem, available } = await client.sendRequest(protocol.listToolchains, { uri });
   const choices: (vscode.QuickPickItem & { path?: string })[] = [
     ...available.map(({ path, version }) => ({
       label: `LLVM ${version}`,
@@ -39,7 +51,7 @@ export async function chooseLlvm(client: Client): Promise<void> {
       path,
     })),
     { label: "", kind: vscode.QuickPickItemKind.Separator },
-    { label: "Whichever is found on PATH", iconPath: new vscode.ThemeIcon("search"), path: "" },
+    { label: "For each file, one on PATH that reads it", iconPath: new vscode.ThemeIcon("search"), path: "" },
     { label: "Another opt…", iconPath: new vscode.ThemeIcon("folder-opened") },
   ];
   const placeHolder = problem ?? "The opt that runs passes";

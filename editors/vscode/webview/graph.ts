@@ -1,6 +1,7 @@
 // The page that shows a laid-out graph: zooming, panning, the legend and clicks.
 
 import type { FromPage, ToPage } from "../src/graph/messages";
+import { element } from "./dom";
 
 const marks = [
   [".edge.back", "back edge"],
@@ -8,46 +9,48 @@ const marks = [
   [".node.suspend", "suspend"],
   [".node.flow", "flow block"],
   [".node.unreachable", "unreachable"],
+  [".node.stub", "link to a distant block"],
   [".node.path", "diagnostic's path"],
 ] as const;
 
-/** A graph that would be smaller than this is scrolled instead, so that it can be read. */
-const readableScale = 0.6;
+/** Gives text of 12 pixels. A graph that would be smaller is scrolled instead. */
+const readableScale = 1.1;
 const margin = 32;
 
 const host = acquireVsCodeApi();
 const canvas = element("canvas");
-let shown: { name: string; svg: SVGSVGElement } | undefined;
+let shown: { subject: string; svg: SVGSVGElement } | undefined;
 let scale = 1;
-
-function element(id: string): HTMLElement {
-  const found = document.getElementById(id);
-  if (!found) throw new Error(`the page has no #${id}`);
-  return found;
-}
 
 function post(message: FromPage): void {
   host.postMessage(message);
 }
 
-function showGraph(name: string, source: string): void {
-  const parsed = new DOMParser().parseFromString(source, "image/svg+xml").documentElement;
+function showGraph({ subject, svg, folded, cursor }: Extract<ToPage, { kind: "graph" }>): void {
+  const parsed = new DOMParser().parseFromString(svg, "image/svg+xml").documentElement;
   if (!(parsed instanceof SVGSVGElement)) {
     showNotice("This graph cannot be drawn.");
     return;
   }
   // Graphviz's tooltips give only its own ids.
   for (const title of parsed.querySelectorAll("title")) title.remove();
-  const isRedrawn = shown?.name === name;
+  const isRedrawn = shown?.subject === subject;
+  const before = isRedrawn ? nodeOf(cursor)?.getBoundingClientRect() : undefined;
   const { scrollLeft, scrollTop } = canvas;
-  shown = { name, svg: parsed };
+  shown = { subject, svg: parsed };
   canvas.replaceChildren(parsed);
   resize(isRedrawn ? scale : Math.max(readableScale, fittingScale()));
-  canvas.scrollTo(
-    isRedrawn ? scrollLeft : (canvas.scrollWidth - canvas.clientWidth) / 2,
-    isRedrawn ? scrollTop : 0,
-  );
 
+  // The cursor's block stays where it was on screen, or else comes to the middle.
+  const node = nodeOf(cursor);
+  if (node && before) {
+    const after = node.getBoundingClientRect();
+    canvas.scrollBy(after.x - before.x, after.y - before.y);
+  } else if (isRedrawn && !node) canvas.scrollTo(scrollLeft, scrollTop);
+  else center(node ?? parsed.querySelector(".node"));
+  markCursor(cursor);
+
+  element("folded").textContent = folded > 0 ? `${folded} distant blocks are folded` : "";
   const present = marks.filter(([selector]) => parsed.querySelector(selector));
   element("legend").replaceChildren(
     ...present.map(([selector, textContent]) =>
@@ -63,15 +66,31 @@ function showNotice(textContent: string): void {
   shown = undefined;
   canvas.replaceChildren(Object.assign(document.createElement("p"), { textContent }));
   element("legend").replaceChildren();
+  element("folded").replaceChildren();
+}
+
+function nodeOf(block: string | undefined): Element | null {
+  return block === undefined ? null : document.getElementById(block);
+}
+
+/** Of a block that is wider than the view, the start of its lines is shown. */
+function center(node: Element | null): void {
+  const isWide = (node?.getBoundingClientRect().width ?? 0) > canvas.clientWidth - margin;
+  node?.scrollIntoView({ block: "center", inline: isWide ? "start" : "center" });
+}
+
+function isInView(node: Element): boolean {
+  const { left, right, top, bottom } = node.getBoundingClientRect();
+  return left >= 0 && top >= 0 && right <= canvas.clientWidth && bottom <= canvas.clientHeight;
 }
 
 function markCursor(block: string | undefined): void {
   const previous = canvas.querySelector(".cursor");
-  const node = block === undefined ? null : document.getElementById(block);
+  const node = nodeOf(block);
   if (node === previous) return;
   previous?.classList.remove("cursor");
   node?.classList.add("cursor");
-  node?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (node && !isInView(node)) center(node);
 }
 
 function fittingScale(): number {
@@ -135,7 +154,7 @@ canvas.addEventListener("click", ({ target }) => {
 });
 
 window.addEventListener("message", ({ data: message }: MessageEvent<ToPage>) => {
-  if (message.kind === "graph") showGraph(message.name, message.svg);
+  if (message.kind === "graph") showGraph(message);
   else if (message.kind === "cursor") markCursor(message.block);
   else showNotice(message.text);
 });

@@ -56,7 +56,9 @@ impl Folding {
         let mut edges = Vec::new();
         for from in function.blocks().filter(|&block| self.draws(block)) {
             let targets = cfg.successors(from).iter().filter(|&&to| self.draws(to));
-            edges.extend(targets.map(|&to| (rank(from).abs_diff(rank(to)).saturating_sub(1), from, to)));
+            edges.extend(
+                targets.map(|&to| (rank(from).abs_diff(rank(to)).saturating_sub(1), from, to)),
+            );
         }
         edges.sort_unstable();
         edges.dedup();

@@ -59,7 +59,8 @@ pub fn graph(document: &Document, offset: u32, options: GraphOptions<'_>) -> Opt
         scope.item.span.touches(offset).then(|| function.block_at(offset - scope.start)).flatten()
     };
     let path = Path::through(&cfg, options.path.iter().filter_map(|span| block_at(span.start)));
-    let folding = options.around.map(|at| Folding::around(function, &cfg, block_at(at).unwrap_or(entry)));
+    let folding =
+        options.around.map(|at| Folding::around(function, &cfg, block_at(at).unwrap_or(entry)));
     let mut drawing = Drawing {
         scope: &scope,
         function,
@@ -195,7 +196,8 @@ impl<'a> Drawing<'a> {
                 labels.extend(self.edge_label(terminator, index));
             }
         }
-        let (mut cut, whole): (Vec<Block>, Vec<Block>) = targets.iter().partition(|&&to| self.folding.cuts(from, to));
+        let (mut cut, whole): (Vec<Block>, Vec<Block>) =
+            targets.iter().partition(|&&to| self.folding.cuts(from, to));
         if cut.len() > MAX_STUBS {
             let stub = self.stub("to", cut[0], cut.len() - 1);
             _ = writeln!(self.dot, "  {} -> {stub};", id(from));

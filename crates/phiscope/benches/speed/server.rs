@@ -26,7 +26,11 @@ struct Keystroke<'a>(usize, usize, &'a str);
 impl<'a> Editor<'a> {
     /// With the seconds until its diagnostics came.
     fn open(text: &'a str) -> (Self, f64) {
-        let client = Client::start_with(BINARY, test_support::lsp::usual_capabilities(), json!({"opt": llvm::tool("opt", 22)}));
+        let client = Client::start_with(
+            BINARY,
+            test_support::lsp::usual_capabilities(),
+            json!({"opt": llvm::tool("opt", 22)}),
+        );
         let uri = client.uri("input.ll");
         let item = json!({"uri": uri, "languageId": "llvm", "version": 0, "text": text});
         let message = notification("textDocument/didOpen", json!({"textDocument": item}));

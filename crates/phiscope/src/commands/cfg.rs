@@ -29,7 +29,8 @@ pub(super) fn run(arguments: Arguments) -> Result {
         }
         None => document.functions().next(),
     };
-    let graph = item.and_then(|item| ide::graph(&document, document.name_span(item).start, <_>::default()));
+    let graph =
+        item.and_then(|item| ide::graph(&document, document.name_span(item).start, <_>::default()));
     let name = arguments.function.map(|name| format!(" `{name}`")).unwrap_or_default();
     let graph = graph.ok_or_else(|| format!("the file defines no function{name}"))?;
     io::stdout().write_all(graph.dot.as_bytes())?;

@@ -30,10 +30,12 @@ impl Server {
         question: String,
         answers: &[impl AsRef<str>],
     ) -> Option<usize> {
-        let item = |title: &str| MessageActionItem { title: title.into(), properties: <_>::default() };
+        let item =
+            |title: &str| MessageActionItem { title: title.into(), properties: <_>::default() };
         let items = Some(answers.iter().map(|it| item(it.as_ref())).collect());
         let client = self.client.clone();
-        let asked = tokio::spawn(async move { client.show_message_request(kind, question, items).await });
+        let asked =
+            tokio::spawn(async move { client.show_message_request(kind, question, items).await });
         let chosen = asked.await.ok()?.ok()??;
         answers.iter().position(|answer| answer.as_ref() == chosen.title)
     }
@@ -45,8 +47,10 @@ impl Server {
             self.tell(MessageType::WARNING, message);
             return Ok(Applied { applied: false, edit: Some(edit) });
         }
-        let (client, params) = (self.client.clone(), ApplyWorkspaceEditParams { label: Some(label), edit });
-        let asked = tokio::spawn(async move { client.send_request::<ApplyWorkspaceEdit>(params).await });
+        let (client, params) =
+            (self.client.clone(), ApplyWorkspaceEditParams { label: Some(label), edit });
+        let asked =
+            tokio::spawn(async move { client.send_request::<ApplyWorkspaceEdit>(params).await });
         let answer = asked.await.map_err(|_| errors::panicked())??;
         if !answer.applied {
             let reason = answer.failure_reason.map(|it| format!(": {it}")).unwrap_or_default();

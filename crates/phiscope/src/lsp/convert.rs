@@ -8,8 +8,8 @@ use ir::FileSpan;
 use percent_encoding::percent_decode_str;
 use ropey::Rope;
 use tower_lsp::lsp_types::{
-    DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier,
-    Position, PositionEncodingKind, Range, SymbolKind, TextDocumentEdit, TextEdit, WorkspaceEdit,
+    DocumentChanges, Location, OneOf, OptionalVersionedTextDocumentIdentifier, Position,
+    PositionEncodingKind, Range, SymbolKind, TextDocumentEdit, TextEdit, WorkspaceEdit,
 };
 
 use super::support::Kinds;
@@ -107,8 +107,10 @@ impl Server {
         if !self.support().versioned_edits {
             return WorkspaceEdit::new([(snapshot.uri.clone(), edits.collect())].into());
         }
-        let text_document =
-            OptionalVersionedTextDocumentIdentifier { uri: snapshot.uri.clone(), version: snapshot.version };
+        let text_document = OptionalVersionedTextDocumentIdentifier {
+            uri: snapshot.uri.clone(),
+            version: snapshot.version,
+        };
         let change = TextDocumentEdit { text_document, edits: edits.map(OneOf::Left).collect() };
         let document_changes = Some(DocumentChanges::Edits(vec![change]));
         WorkspaceEdit { document_changes, ..<_>::default() }

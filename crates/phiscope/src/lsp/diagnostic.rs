@@ -39,13 +39,17 @@ impl Server {
                 Severity::Hint => DiagnosticSeverity::HINT,
             }),
             code: Some(NumberOrString::String(from.code.into())),
-            code_description: support.code_descriptions.then(|| self.explanation(from.code)).flatten(),
+            code_description: support
+                .code_descriptions
+                .then(|| self.explanation(from.code))
+                .flatten(),
             source: Some(SOURCE.into()),
             message: from.message.clone(),
             related_information: (support.related_information && !from.related.is_empty())
                 .then(|| from.related.iter().map(relate).collect()),
             tags: None,
-            data: (support.diagnostic_data && !path.is_empty()).then(|| protocol::to_json(&DiagnosticData { path })),
+            data: (support.diagnostic_data && !path.is_empty())
+                .then(|| protocol::to_json(&DiagnosticData { path })),
         }
     }
 

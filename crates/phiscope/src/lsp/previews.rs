@@ -59,7 +59,8 @@ impl Previews {
     ) -> Option<Arc<PassResult>> {
         let is_same_run = |result: &&Arc<PassResult>| {
             let PassParams { uri, pass, function, engine, .. } = &result.params;
-            (uri, pass, function, engine) == (&params.uri, &params.pass, &params.function, &params.engine)
+            (uri, pass, function, engine)
+                == (&params.uri, &params.pass, &params.function, &params.engine)
                 && result.settings.has_same_opt(settings)
                 && result.input.has_same_text(input)
         };

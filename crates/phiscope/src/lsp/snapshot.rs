@@ -27,7 +27,12 @@ pub(super) struct Snapshot {
 }
 
 impl Snapshot {
-    pub(super) fn new(uri: Url, version: Option<i32>, document: Document, encoding: Encoding) -> Self {
+    pub(super) fn new(
+        uri: Url,
+        version: Option<i32>,
+        document: Document,
+        encoding: Encoding,
+    ) -> Self {
         Self { uri, version, revision: unique_id(), document, encoding }
     }
 

@@ -76,7 +76,9 @@ impl Support {
         // The formats are in the client's order of preference.
         let prefers_markdown = |path: &str| {
             let mut formats = list(path).into_iter().flatten();
-            formats.find(|it| *it == "markdown" || *it == "plaintext").is_some_and(|it| it == "markdown")
+            formats
+                .find(|it| *it == "markdown" || *it == "plaintext")
+                .is_some_and(|it| it == "markdown")
         };
         Self {
             encoding: match lists("/general/positionEncodings", "utf-8") {

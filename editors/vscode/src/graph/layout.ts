@@ -1,4 +1,4 @@
-// Graphviz takes minutes on some graphs, so it runs in a worker, and only for the latest one.
+// Graphviz cannot be interrupted, so it runs in a worker, and only for the latest graph.
 
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";

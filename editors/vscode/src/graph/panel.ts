@@ -5,6 +5,7 @@ import type { Range } from "vscode-languageclient/node";
 
 import { type Client, isServed } from "../client";
 import * as protocol from "../protocol";
+import { page } from "../page";
 import { messageOf } from "../text";
 import { Layout } from "./layout";
 import type { FromPage, ToPage } from "./messages";
@@ -12,11 +13,20 @@ import type { FromPage, ToPage } from "./messages";
 /** Typing and held arrow keys ask for a graph once they pause for this many milliseconds. */
 const pause = 80;
 
+const body = `<main id="canvas"></main>
+  <footer>
+    <ul id="legend"></ul>
+    <span id="folded"></span>
+    <button id="zoom-out" title="Zoom out">−</button>
+    <button id="zoom-in" title="Zoom in">+</button>
+    <button id="fit" title="Show the whole graph">Fit</button>
+  </footer>`;
+
 export class GraphPanel implements vscode.Disposable {
   private panel?: vscode.WebviewPanel;
   private editor?: vscode.TextEditor;
   /** The graph that is shown, or is being laid out. */
-  private shown?: { graph: protocol.Graph; document: vscode.TextDocument };
+  private shown?: { graph: protocol.Graph; document: vscode.TextDocument; around: vscode.Position };
   private timer?: NodeJS.Timeout;
   private request?: vscode.CancellationTokenSource;
   private readonly layout: Layout;
@@ -62,7 +72,7 @@ export class GraphPanel implements vscode.Disposable {
       this.layout.stop();
       this.panel = undefined;
     });
-    webview.html = page(webview, assets);
+    webview.html = page(webview, assets, "graph", body);
   }
 
   dispose(): void {
@@ -83,8 +93,10 @@ export class GraphPanel implements vscode.Disposable {
       await this.refresh();
       return;
     }
-    const block = this.shown?.graph.blocks.find(({ id }) => id === message.block);
-    if (!this.shown || !block) return;
+    if (!this.shown) return;
+    const { blocks, stubs } = this.shown.graph;
+    const block = [...blocks, ...stubs].find(({ id }) => id === message.block);
+    if (!block) return;
     const start = this.client.protocol2CodeConverter.asPosition(block.range.start);
     const selection = new vscode.Range(start, start);
     await vscode.window.showTextDocument(this.shown.document, {
@@ -99,47 +111,68 @@ export class GraphPanel implements vscode.Disposable {
     this.request?.cancel();
     const { token } = (this.request = new vscode.CancellationTokenSource());
     try {
-      const params = this.client.code2ProtocolConverter.asTextDocumentPositionParams(
-        document,
-        selection.active,
-      );
-      const path = this.pathAt(document, selection.active);
-      const graph = await this.client.sendRequest(protocol.graph, { ...params, path }, token);
+      const convert = this.client.code2ProtocolConverter;
+      const around = this.foldingCenter(selection.active);
+      const params = {
+        ...convert.asTextDocumentPositionParams(document, selection.active),
+        path: this.pathAt(document, selection.active),
+        around: convert.asPosition(around),
+      };
+      const graph = await this.client.sendRequest(protocol.getGraph, params, token);
       if (token.isCancellationRequested) return;
-      if (graph) await this.draw(graph, document);
-      // Between functions, the last graph stays.
-      else if (!this.shown) this.post({ kind: "notice", text: "Put the cursor in a function." });
-      this.markCursor();
+      if (graph) await this.draw(graph, document, around);
+      // Between the functions of one file, the last graph stays.
+      else if (this.shown?.document !== document) this.notify("Put the cursor in a function.");
+      this.post({ kind: "cursor", block: this.cursorBlock()?.id });
     } catch (error) {
-      if (!token.isCancellationRequested)
-        this.post({ kind: "notice", text: `No graph: ${messageOf(error)}` });
+      if (!token.isCancellationRequested) this.notify(`No graph: ${messageOf(error)}`);
     }
   }
 
-  private async draw(graph: protocol.Graph, document: vscode.TextDocument): Promise<void> {
-    const previous = this.shown?.graph;
-    this.shown = { graph, document };
+  private async draw(
+    graph: protocol.Graph,
+    document: vscode.TextDocument,
+    around: vscode.Position,
+  ): Promise<void> {
+    const previous = this.shown?.document === document ? this.shown.graph : undefined;
+    this.shown = { graph, document, around };
     if (!this.panel || previous?.dot === graph.dot) return;
     this.panel.title = `CFG of @${graph.function}`;
-    if (previous?.function !== graph.function) {
-      this.post({ kind: "notice", text: `Laying out ${graph.blocks.length} blocks…` });
-    }
+    if (previous?.function !== graph.function)
+      this.post({ kind: "notice", text: `Laying out @${graph.function}…` });
     const svg = await this.layout.render(graph.dot);
-    if (svg !== undefined) this.post({ kind: "graph", name: graph.function, svg });
+    if (svg === undefined) return;
+    const subject = `${document.uri.toString()} ${graph.function}`;
+    this.post({ kind: "graph", subject, svg, folded: graph.folded, cursor: this.cursorBlock()?.id });
   }
 
-  private markCursor(): void {
-    if (!this.editor || this.editor.document !== this.shown?.document) return;
+  /** Puts `text` in place of the graph. */
+  private notify(text: string): void {
+    this.layout.cancel();
+    this.shown = undefined;
+    if (this.panel) this.panel.title = "CFG";
+    this.post({ kind: "notice", text });
+  }
+
+  /** The folding stays as it is until the cursor enters a block that is folded. */
+  private foldingCenter(cursor: vscode.Position): vscode.Position {
+    if (!this.shown || this.shown.document !== this.editor?.document) return cursor;
+    // A blank line between two blocks is in neither.
+    const isBlank = this.shown.document.lineAt(cursor).isEmptyOrWhitespace;
+    return isBlank || this.cursorBlock() ? this.shown.around : cursor;
+  }
+
+  private cursorBlock(): protocol.GraphNode | undefined {
+    if (!this.editor || this.editor.document !== this.shown?.document) return undefined;
     const { line } = this.editor.selection.active;
-    const block = this.shown.graph.blocks.find(
+    return this.shown.graph.blocks.find(
       ({ range }) => range.start.line <= line && line <= range.end.line,
     );
-    this.post({ kind: "cursor", block: block?.id });
   }
 
   /** The path that a diagnostic on the cursor's line is about. */
   private pathAt(document: vscode.TextDocument, { line }: vscode.Position): Range[] {
-    const all: readonly (vscode.Diagnostic & { data?: { path?: Range[] } })[] =
+    const all: readonly (vscode.Diagnostic & { data?: Partial<protocol.DiagnosticData> })[] =
       this.client.diagnostics?.get(document.uri) ?? [];
     const found = all.find(
       ({ range, data }) => data?.path && range.start.line <= line && line <= range.end.line,
@@ -150,30 +183,4 @@ export class GraphPanel implements vscode.Disposable {
   private post(message: ToPage): void {
     void this.panel?.webview.postMessage(message);
   }
-}
-
-/** Holds nothing from the user's file: that arrives by message, and can load and run nothing. */
-function page(webview: vscode.Webview, assets: vscode.Uri): string {
-  const asset = (name: string) =>
-    webview.asWebviewUri(vscode.Uri.joinPath(assets, name)).toString();
-  const nonce = crypto.randomUUID();
-  return `<!DOCTYPE html>
-<html lang="en">
-<head>
-  <meta charset="UTF-8">
-  <meta http-equiv="Content-Security-Policy"
-    content="default-src 'none'; base-uri 'none'; form-action 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'">
-  <link rel="stylesheet" href="${asset("graph.css")}">
-</head>
-<body>
-  <main id="canvas"></main>
-  <footer>
-    <ul id="legend"></ul>
-    <button id="zoom-out" title="Zoom out">−</button>
-    <button id="zoom-in" title="Zoom in">+</button>
-    <button id="fit" title="Show the whole function">Fit</button>
-  </footer>
-  <script nonce="${nonce}" src="${asset("graph.js")}"></script>
-</body>
-</html>`;
 }

@@ -12,7 +12,10 @@ use crate::lsp::protocol::{self, Applied, FixParams, PassParams, command};
 use crate::lsp::server::run_blocking;
 use crate::lsp::{Server, Snapshot, errors, llvm_choice};
 
-pub(super) async fn list(server: &Server, params: CodeActionParams) -> Result<Option<CodeActionResponse>> {
+pub(super) async fn list(
+    server: &Server,
+    params: CodeActionParams,
+) -> Result<Option<CodeActionResponse>> {
     let snapshot = server.snapshot(&params.text_document.uri).await?;
     let diagnostics = server.diagnostics(&snapshot).await?;
     let server = server.clone();
@@ -24,7 +27,8 @@ pub(super) async fn list(server: &Server, params: CodeActionParams) -> Result<Op
         let selection = snapshot.span(params.range);
         let actions = ide::actions(&snapshot.document, selection, &diagnostics, pipelines);
         let actions = actions.into_iter().filter_map(|action| convert(&server, &snapshot, action));
-        let wanted = another_llvm(context).into_iter().chain(actions).filter(|it| is_wanted(it, context));
+        let wanted =
+            another_llvm(context).into_iter().chain(actions).filter(|it| is_wanted(it, context));
         Some(wanted.filter_map(|action| for_client(&server, &snapshot, action)).collect())
     })
     .await
@@ -70,7 +74,8 @@ fn convert(server: &Server, snapshot: &Snapshot, action: Action<'_>) -> Option<C
         Effect::Pass { pass, function, uses_opt, is_preview } => {
             let params = passes::params(snapshot, pass, Some(function), uses_opt);
             if is_preview {
-                converted.command = Some(command::with(action.title, command::PREVIEW_PASS, &params));
+                converted.command =
+                    Some(command::with(action.title, command::PREVIEW_PASS, &params));
             } else if support.action_literals && support.resolves_edits {
                 converted.data = Some(protocol::to_json(&params));
             } else if support.apply_edit {
@@ -84,7 +89,11 @@ fn convert(server: &Server, snapshot: &Snapshot, action: Action<'_>) -> Option<C
 }
 
 /// A client without code action literals takes only commands.
-fn for_client(server: &Server, snapshot: &Snapshot, action: CodeAction) -> Option<CodeActionOrCommand> {
+fn for_client(
+    server: &Server,
+    snapshot: &Snapshot,
+    action: CodeAction,
+) -> Option<CodeActionOrCommand> {
     if server.support().action_literals {
         return Some(action.into());
     }

@@ -57,7 +57,10 @@ pub(super) fn of(server: &Server) -> ServerCapabilities {
         // Fixes and passes.
         code_action_provider: Some(match support.action_literals {
             true => CodeActionProviderCapability::Options(CodeActionOptions {
-                code_action_kinds: Some(vec![CodeActionKind::QUICKFIX, CodeActionKind::REFACTOR_REWRITE]),
+                code_action_kinds: Some(vec![
+                    CodeActionKind::QUICKFIX,
+                    CodeActionKind::REFACTOR_REWRITE,
+                ]),
                 resolve_provider: Some(true),
                 ..Default::default()
             }),

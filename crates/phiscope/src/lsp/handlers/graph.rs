@@ -9,7 +9,8 @@ pub(super) async fn graph(server: &Server, params: GraphParams) -> Result<Option
     let GraphParams { text_document, position, path, around } = params;
     let answer = server.with_snapshot(&text_document.uri, move |snapshot, _| {
         let path: Vec<_> = path.into_iter().map(|range| snapshot.span(range)).collect();
-        let options = ide::GraphOptions { path: &path, around: around.map(|it| snapshot.offset(it)) };
+        let options =
+            ide::GraphOptions { path: &path, around: around.map(|it| snapshot.offset(it)) };
         let graph = ide::graph(&snapshot.document, snapshot.offset(position), options)?;
         let node = |ide::GraphNode { id, span }| GraphNode { id, range: snapshot.range(span) };
         Some(Graph {

@@ -44,7 +44,8 @@ async fn panic_on_request(_: &Server, params: serde_json::Value) -> Result<()> {
 #[tower_lsp::async_trait]
 impl LanguageServer for Server {
     async fn initialize(&self, params: InitializeParams) -> Result<InitializeResult> {
-        self.support.get_or_init(|| Support::read(&params.capabilities.experimental.unwrap_or_default()));
+        self.support
+            .get_or_init(|| Support::read(&params.capabilities.experimental.unwrap_or_default()));
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
         self.index.roots.get_or_init(|| folders.chain(params.root_uri).collect());
         self.configure(&params.initialization_options.unwrap_or_default());

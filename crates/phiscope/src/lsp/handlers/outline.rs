@@ -29,8 +29,7 @@ pub(super) async fn symbols(
         };
         let convert = |entry: Entry| {
             let blocks = entry.blocks(&snapshot.document).into_iter();
-            let blocks =
-                blocks.map(|(name, span, label)| symbol(name, block_kind, span, label));
+            let blocks = blocks.map(|(name, span, label)| symbol(name, block_kind, span, label));
             DocumentSymbol {
                 detail: entry.detail(&snapshot.document),
                 children: Some(blocks.collect()).filter(|blocks: &Vec<_>| !blocks.is_empty()),
@@ -45,7 +44,9 @@ pub(super) async fn symbols(
         let symbols = ide::outline(&snapshot.document).map(convert);
         Some(match owned.support().nested_symbols {
             true => DocumentSymbolResponse::Nested(symbols.collect()),
-            false => DocumentSymbolResponse::Flat(symbols.flat_map(|it| flatten(&snapshot.uri, it, None)).collect()),
+            false => DocumentSymbolResponse::Flat(
+                symbols.flat_map(|it| flatten(&snapshot.uri, it, None)).collect(),
+            ),
         })
     });
     answer.await
@@ -63,7 +64,9 @@ fn flatten(uri: &Url, symbol: DocumentSymbol, container: Option<&str>) -> Vec<Sy
         deprecated: None,
     };
     let children = symbol.children.into_iter().flatten();
-    std::iter::once(own).chain(children.flat_map(|it| flatten(uri, it, Some(&symbol.name)))).collect()
+    std::iter::once(own)
+        .chain(children.flat_map(|it| flatten(uri, it, Some(&symbol.name))))
+        .collect()
 }
 
 pub(super) async fn folds(

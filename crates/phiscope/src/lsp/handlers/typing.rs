@@ -19,13 +19,17 @@ pub(super) async fn completion(
         let convert = |(rank, item): (usize, ide::Completion)| CompletionItem {
             kind: Some(match item.kind {
                 CompletionKind::Keyword => CompletionItemKind::KEYWORD,
-                CompletionKind::Type => support.completion_kinds.choose(CompletionItemKind::STRUCT, CompletionItemKind::CLASS),
+                CompletionKind::Type => support
+                    .completion_kinds
+                    .choose(CompletionItemKind::STRUCT, CompletionItemKind::CLASS),
                 CompletionKind::Value => CompletionItemKind::VARIABLE,
                 CompletionKind::Block => CompletionItemKind::REFERENCE,
                 CompletionKind::Function => CompletionItemKind::FUNCTION,
             }),
             detail: Some(item.detail).filter(|detail| !detail.is_empty()),
-            documentation: item.description.map(|it| documentation(it, support.markdown_completions)),
+            documentation: item
+                .description
+                .map(|it| documentation(it, support.markdown_completions)),
             sort_text: Some(format!("{rank:04}")),
             text_edit: Some(TextEdit::new(range, item.text.clone()).into()),
             additional_text_edits: item.declaration.map(|edit| vec![snapshot.text_edit(&edit)]),
@@ -64,7 +68,9 @@ pub(super) async fn signature_help(
         };
         let signature = SignatureInformation {
             parameters: Some(help.parameters.iter().map(parameter).collect()),
-            documentation: help.description.map(|it| documentation(it, support.markdown_signatures)),
+            documentation: help
+                .description
+                .map(|it| documentation(it, support.markdown_signatures)),
             label: help.label,
             active_parameter: None,
         };

@@ -25,7 +25,9 @@ impl Job {
     pub(super) async fn new(server: &Server, mut params: PassParams) -> Result<Self> {
         let snapshot = server.snapshot(&params.uri).await?;
         if params.version.is_some() && params.version != snapshot.version {
-            return Err(errors::changed("The file has changed since this pass was chosen. Run it again."));
+            return Err(errors::changed(
+                "The file has changed since this pass was chosen. Run it again.",
+            ));
         }
         if let (None, Some(position)) = (&params.function, params.position) {
             params.function = ide::function_at(&snapshot.document, snapshot.offset(position))
@@ -49,7 +51,8 @@ impl Job {
         let _progress = self.server.progress(format!("Running {}", self.params.pass));
         let job = self.clone();
         let run = move |cancel: &AtomicBool| {
-            let (settings, PassParams { pass, function, engine, .. }) = (&job.settings, &job.params);
+            let (settings, PassParams { pass, function, engine, .. }) =
+                (&job.settings, &job.params);
             let opt = engine.map(|Engine::Opt| settings.find_opt()).transpose()?;
             let function =
                 function.as_deref().map(|name| preview::function_named(&job.snapshot.document, name));
@@ -93,5 +96,8 @@ fn warning(preview: &Preview) -> Option<Warning> {
         let message = format!("The result is broken: {summary}.{}", whole_file.unwrap_or_default());
         return Some(Warning { message, consent: "Apply anyway" });
     }
-    Some(Warning { message: format!("{summary}.{}", whole_file?), consent: "Replace the whole file" })
+    Some(Warning {
+        message: format!("{summary}.{}", whole_file?),
+        consent: "Replace the whole file",
+    })
 }

@@ -8,8 +8,10 @@ use crate::lsp::{Server, Snapshot};
 pub(in crate::lsp) fn run_lines(_: &Server, snapshot: &Snapshot) -> Vec<CodeLens> {
     let lens = |line: preview::RunLine| {
         // A lens outlives the version that it was made for.
-        let params = PassParams { version: None, ..super::params(snapshot, &line.pipeline, None, true) };
-        let command = command::with(format!("Preview {}", line.pipeline), command::PREVIEW_PASS, &params);
+        let params =
+            PassParams { version: None, ..super::params(snapshot, &line.pipeline, None, true) };
+        let command =
+            command::with(format!("Preview {}", line.pipeline), command::PREVIEW_PASS, &params);
         CodeLens { range: snapshot.range(line.span), command: Some(command), data: None }
     };
     preview::run_lines(&snapshot.document).into_iter().map(lens).collect()

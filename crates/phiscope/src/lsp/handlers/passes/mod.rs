@@ -14,7 +14,12 @@ use crate::lsp::Snapshot;
 use crate::lsp::protocol::{Engine, PassParams};
 
 /// For running `pass` on this version of the document.
-pub(super) fn params(snapshot: &Snapshot, pass: &str, function: Option<Name>, uses_opt: bool) -> PassParams {
+pub(super) fn params(
+    snapshot: &Snapshot,
+    pass: &str,
+    function: Option<Name>,
+    uses_opt: bool,
+) -> PassParams {
     PassParams {
         uri: snapshot.uri.clone(),
         pass: pass.into(),

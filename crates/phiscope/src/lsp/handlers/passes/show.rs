@@ -22,7 +22,10 @@ struct Report<T> {
     document: Option<String>,
 }
 
-pub(in crate::lsp) async fn preview(server: &Server, params: PassParams) -> Result<protocol::Preview> {
+pub(in crate::lsp) async fn preview(
+    server: &Server,
+    params: PassParams,
+) -> Result<protocol::Preview> {
     let job = Job::new(server, params).await?;
     let preview = job.preview().await?;
     present(job, preview).await

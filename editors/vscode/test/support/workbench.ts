@@ -1,13 +1,19 @@
 // Real VS Code: code-server with the packaged extension installed, seen through Chromium.
+// As on many machines, plain `opt` is LLVM 14 and `opt-22` is on PATH too. PHISCOPE_SERVER is the
+// binary to package; PHISCOPE_VSIX is a package to test instead.
 
 import { type ChildProcess, execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { after, before } from "node:test";
 
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, chromium } from "playwright-core";
+
+import { llvmTool, onPath } from "./tools";
+import { Window } from "./window";
 
 const chromiumFlags = [
   "--disable-background-networking",
@@ -18,54 +24,48 @@ const chromiumFlags = [
   "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ];
 
-/** Keeps what is not under test out of the way. */
-const quietSettings = {
-  "breadcrumbs.enabled": false,
+/** Undoes what the browser edition does otherwise than the desktop. No setting of ours is made. */
+const desktopSettings = {
   "chat.disableAIFeatures": true,
   "editor.fontFamily": "DejaVu Sans Mono, monospace",
-  "editor.minimap.enabled": false,
-  "editor.stickyScroll.enabled": false,
   "files.autoSave": "off",
   "files.hotExit": "off",
-  "git.enabled": false,
+  "security.workspace.trust.enabled": false,
+  "workbench.colorTheme": "Dark Modern",
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
 
-function onPath(program: string): string {
-  const found = process.env.PATH?.split(delimiter)
-    .map((folder) => join(folder, program))
-    .find(existsSync);
-  if (found === undefined) throw new Error(`${program} is missing; tests/run installs it`);
-  return found;
+/** One VS Code for all the tests of a file. */
+export function useWorkbench(): Workbench {
+  const workbench = new Workbench();
+  before(() => workbench.start());
+  after(() => workbench.stop());
+  return workbench;
 }
 
-export class Workbench {
+class Workbench {
   private readonly home = mkdtempSync(join(tmpdir(), "phiscope-vscode-"));
   private server?: ChildProcess;
   private browser?: Browser;
   private host = "";
 
-  /** Packages the extension around `languageServer`, installs it and starts everything. */
-  async start(languageServer: string): Promise<void> {
-    const vsix = join(this.home, "phiscope.vsix");
-    const packager = join(__dirname, "../scripts/package.ts");
-    execFileSync(process.execPath, [
-      "--import",
-      "tsx",
-      packager,
-      "--server",
-      languageServer,
-      "--out",
-      vsix,
-    ]);
+  /** Installs the extension and starts everything. */
+  async start(): Promise<void> {
+    const vsix = process.env.PHISCOPE_VSIX ?? this.package();
+    const llvms = join(this.home, "bin");
+    mkdirSync(llvms);
+    symlinkSync(llvmTool("opt", 14), join(llvms, "opt"));
+    symlinkSync(llvmTool("opt", 22), join(llvms, "opt-22"));
 
     const program = onPath("code-server");
     const env = {
       ...process.env,
       // It needs the Node that it came with.
-      PATH: [dirname(program), process.env.PATH].join(delimiter),
+      PATH: [dirname(program), llvms, process.env.PATH].join(delimiter),
       EXTENSIONS_GALLERY: "{}",
+      // Its language servers are killed, and cannot remove their own folders.
+      TMPDIR: this.home,
       XDG_CONFIG_HOME: join(this.home, "config"),
       XDG_DATA_HOME: join(this.home, "data"),
     };
@@ -96,8 +96,8 @@ export class Workbench {
     });
   }
 
-  /** A new window on a new folder that holds `files`, with the first of them open. */
-  async open(files: Record<string, string>, settings: object): Promise<Page> {
+  /** A new window on a new folder that holds `files`, with the first of them clicked once. */
+  async open(files: Record<string, string>, settings: object = {}): Promise<Window> {
     if (!this.browser) throw new Error("not started");
     const folder = join(mkdtempSync(join(this.home, "window-")), "project");
     for (const [name, text] of Object.entries(files)) write(join(folder, name), text);
@@ -105,16 +105,16 @@ export class Workbench {
     for (const owner of ["User", "Machine"])
       write(
         join(this.home, "user", owner, "settings.json"),
-        JSON.stringify({ ...quietSettings, ...settings }),
+        JSON.stringify({ ...desktopSettings, ...settings }),
       );
 
-    const page = await this.browser.newPage({ viewport: { width: 1360, height: 820 } });
-    page.setDefaultTimeout(40_000);
-    const payload = JSON.stringify([
-      ["openFile", `vscode-remote://${this.host}${folder}/${Object.keys(files)[0] ?? ""}`],
-    ]);
-    await page.goto(`http://${this.host}/?${new URLSearchParams({ folder, payload }).toString()}`);
-    return page;
+    const page = await this.browser.newPage({ viewport: { width: 1280, height: 800 } });
+    page.setDefaultTimeout(Number(process.env.PHISCOPE_TIMEOUT ?? 90) * 1000);
+    await page.goto(`http://${this.host}/?${new URLSearchParams({ folder }).toString()}`);
+    const window = new Window(page, folder);
+    await window.open(Object.keys(files)[0] ?? "");
+    await window.statusItem(/LLVM \d|No LLVM/).waitFor();
+    return window;
   }
 
   async stop(): Promise<void> {
@@ -125,6 +125,15 @@ export class Workbench {
       await once(this.server, "exit");
     }
     rmSync(this.home, { recursive: true, maxRetries: 5 });
+  }
+
+  private package(): string {
+    const server = process.env.PHISCOPE_SERVER;
+    if (server === undefined) throw new Error("PHISCOPE_SERVER is not set");
+    const vsix = join(this.home, "phiscope.vsix");
+    const packager = join(__dirname, "../../scripts/package.ts");
+    execFileSync(process.execPath, ["--import", "tsx", packager, "--server", server, "--out", vsix]);
+    return vsix;
   }
 }
 
