@@ -22,7 +22,7 @@ fn renamed(text: &str, at: &str, name: &str) -> String {
 #[test]
 fn a_broken_file_is_renamed_in_full() {
     assert_eq!(renamed(BROKEN, "%\"é", "n"), BROKEN.replace("%\"é\"", "%n"));
-    assert_eq!(renamed(BROKEN, "%\"sch", "%a b"), BROKEN.replace("schleife ü", "a b"));
+    assert_eq!(renamed(BROKEN, "%\"sch", "%\"a b\""), BROKEN.replace("schleife ü", "a b"));
     assert_eq!(renamed(BROKEN, "@\"🦀", "@crab"), BROKEN.replace("@\"🦀\"", "@crab"));
     assert_eq!(renamed(BROKEN, "%\"grö", "size"), BROKEN.replace("%\"größe\"", "%size"));
     assert_eq!(renamed(BROKEN, "#0", "7"), BROKEN.replace("#0", "#7"));
@@ -35,6 +35,18 @@ fn a_name_that_cannot_be_used_is_refused() {
     assert_eq!(renamed(BROKEN, "!1", "0"), "`!0` is already defined.");
     assert!(renamed(BROKEN, "%wide", "3").starts_with("Numbers follow"));
     assert!(renamed(BROKEN, "#0", "cold").contains("another number"));
+}
+
+#[test]
+fn a_name_is_quoted_only_when_the_user_quotes_it() {
+    let text = "define void @f(i8 %x) {\ntop:\n  br label %top\n}";
+    assert_eq!(renamed(text, "%top", "body:"), text.replace("top", "body"));
+    assert_eq!(renamed(text, "%x", " sum "), text.replace("%x", "%sum"));
+    assert_eq!(
+        renamed(text, "%x", "sum:"),
+        "This name needs quotes. If you mean it, write \"sum:\"."
+    );
+    assert!(renamed(text, "@f", "a b").starts_with("This name needs quotes"));
 }
 
 #[test]

@@ -59,6 +59,54 @@ fn labels_predicates_and_opcodes() {
 }
 
 #[test]
+fn keywords_are_offered_where_the_grammar_takes_them() {
+    offers("%x = add n|", &["nuw", "nsw"]);
+    offers("%x = add nuw n|", &["nsw"]);
+    offers("%x = udiv n|", &[]);
+    offers("%x = getelementptr inb|", &["inbounds"]);
+    offers("%x = load i32, ptr %p, al|", &["align"]);
+    offers("%x = load vol|", &["volatile"]);
+    offers("%x = add i32 1, 2, al|", &[]);
+    offers("%x = zext i32 %early |", &["to"]);
+    offers("%x = zext i32 %early to i6|", &["i64"]);
+    offers("br i1 %c, |", &["label"]);
+    offers("invoke void @sink(i32 1, ptr %p) to label %left unw|", &["unwind"]);
+    offers("call void @sink(i32 1, ptr nonn|", &["nonnull"]);
+    offers("fence seq|", &["seq_cst"]);
+}
+
+/// `text` has a `|` at the cursor.
+fn offered_in(text: &str) -> Vec<String> {
+    let (mut client, buffer) = open(&text.replace('|', ""));
+    let list = client.request("textDocument/completion", buffer.params_at(text));
+    strings(&list["items"], "label").into_iter().map(String::from).collect()
+}
+
+#[test]
+fn a_parameter_list_is_offered_types() {
+    for rest in ["", ")", ") {\n  ret void\n}", "\n\ndeclare void @g()"] {
+        assert_eq!(offered_in(&format!("define void @f(i32 %n, ptr|{rest}")), ["ptr"]);
+        assert_eq!(offered_in(&format!("define void @f(i32 %n,\n  ptr nound|{rest}")), ["noundef"]);
+    }
+    assert_eq!(offered_in("%pair = type {}\ndefine void @f(ptr %p|"), [""; 0]);
+    assert_eq!(offered_in("declare void @first()\ndefine void @f|"), [""; 0]);
+}
+
+#[test]
+fn what_is_typed_in_full_comes_first_and_every_label_exists() {
+    let start = "define void @f(i1 %c) {\nentry:\n  br label %loop.preheader\nloop.preheader:\n";
+    let labels = |rest: &str| offered_in(&format!("{start}{rest}\n}}"));
+    assert_eq!(labels("  br label %loop|\nloop:\n  ret void"), ["%loop", "%loop.preheader"]);
+    for rest in
+        ["  br label %|\n  %x = add i8 1, 1\n  ret void", "  br i1 %c, label %|, label %exit\nexi"]
+    {
+        assert_eq!(labels(rest), ["%loop.preheader"]);
+    }
+    let unlabelled = "define void @f(i1 %c) {\n  br label %1\n  br label %|\n}";
+    assert_eq!(offered_in(unlabelled), ["%1"]);
+}
+
+#[test]
 fn an_intrinsic_comes_with_its_declaration() {
     let items = completion("%x = call i32 @llvm.ctpo|");
     assert_eq!(strings(&items, "label"), ["@llvm.ctpop.i32"]);

@@ -27,7 +27,8 @@ fn is_block(scope: &Scope<'_>, target: Target) -> bool {
     scope.function().is_some_and(|function| function.as_block(value).is_some())
 }
 
-/// `new` may come with or without its sigil and quotes. The error says why it cannot be used.
+/// `new` may come with or without its sigil, and a label with its colon. The error says why it
+/// cannot be used.
 pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdit>, String> {
     let (scope, target) = resolve(document, offset).ok_or("There is no name here.")?;
     let mut edits = match target {
@@ -35,7 +36,10 @@ pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdi
             let sigil = symbol.to_string().remove(0);
             rename_symbol(document, symbol, read_name(new, sigil)?)?
         }
-        Target::Local(value) => rename_local(&scope, value, read_name(new, '%')?)?,
+        Target::Local(value) => {
+            let label = new.trim_end().strip_suffix(':').filter(|_| is_block(&scope, target));
+            rename_local(&scope, value, read_name(label.unwrap_or(new), '%')?)?
+        }
         Target::Address { .. } => unreachable!("`resolve` follows addresses"),
     };
     edits.sort_by_key(|edit| edit.span);
@@ -43,16 +47,24 @@ pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdi
 }
 
 fn read_name(written: &str, sigil: char) -> Result<Name, String> {
+    let written = written.trim();
     let bare = written.strip_prefix(sigil).unwrap_or(written);
     let inner = bare.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
     if inner.unwrap_or(bare).is_empty() {
         return Err("The new name is empty.".into());
     }
-    Ok(match (inner, bare.parse()) {
-        (Some(inner), _) if !inner.contains('"') => Name::from_spelling(bare),
-        (None, Ok(number)) if !bare.starts_with('+') => Name::numbered(number),
-        _ => Name::new(&ir::escape(bare.as_bytes())),
-    })
+    match (inner, bare.parse()) {
+        (Some(inner), _) if !inner.contains('"') => Ok(Name::from_spelling(bare)),
+        (None, Ok(number)) if !bare.starts_with('+') => Ok(Name::numbered(number)),
+        _ => {
+            let name = Name::new(&ir::escape(bare.as_bytes()));
+            let spelling = name.to_string();
+            match spelling == bare {
+                true => Ok(name),
+                false => Err(format!("This name needs quotes. If you mean it, write {spelling}.")),
+            }
+        }
+    }
 }
 
 const NO_NUMBER: &str = "Numbers follow from the order of the definitions. Choose a name.";

@@ -10,7 +10,8 @@ import { messageOf, plain } from "./text";
 const chooseLlvm = "Choose LLVM…";
 
 export function showError(error: unknown): void {
-  const data = error instanceof lsp.ResponseError ? (error.data as FailureData | undefined) : undefined;
+  const data =
+    error instanceof lsp.ResponseError ? (error.data as FailureData | undefined) : undefined;
   const actions = data?.fromLlvm ? [{ title: chooseLlvm }] : [];
   void showMessage({ type: lsp.MessageType.Error, message: messageOf(error), actions });
 }

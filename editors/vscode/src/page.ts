@@ -4,7 +4,12 @@ import * as vscode from "vscode";
  * The HTML of a view whose script and style sheet are called `name`. It holds nothing from the
  * user's file: that arrives by message, and can load and run nothing.
  */
-export function page(webview: vscode.Webview, assets: vscode.Uri, name: string, body: string): string {
+export function page(
+  webview: vscode.Webview,
+  assets: vscode.Uri,
+  name: string,
+  body: string,
+): string {
   const asset = (extension: string) =>
     webview.asWebviewUri(vscode.Uri.joinPath(assets, `${name}.${extension}`)).toString();
   const nonce = crypto.randomUUID();

@@ -64,7 +64,12 @@ function itemsFor(passes: protocol.Pass[], recent: Choice[]): Item[] {
 }
 
 function pipeline(pass: string): Item {
-  return { label: plain(pass), description: "pipeline for opt", choice: { pass, engine: "opt" }, isTyped: true };
+  return {
+    label: plain(pass),
+    description: "pipeline for opt",
+    choice: { pass, engine: "opt" },
+    isTyped: true,
+  };
 }
 
 /** What Enter takes for `typed`, unless that is only the start of a search for a listed pass. */

@@ -105,7 +105,9 @@ export class Previews implements vscode.Disposable {
 
   private diff(key: string, title: string, params: protocol.PassParams, texts: Texts): Diff {
     const convert = this.client.protocol2CodeConverter;
-    const diagnostics = texts.findings.map((finding) => withRenderedPage(convert.asDiagnostic(finding)));
+    const diagnostics = texts.findings.map((finding) =>
+      withRenderedPage(convert.asDiagnostic(finding)),
+    );
     const { before, after } = texts;
     return {
       key,

@@ -51,7 +51,11 @@ export async function chooseLlvm(client: Client): Promise<void> {
       path,
     })),
     { label: "", kind: vscode.QuickPickItemKind.Separator },
-    { label: "For each file, one on PATH that reads it", iconPath: new vscode.ThemeIcon("search"), path: "" },
+    {
+      label: "For each file, one on PATH that reads it",
+      iconPath: new vscode.ThemeIcon("search"),
+      path: "",
+    },
     { label: "Another opt…", iconPath: new vscode.ThemeIcon("folder-opened") },
   ];
   const placeHolder = problem ?? "The opt that runs passes";

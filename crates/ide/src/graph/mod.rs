@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 use analysis::{Cfg, is_flow_block};
 use db::Document;
-use ir::{Block, EntityRef, Function, Inst, Opcode, Role, Span};
+use ir::{Block, EntityRef, FileSpan, Function, Inst, Opcode, Role};
 use rustc_hash::FxHashMap;
 
 use self::folding::{Folding, MAX_STUBS};
@@ -38,13 +38,13 @@ pub struct Graph {
 pub struct GraphNode {
     pub id: String,
     /// Of its block.
-    pub span: Span,
+    pub span: FileSpan,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct GraphOptions<'a> {
     /// The blocks that hold these spans are marked, with the shortest ways from each to the next.
-    pub path: &'a [Span],
+    pub path: &'a [FileSpan],
     /// Asks for a graph that is quick to lay out, with what is far from this offset folded.
     pub around: Option<u32>,
 }
@@ -75,7 +75,7 @@ pub fn graph(document: &Document, offset: u32, options: GraphOptions<'_>) -> Opt
     drawing.draw();
     Some(Graph {
         function: function.header.name.to_string(),
-        span: scope.span.shifted(scope.start),
+        span: scope.span.in_file(scope.start),
         dot: drawing.dot,
         folded: function.layout.len() - drawing.blocks.len(),
         blocks: drawing.blocks,
@@ -152,8 +152,8 @@ impl<'a> Drawing<'a> {
         id
     }
 
-    fn span(&self, block: Block) -> Span {
-        self.function[block].span.shifted(self.scope.start)
+    fn span(&self, block: Block) -> FileSpan {
+        self.function[block].span.in_file(self.scope.start)
     }
 
     fn folded_predecessors(&mut self, to: Block) {

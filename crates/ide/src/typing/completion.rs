@@ -10,7 +10,7 @@ use ir::{
 };
 use parser::{Token, TokenKind};
 
-use super::{Typed, open_levels, values};
+use super::{Typed, keywords, open_levels, values};
 use crate::heading::heading;
 use crate::names::Scope;
 use crate::reference::{self, Intrinsic};
@@ -18,7 +18,7 @@ use crate::text::holds_in_order;
 
 const MAX_ITEMS: usize = 200;
 const TYPES: &[&str] =
-    &["i1", "i8", "i16", "i32", "i64", "ptr", "float", "double", "half", "void", "label", "token"];
+    &["i1", "i8", "i16", "i32", "i64", "ptr", "float", "double", "half", "void", "token"];
 const ITEMS: &[&str] =
     &["define", "declare", "attributes", "source_filename", "target datalayout", "target triple"];
 
@@ -53,20 +53,23 @@ pub fn completions(document: &Document, offset: u32) -> Option<Completions> {
     let word = word_before(&scope, cursor)?;
     let typed = Typed::up_to(&scope, word.start)?;
     let mut list = List { typed: &typed, word: &scope.text[word.range()], items: Vec::new() };
-    match scope.function().filter(|function| function.body_span.start < cursor) {
+    match scope.function().filter(|_| typed.is_in_body) {
         _ if list.word.starts_with('#') => list.attribute_groups(),
-        Some(function) if !is_after_body(&scope, function, cursor) => {
-            list.in_body(function, cursor)
-        }
-        _ if list.word.starts_with('@') => list.globals(false),
-        _ if typed.tokens.is_empty() => list.keywords(ITEMS.iter().copied()),
-        _ => list.types(),
+        Some(function) => list.in_body(function, cursor),
+        None if typed.tokens.is_empty() => list.keywords(ITEMS.iter().copied()),
+        // After `define`, it is the name of a new function.
+        None if list.word.starts_with('@') && is_function_name(&typed) => {}
+        None if list.word.starts_with('@') => list.globals(false),
+        None => list.types_and_keywords(),
     }
+    // What has been typed in full is never swapped for something longer.
+    list.items.sort_by_key(|item| (item.text != list.word, !item.text.starts_with(list.word)));
     Some(Completions { span: word.in_file(scope.start), items: list.items })
 }
 
-fn is_after_body(scope: &Scope<'_>, function: &Function, cursor: u32) -> bool {
-    function.body_span.end <= cursor && scope.text[function.body_span.range()].ends_with('}')
+fn is_function_name(typed: &Typed<'_>) -> bool {
+    typed.tokens.first().is_some_and(|&first| matches!(typed.text(first), "define" | "declare"))
+        && typed.tokens.iter().all(|token| token.kind != TokenKind::Global)
 }
 
 /// `None` inside a string.
@@ -104,9 +107,11 @@ impl List<'_> {
                     let detail = || reference::predicate(predicate, opcode).replace('`', "");
                     self.add(predicate.keyword().into(), CompletionKind::Keyword, detail);
                 }
+                self.accepted_keywords();
             }
             Opcode::AtomicRmw if !has(|it| RmwOperation::from_keyword(it).is_some()) => {
                 self.keywords(RmwOperation::ALL.iter().map(|it| it.keyword()));
+                self.accepted_keywords();
             }
             _ => {
                 let is_callee = opcode.is_call() && open_levels(tokens).len() == 1;
@@ -118,7 +123,7 @@ impl List<'_> {
                         self.intrinsics(if last == Some("void") { Some(Type::VOID) } else { ty });
                         self.values(function, block.map(|it| (it, typed.start)), Type::is_pointer);
                     }
-                    None => self.types(),
+                    None => return self.types_and_keywords(),
                     Some(ty) if opcode == Opcode::Phi => {
                         block.into_iter().for_each(|it| self.phi(function, it, ty, tokens, cursor));
                     }
@@ -129,19 +134,28 @@ impl List<'_> {
                         self.constants(ty);
                     }
                 }
+                // A value is so much likelier here that an attribute has to be begun.
+                if !self.word.is_empty() {
+                    self.accepted_keywords();
+                }
             }
         }
     }
 
     fn labels(&mut self, function: &Function, cursor: u32) {
-        let text = &self.typed.scope.text;
-        // A branch that is typed into the middle of a block makes the rest a block of no name.
-        let is_cut_off = |block: Block| {
-            let gap = text.get(cursor as usize..function[block].span.start as usize);
-            function.definition(function[block].value).is_empty()
-                && gap.is_some_and(|gap| gap.trim().is_empty())
+        let scope = self.typed.scope;
+        let cfg = Cfg::compute(function);
+        // Text after a terminator is a block with no label, and so is the rest of a branch that is
+        // being typed. Such a block is meant only if a branch on another line leads to it.
+        let line = scope.line_at(cursor);
+        let is_meant = |block: Block| {
+            let is_elsewhere = |&from: &Block| {
+                function.terminator(from).is_some_and(|it| !line.touches(function[it].span.start))
+            };
+            !function.definition(function[block].value).is_empty()
+                || cfg.predecessors(block).iter().any(is_elsewhere)
         };
-        for block in function.blocks().skip(1).filter(|&block| !is_cut_off(block)) {
+        for block in function.blocks().skip(1).filter(|&block| is_meant(block)) {
             self.block(function.block_name(block));
         }
     }
@@ -220,6 +234,7 @@ impl List<'_> {
                 item.description = Some(entry.description);
             }
         }
+        self.keywords(["tail", "musttail"].into_iter());
     }
 
     fn globals(&mut self, only_callable: bool) {
@@ -258,13 +273,31 @@ impl List<'_> {
         }
     }
 
+    fn types_and_keywords(&mut self) {
+        if self.typed.accepts("i32") {
+            self.types();
+        }
+        self.accepted_keywords();
+    }
+
+    fn accepted_keywords(&mut self) {
+        let (typed, word) = (self.typed, self.word);
+        let is_last =
+            |keyword| typed.tokens.last().is_some_and(|&last| typed.text(last) == keyword);
+        let begun = keywords::candidates().filter(|&it| it.starts_with(word) && !is_last(it));
+        self.keywords(begun.filter(|keyword| typed.accepts(keyword)));
+    }
+
     fn types(&mut self) {
         let module = self.typed.scope.document.module();
         let mut names: Vec<_> = module.type_names().filter(|&name| self.may_be(name)).collect();
         names.sort_by_key(|name| (name.as_str(), name.number()));
-        let basic =
-            TYPES.iter().filter(|&&it| it != "ptr" || !module.dialect().has_typed_pointers());
-        for name in basic.map(|it| it.to_string()).chain(names.iter().map(|it| format!("%{it}"))) {
+        let begun = TYPES.iter().filter(|it| it.starts_with(self.word));
+        let basic: Vec<_> =
+            begun.filter(|&&it| it != "ptr" || !module.dialect().has_typed_pointers()).collect();
+        for name in
+            basic.iter().map(|it| it.to_string()).chain(names.iter().map(|it| format!("%{it}")))
+        {
             self.add(name, CompletionKind::Type, String::new);
         }
     }

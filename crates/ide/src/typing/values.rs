@@ -1,7 +1,7 @@
 //! Which type an operand must have, and which locals may stand there.
 
 use analysis::{Cfg, Dominators};
-use ir::{Block, Function, Opcode, Span, Type, Value};
+use ir::{Block, Function, Opcode, Span, Symbol, Type, TypeKind, Value};
 use parser::{Content, Token};
 
 use super::{Typed, open_levels};
@@ -45,7 +45,11 @@ fn parse_type(typed: &Typed<'_>, tokens: &[Token]) -> Option<Type> {
     let parsed = parser::parse(&text, typed.scope.document.module());
     let Content::Function(function) = &parsed.content else { return None };
     let [ty] = *function.header.signature()?.parameters else { return None };
-    parsed.errors.is_empty().then_some(ty)
+    // Any other `%name` is a value.
+    let module = typed.scope.document.module();
+    let is_unknown =
+        matches!(ty.kind(), TypeKind::Named(name) if !module.defines(Symbol::Type(name)));
+    (parsed.errors.is_empty() && !is_unknown).then_some(ty)
 }
 
 /// The locals that are defined on every path to one of `places`, the nearest first. A place is a

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use diagnostics::Edit;
+use edit::FileEdit;
 
 use super::Snapshot;
 use super::protocol::PassParams;
@@ -22,7 +22,7 @@ pub(super) struct PassResult {
     pub(super) settings: Arc<Settings>,
     /// The text that `edits` are for.
     pub(super) input: Snapshot,
-    pub(super) edits: Vec<Edit>,
+    pub(super) edits: Vec<FileEdit>,
     pub(super) warning: Option<Warning>,
 }
 

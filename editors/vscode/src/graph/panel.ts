@@ -143,7 +143,13 @@ export class GraphPanel implements vscode.Disposable {
     const svg = await this.layout.render(graph.dot);
     if (svg === undefined) return;
     const subject = `${document.uri.toString()} ${graph.function}`;
-    this.post({ kind: "graph", subject, svg, folded: graph.folded, cursor: this.cursorBlock()?.id });
+    this.post({
+      kind: "graph",
+      subject,
+      svg,
+      folded: graph.folded,
+      cursor: this.cursorBlock()?.id,
+    });
   }
 
   /** Puts `text` in place of the graph. */

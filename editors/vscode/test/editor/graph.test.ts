@@ -15,7 +15,8 @@ const workbench = useWorkbench();
 
 void describe("the graph", () => {
   let code: Window;
-  const cursorBlock = (label: string) => code.view().locator("svg .node.cursor", { hasText: label });
+  const cursorBlock = (label: string) =>
+    code.view().locator("svg .node.cursor", { hasText: label });
   const isReadable = async (label: string) => {
     const { size, isInView } = await cursorBlock(label)
       .locator("text")

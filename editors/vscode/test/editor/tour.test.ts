@@ -21,123 +21,119 @@ void describe("the tour", () => {
   });
   after(() => page.close());
 
-    void it("shows the three diagnostics and the LLVM in use", async () => {
-      await page.locator(".squiggly-error").first().waitFor();
-      await code.statusItem("LLVM 22.").waitFor();
-      await page.keyboard.press("Control+B");
-      await page.keyboard.press("Control+Shift+M");
-      for (const code of ["phi-stale-entry", "undef-flow-phi", "spill-order"])
-        await code.panelRow(code).waitFor();
-      await code.picture("diagnostics");
-    });
-
-    void it("links a diagnostic to its page, rendered", async () => {
-      await code.panelRow("phi-stale-entry").getByText("phi-stale-entry").click();
-      await code.view().locator("pre", { hasText: "phi i" }).waitFor();
-      await code.closeTab();
-      await code.command("View: Toggle Panel Visibility");
-    });
-
-    void it("fixes the PHI", async () => {
-      await code.goTo("%raise ]");
-      await code.codeAction("%raised");
-      await page.locator(".squiggly-error").waitFor({ state: "detached" });
-    });
-
-    void it("shows a coroutine's frame on hover", async () => {
-      await code.goTo("@counter");
-      await code.command("Show or Focus Hover");
-      await page.locator(".monaco-hover:visible table", { hasText: "%total" }).waitFor();
-      await code.picture("frame");
-      await page.keyboard.press("Escape");
-    });
-
-    void it("applies structurize-cfg, and one undo restores the text", async () => {
-      await code.command("File: Save");
-      await code.goTo("br i1 %hit");
-      await code.codeAction("Apply structurize-cfg");
-      await code.editorLine(/br.i1.%more,.label.%head,.label.%missing/).waitFor({
-        state: "detached",
-      });
-      await page.locator(".tab.dirty").waitFor();
-      await page.keyboard.press("Control+Z");
-      // A tab is clean again only when its text is the saved one.
-      await page.locator(".tab.dirty").waitFor({ state: "detached" });
-    });
-
-    void it("draws the CFG, which follows the cursor and moves it", async () => {
-      await code.goTo("br i1 %hit");
-      await code.command("LLVM: Show CFG");
-      const graph = code.view();
-      await graph.locator(".node.cursor", { hasText: "head" }).waitFor();
-      assert.equal(await graph.locator("svg .edge.back").count(), 1);
-      await graph.locator(".node", { hasText: "%following = add" }).click();
-      await code.statusItem(`Ln ${tour.split("\n").indexOf("advance:") + 1}, Col 1`).waitFor();
-
-      await code.goTo("%state = call");
-      await graph.locator("svg .node.suspend.cursor").waitFor();
-      await code.picture("graph-coroutine");
-      await code.goTo("poison, %entry");
-      await graph.locator("svg .node.flow.path").waitFor();
-      await code.command("Show or Focus Hover");
-      await code.picture("graph");
-      await code.command("View: Close Editors in Other Groups");
-    });
-
-    void it("previews a built-in pass as a diff with its verdict, and applies it from there", async () => {
-      await code.goTo("br i1 %hit");
-      await code.codeAction("Preview structurize-cfg");
-      await page
-        .locator(".tab.active", { hasText: "structurize-cfg on @search (built in)" })
-        .waitFor();
-      await page.locator(".monaco-diff-editor .line-delete").first().waitFor();
-      await code.panelRow(/no difference on \d+ inputs/i).waitFor();
-      await code.picture("preview");
-      await page
-        .locator(".monaco-diff-editor .codelens-decoration a", { hasText: "Apply" })
-        .click();
-      await page.locator(".monaco-diff-editor").waitFor({ state: "detached" });
-      await page.locator(".tab.dirty").waitFor();
-      await code.command("File: Revert File");
-    });
-
-    void it("shows what a pass of opt broke, on the result", async () => {
-      await code.goTo("br i1 %empty");
-      await code.runPass("structurizecfg");
-      await page
-        .locator(".tab.active", { hasText: "structurizecfg on @drain (LLVM 22." })
-        .waitFor();
-      await page.locator(".codelens-decoration a", { hasText: /Apply.anyway/ }).waitFor();
-      await code.panelRow("behaves differently").click();
-      await page.locator(".monaco-diff-editor .squiggly-error").first().waitFor();
-      await code.picture("verdict");
-      await code.closeTab();
-    });
-
-    void it("lists a free pipeline's steps, and names the one that broke the function", async () => {
-      await code.goTo("br i1 %empty");
-      await code.runPass("instcombine,structurizecfg,simplifycfg", "LLVM: Step Through Pipeline");
-      await code.panelRow(/structurizecfg.*the first with a finding/i).waitFor();
-      await page.locator(".tab.active", { hasText: /Step \d: structurizecfg/i }).waitFor();
-      await code.picture("steps");
-      await code.closeTab();
-    });
-
-    void it("offers recent passes first", async () => {
-      await code.command("LLVM: Run Pass");
-      const first = page.locator(".quick-input-list .monaco-list-row[data-index='0']");
-      await first.getByText("instcombine,structurizecfg,simplifycfg").waitFor();
-      await code.picture("passes");
-      await page.keyboard.press("Escape");
-    });
-
-    void it("has diagnostics again after a restart", async () => {
-      await code.command("LLVM: Restart Language Server");
-      await code.goTo("%same = add");
-      await page.keyboard.type("? ");
-      await page.locator(".squiggly-error").first().waitFor();
-    });
+  void it("shows the three diagnostics and the LLVM in use", async () => {
+    await page.locator(".squiggly-error").first().waitFor();
+    await code.statusItem("LLVM 22.").waitFor();
+    await page.keyboard.press("Control+B");
+    await page.keyboard.press("Control+Shift+M");
+    for (const rule of ["phi-stale-entry", "undef-flow-phi", "spill-order"])
+      await code.panelRow(rule).waitFor();
+    await code.picture("diagnostics");
   });
+
+  void it("links a diagnostic to its page, rendered", async () => {
+    await code.panelRow("phi-stale-entry").getByText("phi-stale-entry").click();
+    await code.view().locator("pre", { hasText: "phi i" }).waitFor();
+    await code.closeTab();
+    await code.command("View: Toggle Panel Visibility");
+  });
+
+  void it("fixes the PHI", async () => {
+    await code.goTo("%raise ]");
+    await code.codeAction("%raised");
+    await page.locator(".squiggly-error").waitFor({ state: "detached" });
+  });
+
+  void it("shows a coroutine's frame on hover", async () => {
+    await code.goTo("@counter");
+    await code.command("Show or Focus Hover");
+    await page.locator(".monaco-hover:visible table", { hasText: "%total" }).waitFor();
+    await code.picture("frame");
+    await page.keyboard.press("Escape");
+  });
+
+  void it("applies structurize-cfg, and one undo restores the text", async () => {
+    await code.command("File: Save");
+    await code.goTo("br i1 %hit");
+    await code.codeAction("Apply structurize-cfg");
+    await code.editorLine(/br.i1.%more,.label.%head,.label.%missing/).waitFor({
+      state: "detached",
+    });
+    await page.locator(".tab.dirty").waitFor();
+    await page.keyboard.press("Control+Z");
+    // A tab is clean again only when its text is the saved one.
+    await page.locator(".tab.dirty").waitFor({ state: "detached" });
+  });
+
+  void it("draws the CFG, which follows the cursor and moves it", async () => {
+    await code.goTo("br i1 %hit");
+    await code.command("LLVM: Show CFG");
+    const graph = code.view();
+    await graph.locator(".node.cursor", { hasText: "head" }).waitFor();
+    assert.equal(await graph.locator("svg .edge.back").count(), 1);
+    await graph.locator(".node", { hasText: "%following = add" }).click();
+    await code.statusItem(`Ln ${tour.split("\n").indexOf("advance:") + 1}, Col 1`).waitFor();
+
+    await code.goTo("%state = call");
+    await graph.locator("svg .node.suspend.cursor").waitFor();
+    await code.picture("graph-coroutine");
+    await code.goTo("poison, %entry");
+    await graph.locator("svg .node.flow.path").waitFor();
+    await code.command("Show or Focus Hover");
+    await code.picture("graph");
+    await code.command("View: Close Editors in Other Groups");
+  });
+
+  void it("previews a built-in pass as a diff with its verdict, and applies it from there", async () => {
+    await code.goTo("br i1 %hit");
+    await code.codeAction("Preview structurize-cfg");
+    await page
+      .locator(".tab.active", { hasText: "structurize-cfg on @search (built in)" })
+      .waitFor();
+    await page.locator(".monaco-diff-editor .line-delete").first().waitFor();
+    await code.panelRow(/no difference on \d+ inputs/i).waitFor();
+    await code.picture("preview");
+    await page.locator(".monaco-diff-editor .codelens-decoration a", { hasText: "Apply" }).click();
+    await page.locator(".monaco-diff-editor").waitFor({ state: "detached" });
+    await page.locator(".tab.dirty").waitFor();
+    await code.command("File: Revert File");
+  });
+
+  void it("shows what a pass of opt broke, on the result", async () => {
+    await code.goTo("br i1 %empty");
+    await code.runPass("structurizecfg");
+    await page.locator(".tab.active", { hasText: "structurizecfg on @drain (LLVM 22." }).waitFor();
+    await page.locator(".codelens-decoration a", { hasText: /Apply.anyway/ }).waitFor();
+    await code.panelRow("behaves differently").click();
+    await page.locator(".monaco-diff-editor .squiggly-error").first().waitFor();
+    await code.picture("verdict");
+    await code.closeTab();
+  });
+
+  void it("lists a free pipeline's steps, and names the one that broke the function", async () => {
+    await code.goTo("br i1 %empty");
+    await code.runPass("instcombine,structurizecfg,simplifycfg", "LLVM: Step Through Pipeline");
+    await code.panelRow(/structurizecfg.*the first with a finding/i).waitFor();
+    await page.locator(".tab.active", { hasText: /Step \d: structurizecfg/i }).waitFor();
+    await code.picture("steps");
+    await code.closeTab();
+  });
+
+  void it("offers recent passes first", async () => {
+    await code.command("LLVM: Run Pass");
+    const first = page.locator(".quick-input-list .monaco-list-row[data-index='0']");
+    await first.getByText("instcombine,structurizecfg,simplifycfg").waitFor();
+    await code.picture("passes");
+    await page.keyboard.press("Escape");
+  });
+
+  void it("has diagnostics again after a restart", async () => {
+    await code.command("LLVM: Restart Language Server");
+    await code.goTo("%same = add");
+    await page.keyboard.type("? ");
+    await page.locator(".squiggly-error").first().waitFor();
+  });
+});
 
 void describe("a folder that names its own opt, and has markup in its names", () => {
   const markup = "<img src=x> [a](command:b) $(bug) {c|d}";
@@ -158,7 +154,7 @@ void describe("a folder that names its own opt, and has markup in its names", ()
 
   void it("chooses no program when it is not trusted", async () => {
     const code = await workbench.open(files, {
-"security.workspace.trust.enabled": true,
+      "security.workspace.trust.enabled": true,
       "security.workspace.trust.startupPrompt": "never",
       "phiscope.opt": "opt-22",
     });

@@ -20,7 +20,8 @@ export class Window {
   /** A single click in the Explorer, which gives the file a tab that the next one replaces. */
   async open(name: string): Promise<void> {
     const explorer = this.page.locator(".explorer-folders-view");
-    if (this.file !== "" && !(await explorer.isVisible())) await this.command("View: Show Explorer");
+    if (this.file !== "" && !(await explorer.isVisible()))
+      await this.command("View: Show Explorer");
     await explorer.getByText(name, { exact: true }).click();
     await this.activeTab(name).first().waitFor();
     this.file = name;
@@ -86,7 +87,9 @@ export class Window {
   }
 
   async closeTab(): Promise<void> {
-    await this.page.locator(".editor-group-container.active .tab.active").click({ button: "middle" });
+    await this.page
+      .locator(".editor-group-container.active .tab.active")
+      .click({ button: "middle" });
     await this.activeTab(this.file).click();
   }
 

@@ -132,7 +132,15 @@ class Workbench {
     if (server === undefined) throw new Error("PHISCOPE_SERVER is not set");
     const vsix = join(this.home, "phiscope.vsix");
     const packager = join(__dirname, "../../scripts/package.ts");
-    execFileSync(process.execPath, ["--import", "tsx", packager, "--server", server, "--out", vsix]);
+    execFileSync(process.execPath, [
+      "--import",
+      "tsx",
+      packager,
+      "--server",
+      server,
+      "--out",
+      vsix,
+    ]);
     return vsix;
   }
 }

@@ -12,8 +12,8 @@ pub(super) async fn hover(server: &Server, params: HoverParams) -> Result<Option
     let owned = server.clone();
     let answer = server.at(at, move |snapshot, offset| {
         let document = &snapshot.document;
-        let frames =
-            preview::frames::is_in_coroutine(document, offset).then(|| owned.frame_confirmation(snapshot));
+        let frames = preview::frames::is_in_coroutine(document, offset)
+            .then(|| owned.frame_confirmation(snapshot));
         let context = ide::HoverContext { folder, frames: frames.flatten() };
         let hover = ide::hover(document, offset, &context)?;
         let contents = HoverContents::Markup(markup::content(

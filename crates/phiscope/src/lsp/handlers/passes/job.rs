@@ -54,8 +54,9 @@ impl Job {
             let (settings, PassParams { pass, function, engine, .. }) =
                 (&job.settings, &job.params);
             let opt = engine.map(|Engine::Opt| settings.find_opt()).transpose()?;
-            let function =
-                function.as_deref().map(|name| preview::function_named(&job.snapshot.document, name));
+            let function = function
+                .as_deref()
+                .map(|name| preview::function_named(&job.snapshot.document, name));
             work(
                 &job,
                 &PassRequest { pass, function, opt: opt.as_ref(), limits: settings.limits(cancel) },
