@@ -23,10 +23,22 @@ pub enum NoLayout {
     Recursive,
     /// It is broken, undefined, or up to a target.
     Unknown,
+    /// It has a size, but the module has no data layout and its triple is not known.
+    UnknownTarget,
 }
 
 impl Module {
     pub fn layout(&self, ty: Type) -> Result<Layout, NoLayout> {
+        let found = self.assumed_layout(ty)?;
+        if self.has_known_layout() { Ok(found) } else { Err(NoLayout::UnknownTarget) }
+    }
+
+    /// Whether its size is a multiple of `vscale`, which no target changes.
+    pub fn is_scalable(&self, ty: Type) -> bool {
+        self.assumed_layout(ty).is_ok_and(|layout| layout.scalable)
+    }
+
+    fn assumed_layout(&self, ty: Type) -> Result<Layout, NoLayout> {
         layout(self.data_layout(), ty, &|name| self.struct_layout(name))
     }
 
@@ -48,6 +60,7 @@ impl Module {
     /// The width of a scalar, or of a vector at `vscale` 1.
     pub fn bit_width(&self, ty: Type) -> Option<u64> {
         bit_width(self.data_layout(), ty)
+            .filter(|_| self.has_known_layout() || !ty.scalar().is_pointer())
     }
 }
 

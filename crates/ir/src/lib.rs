@@ -6,17 +6,20 @@
 //! The IR is a disposable view of one item's text: spans are relative to the item, and a
 //! statement that did not parse is still there, as [`Opcode::Invalid`].
 
+mod attachment_kind;
 mod attribute;
 mod data_layout;
 mod dialect;
 mod feature;
 mod float;
+mod fold;
 mod function;
 mod global;
 mod instruction;
 mod intrinsic;
 mod keywords;
 mod layout;
+mod library;
 mod list;
 mod mangle;
 mod metadata;
@@ -26,19 +29,22 @@ mod predicate;
 mod print;
 mod release;
 mod span;
-mod triple;
+mod target;
 mod types;
 mod value;
 mod view;
 
+pub use attachment_kind::{AttachmentKind, AttachmentMeaning};
+pub use attribute::kind::{AttributeKind, AttributeMeaning, AttributeTypes};
 pub use attribute::{
-    Access, Attribute, AttributeArgument, AttributeKind, AttributePosition, MemoryEffects,
+    Access, AllocKind, Attribute, AttributeArgument, AttributePosition, Captures, MemoryEffects,
 };
 pub use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 pub use data_layout::{DataLayout, DataLayoutError};
 pub use dialect::{Dialect, PointerStyle};
 pub use feature::Feature;
 pub use float::FloatType;
+pub use fold::GepStep;
 pub use function::{Block, BlockData, Function, Incoming};
 pub use global::{
     CallingConvention, DllStorage, Global, GlobalDefinition, GlobalKind, Linkage, Visibility,
@@ -48,6 +54,7 @@ pub use instruction::{
 };
 pub use intrinsic::{Effects, Family, Form, Intrinsic, Parameter};
 pub use layout::{Layout, NoLayout};
+pub use library::{CType, LibraryClass, LibraryFunction, Prototype};
 pub use list::List;
 pub use mangle::intrinsic_stem;
 pub use metadata::{Attachment, Field, Metadata, MetadataKind, MetadataNode, Node};
@@ -56,6 +63,7 @@ pub use name::{Name, escape, unescape};
 pub use predicate::Predicate;
 pub use release::Releases;
 pub use span::{FileSpan, Span};
+pub use target::{Architecture, Target};
 pub use types::{Signature, Type, TypeKind};
 pub use value::{ConstantExpression, InlineAssembly, LocalName, Pool, Value, ValueKind};
 pub use view::{

@@ -69,6 +69,8 @@ struct Tables {
     /// Those of which it matters only that they are there.
     other_symbols: FxHashSet<Symbol>,
     data_layout: Arc<DataLayout>,
+    /// The triple names an architecture that is not known, and there is no data layout.
+    has_unknown_layout: bool,
     triple: &'static str,
     dialect: Dialect,
 }
@@ -147,7 +149,9 @@ impl Module {
             tables.declare(declaration);
         }
         if !has_layout {
-            tables.data_layout = Arc::new(crate::triple::usual_layout(tables.triple));
+            let implied = crate::target::implied_layout(tables.triple);
+            tables.has_unknown_layout = implied.is_none();
+            tables.data_layout = Arc::new(implied.unwrap_or_default());
         }
         tables.lay_out_structs(&type_names);
         Self { tables: Arc::new(tables), lookups: None }
@@ -170,6 +174,13 @@ impl Module {
         }
     }
 
+    /// Whether sizes and byte order are known: from `target datalayout`, from the triple, or from
+    /// the language's defaults where no architecture is named.
+    pub fn has_known_layout(&self) -> bool {
+        !self.tables.has_unknown_layout
+    }
+
+    /// Only the defaults, unless the module [`has_known_layout`](Self::has_known_layout).
     pub fn data_layout(&self) -> &DataLayout {
         &self.tables.data_layout
     }

@@ -116,15 +116,10 @@ impl Pool {
                 f.write_str("u0x")?;
                 words.iter().rev().try_for_each(|word| write!(f, "{word:016X}"))
             }
-            &ValueKind::Float(bits) => match ty.float_type() {
-                Some(FloatType::Half) => write!(f, "0xH{bits:04X}"),
-                Some(FloatType::BFloat) => write!(f, "0xR{bits:04X}"),
-                format => {
-                    let double = format.map_or(bits, |format| format.decode(bits).to_bits());
-                    write!(f, "0x{double:016X}")
-                }
-            },
-            ValueKind::WideFloat(text) => f.write_str(text),
+            ValueKind::Float(_) | ValueKind::WideFloat(_) => {
+                let format = ty.float_type().unwrap_or(FloatType::Double);
+                f.write_str(&format.literal(self.float_bits(value).unwrap_or_default()))
+            }
             ValueKind::Null => f.write_str("null"),
             ValueKind::None => f.write_str("none"),
             ValueKind::Zero => f.write_str("zeroinitializer"),

@@ -29,8 +29,8 @@ pub enum ValueKind {
     WideInt(Arc<[u64]>),
     /// The bits of a float of up to 64 bits, in its own format.
     Float(u64),
-    /// A wider float, as it was written.
-    WideFloat(Arc<str>),
+    /// The bits of a wider float, the low word first.
+    WideFloat([u64; 2]),
     Null,
     /// The token `none`.
     None,

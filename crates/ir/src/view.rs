@@ -13,7 +13,7 @@ macro_rules! view {
         $(#[$doc])*
         #[derive(Clone, Copy)]
         pub struct $view<'a> {
-            function: &'a Function,
+            pub(crate) function: &'a Function,
             pub inst: Inst,
         }
 

@@ -60,7 +60,7 @@ pub(super) fn check_global(cx: &ItemContext<'_>, global: &GlobalDefinition, sink
         return;
     }
     check_common(cx, header, sink);
-    if header.kind == GlobalKind::Variable && cx.module.layout(ty).is_ok_and(|it| it.scalable) {
+    if header.kind == GlobalKind::Variable && cx.module.is_scalable(ty) {
         let message = format!("a variable needs a fixed size, and `{ty}` is scalable");
         sink.report(TYPE_MISMATCH, header.type_span, message);
     }

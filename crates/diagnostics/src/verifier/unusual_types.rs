@@ -33,7 +33,7 @@ pub(super) fn check_instruction(cx: &FunctionContext<'_>, inst: Inst, sink: &mut
 }
 
 fn check_struct(module: &Module, opcode: Opcode, ty: Type) -> Option<String> {
-    module.layout(ty).ok().filter(|layout| layout.scalable)?;
+    module.is_scalable(ty).then_some(())?;
     let TypeKind::Struct { fields, .. } = module.resolve(ty).kind() else { return None };
     if opcode == Opcode::GetElementPtr {
         return Some(format!(

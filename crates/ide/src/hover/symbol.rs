@@ -9,7 +9,6 @@ use super::{HoverContext, source};
 use crate::demangle::demangle;
 use crate::heading::heading;
 use crate::markdown::{Markdown, code};
-use crate::reference::Intrinsic;
 use crate::text::shorten;
 
 const MAX_FIELDS: usize = 128;
@@ -32,8 +31,8 @@ pub(super) fn hover(
     match symbol {
         Symbol::Global(name) => {
             demangled(name, out);
-            if let Some(intrinsic) = Intrinsic::find(name.as_str()) {
-                out.paragraph(intrinsic.description);
+            if let Some(intrinsic) = name.intrinsic() {
+                out.paragraph(intrinsic.description());
             }
             if let Some(node) = definition.as_deref().and_then(debug_attachment) {
                 source::links(document, node, context, out);
@@ -76,6 +75,12 @@ fn demangled(name: Name, out: &mut Markdown) {
 
 fn layout(module: &Module, name: Name, out: &mut Markdown) {
     let ty = Type::new(TypeKind::Named(name));
+    if module.layout(ty) == Err(ir::NoLayout::UnknownTarget) {
+        let triple = code(module.triple());
+        return out.paragraph(&format!(
+            "Its size is not known: there is no `target datalayout`, and {triple} is no target of LLVM."
+        ));
+    }
     let Some(layout) = module.layout(ty).ok().filter(|layout| !layout.scalable) else { return };
     let size = format!("{}, aligned to {}", bytes(layout.size), layout.align);
     let (TypeKind::Struct { fields, .. }, Some(offsets)) =

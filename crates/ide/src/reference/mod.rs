@@ -1,12 +1,10 @@
 //! What the instructions and intrinsics do, and how they are written.
 //!
-//! An entry of the two text files is one or more forms, then an indented description.
+//! An entry of `instructions.txt` is one or more forms, then an indented description.
 
-mod intrinsic;
+pub(crate) mod intrinsic;
 
 use ir::{Opcode, Predicate};
-
-pub(crate) use self::intrinsic::Intrinsic;
 
 pub(crate) struct Entry {
     pub(crate) forms: Vec<&'static str>,

@@ -13,7 +13,7 @@ use parser::{Token, TokenKind};
 use super::{Typed, keywords, open_levels, values};
 use crate::heading::heading;
 use crate::names::Scope;
-use crate::reference::{self, Intrinsic};
+use crate::reference;
 use crate::text::holds_in_order;
 
 const MAX_ITEMS: usize = 200;
@@ -257,17 +257,17 @@ impl List<'_> {
         let line_end = document.line_ending();
         let end = FileSpan::empty(placement::end_of_last_line(document, scope.item));
         let is_closed = scope.text[scope.span.range()].ends_with('}');
-        for intrinsic in Intrinsic::all() {
-            let overload = intrinsic
-                .overload(result.unwrap_or(Type::UNKNOWN), module.dialect().has_typed_pointers());
+        for &intrinsic in ir::Intrinsic::ALL {
+            let overload =
+                reference::intrinsic::overload(intrinsic, module, result.unwrap_or(Type::UNKNOWN));
             let Some(overload) = overload else { continue };
-            if document.definition(Symbol::Global(Name::new(&overload.name))).is_some() {
+            if document.definition(Symbol::Global(overload.name)).is_some() {
                 continue;
             }
             let (name, detail) = (format!("@{}", overload.name), || overload.declaration.clone());
             if let Some(item) = self.add(name, CompletionKind::Function, detail) {
                 let text = format!("{line_end}{line_end}{}", overload.declaration);
-                item.description = Some(intrinsic.description);
+                item.description = Some(intrinsic.description());
                 item.declaration = is_closed.then(|| Edit::new(end, text));
             }
         }

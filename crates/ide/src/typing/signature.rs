@@ -8,7 +8,7 @@ use parser::TokenKind;
 
 use super::{Typed, open_levels};
 use crate::names::Scope;
-use crate::reference::Intrinsic;
+use crate::reference::intrinsic::parameter_names;
 use crate::text::on_one_line;
 
 pub struct SignatureHelp {
@@ -33,8 +33,8 @@ pub fn signature_help(document: &Document, offset: u32) -> Option<SignatureHelp>
     let (header, item) =
         (document.module().global(name)?, document.definition(Symbol::Global(name))?);
     let signature = header.signature()?;
-    let intrinsic = Intrinsic::find(name.as_str());
-    let names = intrinsic.and_then(|it| it.parameter_names(header.parameter_spans.len()));
+    let intrinsic = name.intrinsic();
+    let names = intrinsic.and_then(|it| parameter_names(it, header.parameter_spans.len()));
     let describe = |(index, span): (usize, &ir::Span)| {
         let written = on_one_line(&document.slice(span.in_file(item.span.start)));
         match &names {
@@ -51,6 +51,7 @@ pub fn signature_help(document: &Document, offset: u32) -> Option<SignatureHelp>
         label += &parameter;
     }
     let last = if signature.variadic { parameters.len() - 1 } else { usize::MAX };
-    let (active, description) = (level.commas.len().min(last), intrinsic.map(|it| it.description));
+    let (active, description) =
+        (level.commas.len().min(last), intrinsic.map(ir::Intrinsic::description));
     Some(SignatureHelp { label: label + ")", parameters, active, description })
 }

@@ -27,8 +27,8 @@ impl Machine<'_, '_> {
                 Scalar::wrapping(bits, self.leaf(ty)?.width)
             }
             ValueKind::Float(bits) => Scalar::exact(bits.into()),
-            ValueKind::WideFloat(ref text) => {
-                wide_float(text).map_or(Scalar::Indeterminate, Scalar::exact)
+            ValueKind::WideFloat([low, high]) => {
+                Scalar::exact(u128::from(high) << 64 | u128::from(low))
             }
             ValueKind::Null => Scalar::NULL,
             ValueKind::None => Scalar::exact(0),
@@ -147,16 +147,5 @@ impl Machine<'_, '_> {
             Ok(bytes) if bytes.len() == size => image.copy_from_slice(&bytes),
             _ => image.fill(Byte::Indeterminate),
         }
-    }
-}
-
-/// `0xK` is followed by the bits from the top; `0xL` and `0xM` by the low word, then the high one.
-fn wide_float(text: &str) -> Option<u128> {
-    let (prefix, digits) = text.split_at_checked(3)?;
-    let bits = u128::from_str_radix(digits, 16).ok()?;
-    match (prefix, digits.len()) {
-        ("0xK", 20) => Some(bits),
-        ("0xL" | "0xM", 32) => Some(bits.rotate_left(64)),
-        _ => None,
     }
 }

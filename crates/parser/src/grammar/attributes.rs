@@ -1,6 +1,6 @@
 use ir::{
     Access, Attribute, AttributeArgument as Argument, AttributeKind as Kind, AttributePosition,
-    MemoryEffects, Name, Symbol, ValueKind,
+    Captures, MemoryEffects, Name, Symbol, ValueKind,
 };
 
 use super::{Parser, Result, Stop};
@@ -111,12 +111,7 @@ impl Parser<'_> {
             Kind::Captures => self.captures(),
             Kind::NoFpClass => self.float_classes().map(Argument::Int),
             Kind::Range => self.value_range(),
-            Kind::Initializes => loop {
-                self.parenthesized(Self::integer_pair)?;
-                if !self.eat(TokenKind::Comma) {
-                    return Ok(Argument::None);
-                }
-            },
+            Kind::Initializes => self.initialized_ranges(),
             Kind::DenormalFpEnv => loop {
                 self.eat_key(&["float"])?;
                 self.expect_one_of(&["ieee", "preservesign", "positivezero", "dynamic"])?;
@@ -197,19 +192,58 @@ impl Parser<'_> {
     }
 
     fn captures(&mut self) -> Result<Argument> {
-        let mut components = 0;
+        let (mut other, mut through_result) = (None, None);
+        let mut is_result = false;
         loop {
-            self.eat_key(&["ret"])?;
-            components += u64::from(!self.at_word("none"));
-            self.expect_one_of(&[
-                "none",
-                "address",
-                "address_is_null",
-                "provenance",
-                "read_provenance",
-            ])?;
+            if self.eat_key(&["ret"])?.is_some() && std::mem::replace(&mut is_result, true) {
+                return Err(self.syntax(self.previous, "`ret:` is given twice"));
+            }
+            let component = self.eat_keyword(|word| match word {
+                "none" => Some(Captures::empty()),
+                "address" => Some(Captures::ADDRESS),
+                "address_is_null" => Some(Captures::ADDRESS_IS_NULL),
+                "provenance" => Some(Captures::PROVENANCE),
+                "read_provenance" => Some(Captures::READ_PROVENANCE),
+                _ => None,
+            });
+            let component = component.ok_or_else(|| {
+                self.expected(
+                    "`none`, `address`, `address_is_null`, `provenance` or `read_provenance`",
+                )
+            })?;
+            let list: &mut Option<Captures> =
+                if is_result { &mut through_result } else { &mut other };
+            if list.is_some_and(|earlier| earlier.is_empty() || component.is_empty()) {
+                let message = "`none` cannot stand beside another component";
+                self.error(ErrorKind::Attribute, self.previous, message);
+            }
+            *list = Some(list.map_or(component, |earlier| earlier | component));
             if !self.eat(TokenKind::Comma) {
-                return Ok(Argument::Int(components));
+                let other = other.unwrap_or(Captures::empty());
+                return Ok(other.argument(through_result.unwrap_or(other)));
+            }
+        }
+    }
+
+    fn initialized_ranges(&mut self) -> Result<Argument> {
+        let (mut ranges, mut last_end) = (Vec::new(), None);
+        loop {
+            let place = self.start();
+            let (start, end) = self.parenthesized(Self::integer_pair)?;
+            if start >= end {
+                let message = "a range of `initializes` ends above its start";
+                self.error(ErrorKind::Attribute, self.since(place), message);
+            } else if last_end.is_some_and(|last_end| start <= last_end) {
+                let message = "the ranges of `initializes` rise, with a gap between each two";
+                self.error(ErrorKind::Attribute, self.since(place), message);
+            }
+            last_end = Some(end);
+            ranges.push(format!("{start}..{end}"));
+            if !self.eat(TokenKind::Comma) {
+                return Ok(Argument::Text {
+                    key: Name::new(""),
+                    value: Name::new(&ranges.join(" ")),
+                });
             }
         }
     }
@@ -237,7 +271,12 @@ impl Parser<'_> {
         };
         let bound = |parser: &mut Self| {
             parser.expect(TokenKind::Integer)?;
-            Ok(super::literals::integer(&parser.text[parser.previous], bits))
+            let text = &parser.text[parser.previous];
+            if !super::literals::fits(text, bits) {
+                let message = format!("this bound does not fit in `{ty}`");
+                parser.error(ErrorKind::Attribute, parser.previous, message);
+            }
+            Ok(super::literals::integer(text, bits))
         };
         let low = bound(self)?;
         self.comma()?;

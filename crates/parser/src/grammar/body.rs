@@ -9,6 +9,8 @@ use crate::{ErrorKind, Token, TokenKind};
 
 /// A guess at the length of a statement, to size the arenas.
 const BYTES_PER_STATEMENT: usize = 48;
+/// For one function. Each error costs far more memory than the text that caused it.
+const MOST_ERRORS: usize = 10_000;
 
 impl Parser<'_> {
     /// What follows the `{` at `open`.
@@ -20,6 +22,9 @@ impl Parser<'_> {
         // The block that is open, and its first instruction.
         let mut current: Option<(Block, usize)> = None;
         loop {
+            if self.errors.len() > 2 * MOST_ERRORS {
+                self.drop_excess_errors();
+            }
             match self.token.kind {
                 TokenKind::Label => {
                     self.close_block(current.take());
@@ -57,7 +62,26 @@ impl Parser<'_> {
                 "a definition needs a block; use `declare` for a function without one",
             );
         }
+        self.drop_excess_errors();
         self.in_body = false;
+    }
+
+    /// Keeps the first of each kind too, since rules ask which kinds a function has.
+    fn drop_excess_errors(&mut self) {
+        let Some(first) = self.errors.get(MOST_ERRORS).map(|error| error.span) else { return };
+        let mut kinds: Vec<_> = self.errors[..MOST_ERRORS].iter().map(|error| error.kind).collect();
+        kinds.dedup();
+        let excess = self.errors.split_off(MOST_ERRORS);
+        let message =
+            format!("this function has over {MOST_ERRORS} errors; the rest are not shown");
+        self.error(ErrorKind::Limit, first, message);
+        kinds.push(ErrorKind::Limit);
+        for error in excess {
+            if !kinds.contains(&error.kind) {
+                kinds.push(error.kind);
+                self.errors.push(error);
+            }
+        }
     }
 
     fn missing_brace(&mut self, open: u32) {

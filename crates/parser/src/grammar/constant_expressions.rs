@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use ir::{Block, ConstantExpression, EntityRef, InstData, Opcode, Operand, Type, Value, ValueKind};
 
-use super::{Parser, Result};
+use super::{Parser, Result, literals};
 use crate::TokenKind;
 
 impl Parser<'_> {
@@ -17,7 +17,11 @@ impl Parser<'_> {
         self.bump();
         self.flags_and_predicate(&mut inst)?;
         if opcode == Opcode::GetElementPtr && self.eat_word("inrange") {
-            self.parenthesized(Self::integer_pair)?;
+            let keyword = self.previous;
+            let (low, high) = self.parenthesized(Self::integer_pair)?;
+            if low >= high {
+                self.mismatch(self.since(keyword.start), "`inrange` must end above its start");
+            }
         }
         self.expect(TokenKind::LeftParen)?;
         let operands = self.expression_operands(&mut inst, arity)?;
@@ -70,10 +74,18 @@ impl Parser<'_> {
         Ok(operands)
     }
 
-    pub(super) fn integer_pair(&mut self) -> Result<()> {
-        self.expect(TokenKind::Integer)?;
+    /// Each is wrapped to 64 bits.
+    pub(super) fn integer_pair(&mut self) -> Result<(i64, i64)> {
+        let integer = |parser: &mut Self| {
+            parser.expect(TokenKind::Integer)?;
+            match literals::integer(&parser.text[parser.previous], 64) {
+                ValueKind::Int(int) => Ok(int),
+                _ => unreachable!("64 bits fit in one word"),
+            }
+        };
+        let first = integer(self)?;
         self.comma()?;
-        self.expect(TokenKind::Integer)
+        Ok((first, integer(self)?))
     }
 }
 

@@ -127,7 +127,7 @@ impl Parser<'_> {
         let Some(format) = ty.float_type() else {
             return self.not_of_type(self.previous, "a floating-point number", ty);
         };
-        literals::float(text, format).unwrap_or_else(|message| {
+        format.parse(text).map(|bits| format.constant(bits)).unwrap_or_else(|message| {
             self.mismatch(self.previous, message);
             ValueKind::Invalid
         })
@@ -314,7 +314,7 @@ impl Parser<'_> {
 fn zero(ty: Type) -> ValueKind {
     match ty.kind() {
         TypeKind::Int(_) | TypeKind::Byte(_) => ValueKind::Int(0),
-        TypeKind::Float(format) if format.bits() <= 64 => ValueKind::Float(0),
+        TypeKind::Float(format) => format.constant(0),
         TypeKind::Pointer { .. } => ValueKind::Null,
         TypeKind::Token => ValueKind::None,
         _ => ValueKind::Zero,

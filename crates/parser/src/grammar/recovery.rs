@@ -3,7 +3,7 @@
 use ir::{Flags, InstData, Opcode, Operand, Role, Span, Symbol, Type};
 
 use super::{Parser, Stop};
-use crate::TokenKind;
+use crate::{ErrorKind, TokenKind};
 
 /// Keywords that some release before 3.7 had, or that the text of one commonly holds.
 fn history_of(word: &str) -> Option<&'static str> {
@@ -35,6 +35,9 @@ impl Parser<'_> {
         if self.at(TokenKind::Error) && found.starts_with("/*") {
             return self.syntax(self.token.span, "this comment is not closed");
         }
+        if let Some(stop) = self.foreign_text() {
+            return stop;
+        }
         // The statement stops short, and the next one is not to blame.
         if !self.previous.is_empty()
             && (self.at(TokenKind::End) || (self.in_body && self.at_next_statement()))
@@ -47,6 +50,54 @@ impl Parser<'_> {
             self.token.span,
             format!("expected {what}, found `{}`{history}", excerpt(found)),
         )
+    }
+
+    /// Reports what a web page, a terminal or the habits of another language left in the text.
+    fn foreign_text(&mut self) -> Option<Stop> {
+        if !matches!(self.token.kind, TokenKind::Error | TokenKind::DebugRecord) {
+            return None;
+        }
+        let rest = &self.text[self.start() as usize..];
+        let first = rest.chars().next()?;
+        let code = format!("U+{:04X}", u32::from(first));
+        let run = |is_same: fn(char) -> bool| rest.len() - rest.trim_start_matches(is_same).len();
+        let is_wide_space = |it: char| it.is_whitespace() && !it.is_ascii();
+        let is_invisible = |it| matches!(it, '\u{200B}'..='\u{200F}' | '\u{2060}' | '\u{FEFF}');
+        let (len, message, replacement) = match first {
+            '\u{1B}' => {
+                let parameters = rest[1..].strip_prefix('[')?;
+                let end =
+                    parameters.trim_start_matches(|it: char| it.is_ascii_digit() || it == ';');
+                let len = rest.len() - end.strip_prefix(['m', 'K'])?.len();
+                (len, "this is a terminal's colour code; print the IR without colours".into(), "")
+            }
+            '#' if rest.starts_with("#dbg_") => return None,
+            '#' => (1, "a comment starts with `;`, not `#`".into(), ";"),
+            '/' if rest.starts_with("//") => (2, "a comment starts with `;`, not `//`".into(), ";"),
+            _ if is_wide_space(first) => {
+                let is_no_break = matches!(first, '\u{A0}' | '\u{202F}' | '\u{2007}');
+                let what = if is_no_break { "a no-break space" } else { "a Unicode space" };
+                (
+                    run(is_wide_space),
+                    format!("this is {what} ({code}), and LLVM reads only plain ones"),
+                    " ",
+                )
+            }
+            _ if is_invisible(first) => {
+                (run(is_invisible), format!("there is an invisible character here ({code})"), "")
+            }
+            _ => return None,
+        };
+        let span = Span::new(self.start(), self.start() + len as u32);
+        // `#` may also be an attribute group that lacks its number, or a directive for `cpp`.
+        let is_certain = first != '#' || self.at_line_start() && rest.starts_with("# ");
+        let replacement = match replacement {
+            " " => " ".repeat(self.text[span].chars().count()),
+            other => other.to_owned(),
+        };
+        self.error(ErrorKind::Syntax, span, message).fix =
+            is_certain.then_some((span, replacement));
+        Some(Stop)
     }
 
     pub(super) fn at_line_start(&self) -> bool {

@@ -1,0 +1,248 @@
+//! One row for each library function: its name and its prototype, in the words of `CType`.
+
+use super::LibraryClass;
+use crate::keywords::keywords;
+
+macro_rules! library {
+    ($($class:ident { $($variant:ident = $name:literal, $prototype:literal;)* })*) => {
+        keywords! {
+            /// A function of the C or C++ library. One variant stands for `sqrt`, `sqrtf` and `sqrtl`.
+            LibraryFunction { $($($variant = $name,)*)* }
+        }
+
+        pub(super) static ROWS: &[(LibraryClass, &str)] =
+            &[$($((LibraryClass::$class, $prototype),)*)*];
+    };
+}
+
+library! {
+    Pure {
+        Abs = "abs", "int (int)";
+        Acos = "acos", "real (real)";
+        Acosh = "acosh", "real (real)";
+        Asin = "asin", "real (real)";
+        Asinh = "asinh", "real (real)";
+        Atan = "atan", "real (real)";
+        Atan2 = "atan2", "real (real, real)";
+        Atanh = "atanh", "real (real)";
+        Atof = "atof", "double (string)";
+        Atoi = "atoi", "int (string)";
+        Atol = "atol", "long (string)";
+        Atoll = "atoll", "llong (string)";
+        Bcmp = "bcmp", "int (ptr, ptr, size)";
+        Cbrt = "cbrt", "real (real)";
+        Ceil = "ceil", "real (real)";
+        Copysign = "copysign", "real (real, real)";
+        Cos = "cos", "real (real)";
+        Cosh = "cosh", "real (real)";
+        Cospi = "cospi", "real (real)";
+        Erf = "erf", "real (real)";
+        Exp = "exp", "real (real)";
+        Exp10 = "exp10", "real (real)";
+        Exp2 = "exp2", "real (real)";
+        Expm1 = "expm1", "real (real)";
+        Fabs = "fabs", "real (real)";
+        Fdim = "fdim", "real (real, real)";
+        Ffs = "ffs", "int (int)";
+        Ffsl = "ffsl", "int (long)";
+        Ffsll = "ffsll", "int (llong)";
+        Floor = "floor", "real (real)";
+        Fls = "fls", "int (int)";
+        Flsl = "flsl", "int (long)";
+        Flsll = "flsll", "int (llong)";
+        Fma = "fma", "real (real, real, real)";
+        Fmax = "fmax", "real (real, real)";
+        FmaximumNum = "fmaximum_num", "real (real, real)";
+        Fmin = "fmin", "real (real, real)";
+        FminimumNum = "fminimum_num", "real (real, real)";
+        Fmod = "fmod", "real (real, real)";
+        Htonl = "htonl", "i32 (i32)";
+        Htons = "htons", "i16 (i16)";
+        Hypot = "hypot", "real (real, real)";
+        Ilogb = "ilogb", "int (real)";
+        Isascii = "isascii", "int (int)";
+        Isdigit = "isdigit", "int (int)";
+        Labs = "labs", "long (long)";
+        Ldexp = "ldexp", "real (real, int)";
+        Llabs = "llabs", "llong (llong)";
+        Log = "log", "real (real)";
+        Log10 = "log10", "real (real)";
+        Log1p = "log1p", "real (real)";
+        Log2 = "log2", "real (real)";
+        Logb = "logb", "real (real)";
+        Memchr = "memchr", "ptr (ptr, int, size)";
+        Memcmp = "memcmp", "int (ptr, ptr, size)";
+        Memrchr = "memrchr", "ptr (ptr, int, size)";
+        Nan = "nan", "real (string)";
+        Nearbyint = "nearbyint", "real (real)";
+        Nextafter = "nextafter", "real (real, real)";
+        Nexttoward = "nexttoward", "real (real, ldouble)";
+        Ntohl = "ntohl", "i32 (i32)";
+        Ntohs = "ntohs", "i16 (i16)";
+        Pow = "pow", "real (real, real)";
+        Remainder = "remainder", "real (real, real)";
+        Rint = "rint", "real (real)";
+        Round = "round", "real (real)";
+        Roundeven = "roundeven", "real (real)";
+        Scalbln = "scalbln", "real (real, long)";
+        Scalbn = "scalbn", "real (real, int)";
+        Sin = "sin", "real (real)";
+        Sinh = "sinh", "real (real)";
+        Sinpi = "sinpi", "real (real)";
+        Sqrt = "sqrt", "real (real)";
+        Strcasecmp = "strcasecmp", "int (string, string)";
+        Strchr = "strchr", "ptr (string, int)";
+        Strcmp = "strcmp", "int (string, string)";
+        Strcoll = "strcoll", "int (string, string)";
+        Strcspn = "strcspn", "size (string, string)";
+        Strlen = "strlen", "size (string)";
+        Strncasecmp = "strncasecmp", "int (ptr, ptr, size)";
+        Strncmp = "strncmp", "int (ptr, ptr, size)";
+        Strnlen = "strnlen", "size (ptr, size)";
+        Strpbrk = "strpbrk", "ptr (string, string)";
+        Strrchr = "strrchr", "ptr (string, int)";
+        Strspn = "strspn", "size (string, string)";
+        Strstr = "strstr", "ptr (string, string)";
+        Tan = "tan", "real (real)";
+        Tanh = "tanh", "real (real)";
+        Tgamma = "tgamma", "real (real)";
+        Toascii = "toascii", "int (int)";
+        Trunc = "trunc", "real (real)";
+        Wcslen = "wcslen", "size (ptr)";
+    }
+    Output {
+        Abort = "abort", "void ()";
+        Exit = "exit", "void (int)";
+        ExitAtOnce = "_Exit", "void (int)";
+        Fiprintf = "fiprintf", "int (ptr, format, ...)";
+        Fprintf = "fprintf", "int (ptr, format, ...)";
+        Fputc = "fputc", "int (int, ptr)";
+        Fputs = "fputs", "int (string, ptr)";
+        Fwrite = "fwrite", "size (ptr, size, size, ptr)";
+        Iprintf = "iprintf", "int (format, ...)";
+        Printf = "printf", "int (format, ...)";
+        Putc = "putc", "int (int, ptr)";
+        Putchar = "putchar", "int (int)";
+        Puts = "puts", "int (string)";
+    }
+    Other {
+        AlignedAlloc = "aligned_alloc", "ptr (size, size)";
+        Atexit = "atexit", "int (ptr)";
+        Bcopy = "bcopy", "void (ptr, ptr, size)";
+        Bzero = "bzero", "void (ptr, size)";
+        Calloc = "calloc", "ptr (size, size)";
+        CxaAtexit = "__cxa_atexit", "int (ptr, ptr, ptr)";
+        Fgetc = "fgetc", "int (ptr)";
+        Fgets = "fgets", "ptr (ptr, int, ptr)";
+        Fread = "fread", "size (ptr, size, size, ptr)";
+        Free = "free", "void (ptr)";
+        Frexp = "frexp", "real (real, ptr)";
+        Getc = "getc", "int (ptr)";
+        Malloc = "malloc", "ptr (size)";
+        Memalign = "memalign", "ptr (size, size)";
+        Memccpy = "memccpy", "ptr (ptr, ptr, int, size)";
+        Memcpy = "memcpy", "ptr (ptr, ptr, size)";
+        Memmove = "memmove", "ptr (ptr, ptr, size)";
+        Mempcpy = "mempcpy", "ptr (ptr, ptr, size)";
+        Memset = "memset", "ptr (ptr, int, size)";
+        MemsetPattern16 = "memset_pattern16", "void (ptr, ptr, size)";
+        MemsetPattern4 = "memset_pattern4", "void (ptr, ptr, size)";
+        MemsetPattern8 = "memset_pattern8", "void (ptr, ptr, size)";
+        Modf = "modf", "real (real, ptr)";
+        OperatorDelete = "_ZdlPv", "void (ptr)";
+        OperatorDeleteArray = "_ZdaPv", "void (ptr)";
+        OperatorDeleteArraySized = "_ZdaPvm", "void (ptr, size)";
+        OperatorDeleteSized = "_ZdlPvm", "void (ptr, size)";
+        OperatorNew = "_Znwm", "ptr (size)";
+        OperatorNew32 = "_Znwj", "ptr (size)";
+        OperatorNewArray = "_Znam", "ptr (size)";
+        OperatorNewArray32 = "_Znaj", "ptr (size)";
+        PosixMemalign = "posix_memalign", "int (ptr, size, size)";
+        Pvalloc = "pvalloc", "ptr (size)";
+        Realloc = "realloc", "ptr (ptr, size)";
+        Reallocarray = "reallocarray", "ptr (ptr, size, size)";
+        Reallocf = "reallocf", "ptr (ptr, size)";
+        Remquo = "remquo", "real (real, real, ptr)";
+        Sincos = "sincos", "void (real, ptr, ptr)";
+        Siprintf = "siprintf", "int (ptr, format, ...)";
+        Snprintf = "snprintf", "int (ptr, size, format, ...)";
+        Sprintf = "sprintf", "int (ptr, format, ...)";
+        Stpcpy = "stpcpy", "ptr (ptr, string)";
+        Stpncpy = "stpncpy", "ptr (ptr, ptr, size)";
+        Strcat = "strcat", "ptr (ptr, string)";
+        Strcpy = "strcpy", "ptr (ptr, string)";
+        Strdup = "strdup", "ptr (string)";
+        Strlcat = "strlcat", "size (ptr, string, size)";
+        Strlcpy = "strlcpy", "size (ptr, string, size)";
+        Strncat = "strncat", "ptr (ptr, ptr, size)";
+        Strncpy = "strncpy", "ptr (ptr, ptr, size)";
+        Strndup = "strndup", "ptr (ptr, size)";
+        Strtod = "strtod", "double (string, ptr)";
+        Strtof = "strtof", "float (string, ptr)";
+        Strtol = "strtol", "long (string, ptr, int)";
+        Strtold = "strtold", "ldouble (string, ptr)";
+        Strtoll = "strtoll", "llong (string, ptr, int)";
+        Strtoul = "strtoul", "long (string, ptr, int)";
+        Strtoull = "strtoull", "llong (string, ptr, int)";
+        Valloc = "valloc", "ptr (size)";
+        VecCalloc = "vec_calloc", "ptr (size, size)";
+        VecFree = "vec_free", "void (ptr)";
+        VecMalloc = "vec_malloc", "ptr (size)";
+        VecRealloc = "vec_realloc", "ptr (ptr, size)";
+        Vsnprintf = "vsnprintf", "int (ptr, size, string, list)";
+        Vsprintf = "vsprintf", "int (ptr, string, list)";
+    }
+    Opaque {
+        Access = "access", "int (string, int)";
+        Clearerr = "clearerr", "void (ptr)";
+        Dprintf = "dprintf", "int (int, format, ...)";
+        Fclose = "fclose", "int (ptr)";
+        Fdopen = "fdopen", "ptr (int, string)";
+        Feof = "feof", "int (ptr)";
+        Ferror = "ferror", "int (ptr)";
+        Fflush = "fflush", "int (ptr)";
+        Fgetpos = "fgetpos", "int (ptr, ptr)";
+        Fileno = "fileno", "int (ptr)";
+        Fopen = "fopen", "ptr (string, string)";
+        Fscanf = "fscanf", "int (ptr, scan, ...)";
+        Fseek = "fseek", "int (ptr, long, int)";
+        Fsetpos = "fsetpos", "int (ptr, ptr)";
+        Ftell = "ftell", "long (ptr)";
+        Getchar = "getchar", "int ()";
+        Getenv = "getenv", "ptr (string)";
+        Gets = "gets", "ptr (ptr)";
+        Isoc23Fscanf = "__isoc23_fscanf", "int (ptr, scan, ...)";
+        Isoc23Scanf = "__isoc23_scanf", "int (scan, ...)";
+        Isoc23Sscanf = "__isoc23_sscanf", "int (string, scan, ...)";
+        Isoc99Fscanf = "__isoc99_fscanf", "int (ptr, scan, ...)";
+        Isoc99Scanf = "__isoc99_scanf", "int (scan, ...)";
+        Isoc99Sscanf = "__isoc99_sscanf", "int (string, scan, ...)";
+        Open = "open", "int (string, int, ...)";
+        Opendir = "opendir", "ptr (string)";
+        Pclose = "pclose", "int (ptr)";
+        Perror = "perror", "void (string)";
+        Popen = "popen", "ptr (string, string)";
+        Qsort = "qsort", "void (ptr, size, size, ptr)";
+        Remove = "remove", "int (string)";
+        Rename = "rename", "int (string, string)";
+        Rewind = "rewind", "void (ptr)";
+        Rmdir = "rmdir", "int (string)";
+        Scanf = "scanf", "int (scan, ...)";
+        Setbuf = "setbuf", "void (ptr, ptr)";
+        Setvbuf = "setvbuf", "int (ptr, ptr, int, size)";
+        Sscanf = "sscanf", "int (string, scan, ...)";
+        Strtok = "strtok", "ptr (ptr, string)";
+        StrtokR = "strtok_r", "ptr (ptr, string, ptr)";
+        Strxfrm = "strxfrm", "size (ptr, string, size)";
+        System = "system", "int (ptr)";
+        Tmpfile = "tmpfile", "ptr ()";
+        Ungetc = "ungetc", "int (int, ptr)";
+        Unlink = "unlink", "int (string)";
+        Unsetenv = "unsetenv", "int (string)";
+        Vfprintf = "vfprintf", "int (ptr, string, list)";
+        Vfscanf = "vfscanf", "int (ptr, string, list)";
+        Vprintf = "vprintf", "int (string, list)";
+        Vscanf = "vscanf", "int (string, list)";
+        Vsscanf = "vsscanf", "int (string, string, list)";
+    }
+}
