@@ -34,8 +34,8 @@ jobs:
           node-version: 22
       - name: Install Rust
         run: rustup toolchain install stable --profile minimal --no-self-update && rustup default stable
-      - name: Test the server and the command line
-        run: cargo test --release --locked
+      - name: Run the tests that need no LLVM
+        run: cargo test --workspace --locked
       - name: Build the binary and the extension
         run: |
           mkdir artifacts

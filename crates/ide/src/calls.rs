@@ -1,7 +1,7 @@
 //! The call hierarchy within one module.
 
 use db::Document;
-use ir::{FileSpan, Function, Name, Span, Symbol};
+use ir::{Family, FileSpan, Function, Name, Span, Symbol};
 use rustc_hash::FxHashMap;
 
 use crate::names::{Scope, Target, map_scopes_mentioning};
@@ -43,7 +43,7 @@ pub fn callees(document: &Document, caller: Name) -> Vec<Calls> {
     let Some(scope) = Scope::defining(document, Symbol::Global(caller)) else { return Vec::new() };
     let mut sites: FxHashMap<Name, Vec<FileSpan>> = FxHashMap::default();
     for (name, site) in scope.function().into_iter().flat_map(direct_calls) {
-        if !name.as_str().starts_with("llvm.dbg.") {
+        if name.intrinsic().is_none_or(|it| it.family() != Family::Debug) {
             sites.entry(name).or_default().push(site.in_file(scope.start));
         }
     }
@@ -54,9 +54,8 @@ pub fn callees(document: &Document, caller: Name) -> Vec<Calls> {
 }
 
 fn direct_calls(function: &Function) -> impl Iterator<Item = (Name, Span)> {
-    function
-        .insts()
-        .filter_map(|inst| Some((function.callee(inst)?, function.operands(inst)[0].span)))
+    let calls = function.insts().filter_map(|inst| function.as_call(inst));
+    calls.filter_map(|call| Some((call.callee_name()?, call.callee().span)))
 }
 
 fn function_entry(document: &Document, name: Name) -> Option<Entry> {

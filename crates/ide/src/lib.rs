@@ -1,4 +1,8 @@
-//! Editor features for LLVM IR. They take a document and byte offsets, and know nothing of LSP.
+//! Editor features for LLVM IR: hover, navigation, completion, renaming, actions and graphs.
+//!
+//! Each feature is one function of a [`db::Document`] and byte offsets, such as [`hover()`]. It works
+//! on broken IR, starts no process and knows nothing of LSP. Text from the file reaches Markdown
+//! and DOT only through `markdown.rs` and the graph's `quote`.
 
 mod actions;
 mod calls;

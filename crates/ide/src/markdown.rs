@@ -15,6 +15,12 @@ impl Markdown {
         self.0.push_str(markdown);
     }
 
+    pub(crate) fn append(&mut self, other: Self) {
+        if !other.0.is_empty() {
+            self.paragraph(&other.0);
+        }
+    }
+
     /// Raw IR, highlighted.
     pub(crate) fn code_block(&mut self, ir: impl Display) {
         let ir = ir.to_string();

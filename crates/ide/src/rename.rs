@@ -1,13 +1,15 @@
 //! Renaming. Giving a name to what had a number closes the gap that it leaves.
 
 use db::Document;
+use edit::text::numbering::{self, Gaps};
+use edit::text::splice;
 use edit::{Edit, FileEdit};
-use ir::{FileSpan, Function, Name, Span, Symbol, Value, ValueKind};
+use ir::{FileSpan, Name, Span, Symbol, Value, ValueKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use crate::names::{Scope, Target, map_scopes_mentioning};
-use crate::navigation::{addresses_elsewhere, resolve};
+use crate::navigation::resolve;
 
 /// The name at `offset`, without its sigil.
 pub fn prepare_rename(document: &Document, offset: u32) -> Option<FileSpan> {
@@ -31,7 +33,7 @@ fn is_block(scope: &Scope<'_>, target: Target) -> bool {
 /// cannot be used.
 pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdit>, String> {
     let (scope, target) = resolve(document, offset).ok_or("There is no name here.")?;
-    let mut edits = match target {
+    let edits = match target {
         Target::Symbol(symbol) => {
             let sigil = symbol.to_string().remove(0);
             rename_symbol(document, symbol, read_name(new, sigil)?)?
@@ -42,8 +44,7 @@ pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdi
         }
         Target::Address { .. } => unreachable!("`resolve` follows addresses"),
     };
-    edits.sort_by_key(|edit| edit.span);
-    Ok(edits)
+    Ok(splice::safe_in_file(document, edits))
 }
 
 fn read_name(written: &str, sigil: char) -> Result<Name, String> {
@@ -82,62 +83,15 @@ fn rename_local(scope: &Scope<'_>, value: Value, new: Name) -> Result<Vec<FileEd
     if is_defined(value) && function.values().filter(has_name).any(is_defined) {
         return Err(format!("`%{new}` is already defined in this function."));
     }
-    let mut names = renumbered_after(function, value);
-    names.insert(value, new);
-
-    let mut edits = Vec::new();
-    let mentions = scope.mentions(scope.whole()).into_iter();
-    for mention in mentions.chain(scope.comment_mentions(scope.whole())) {
-        let Target::Local(local) = mention.target else { continue };
-        let Some(name) = names.get(&local) else { continue };
-        let edit = match &scope.text[mention.span.range()] {
-            "" if local == value => write_definition(scope, function, value, new),
-            "" => continue,
-            old if old.starts_with('%') => Edit::new(
-                mention.span,
-                parser::kept_apart(&scope.text, mention.span, &format!("%{name}")),
-            ),
-            _ => Edit::new(mention.span, name.to_string()),
-        };
-        edits.push(edit.in_file(scope.start));
+    let mut names = FxHashMap::from_iter([(value, new)]);
+    if function.number(value).is_some() && is_defined(value) {
+        let others = function.locals().filter(|&local| local != value);
+        let numbers = numbering::numbers(function, others, Gaps::of(function));
+        names.extend(numbers.map(|(local, number)| (local, Name::numbered(number))));
     }
-    let blocks = names.iter().filter(|&(&local, _)| function.as_block(local).is_some());
-    let blocks: FxHashMap<_, _> = blocks.map(|(&local, new)| (function.name(local), new)).collect();
-    if !blocks.is_empty() {
-        for (block, span) in addresses_elsewhere(scope) {
-            let new = blocks.get(&Some(block.as_local()));
-            edits.extend(new.map(|new| Edit::new(span, format!("%{new}"))));
-        }
-    }
-    Ok(edits)
-}
-
-/// The numbers that later locals get once `value` has none.
-fn renumbered_after(function: &Function, value: Value) -> FxHashMap<Value, Name> {
-    let numbered = function.locals().filter_map(|local| Some((local, function.number(local)?)));
-    let numbered: Vec<_> = numbered.collect();
-    let Some(index) = numbered.iter().position(|&(local, _)| local == value) else {
-        return FxHashMap::default();
-    };
-    let first = index.checked_sub(1).map_or(0, |before| numbered[before].1 + 1);
-    let later = numbered[index + 1..].iter().zip(first..);
-    later.map(|(&(local, _), number)| (local, Name::numbered(number))).collect()
-}
-
-/// For a local whose number was implied.
-fn write_definition(scope: &Scope<'_>, function: &Function, value: Value, name: Name) -> Edit {
-    let at = function.definition(value);
-    let line = scope.line_at(at.start);
-    let starts_line = scope.text[line.start as usize..at.start as usize].trim().is_empty();
-    match function.kind(value) {
-        ValueKind::Parameter(_) => Edit::new(at, format!(" %{name}")),
-        ValueKind::Block(_) if starts_line => {
-            let line_end = scope.document.line_ending();
-            Edit::new(Span::empty(line.start), format!("{name}:{line_end}"))
-        }
-        ValueKind::Block(_) => Edit::new(at, format!("{name}: ")),
-        _ => Edit::new(at, format!("%{name} = ")),
-    }
+    let own = numbering::rename(&scope.text, function, &names).into_iter();
+    let elsewhere = numbering::addresses_elsewhere(scope.document, (scope.item, function), &names);
+    Ok(own.map(|edit| edit.in_file(scope.start)).chain(elsewhere).collect())
 }
 
 fn rename_symbol(document: &Document, old: Symbol, name: Name) -> Result<Vec<FileEdit>, String> {
@@ -164,7 +118,6 @@ fn rename_symbol(document: &Document, old: Symbol, name: Name) -> Result<Vec<Fil
                 }
                 None => return None,
             };
-            let text = parser::kept_apart(&scope.text, mention.span, &text);
             (!mention.span.is_empty()).then(|| Edit::new(mention.span.in_file(scope.start), text))
         };
         scope.mentions(scope.whole()).into_iter().filter_map(edit).collect()

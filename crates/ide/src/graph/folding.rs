@@ -63,7 +63,7 @@ impl Folding {
         edges.sort_unstable();
         edges.dedup();
         let mut crossed = 0;
-        // Edges of one length share their fate, so that like code is drawn alike.
+        // Edges of one length are cut together, so that similar code looks similar.
         for group in edges.chunk_by(|first, second| first.0 == second.0) {
             crossed += group[0].0 * group.len() as u32;
             if crossed > MAX_CROSSED_RANKS && group[0].0 > 2 {

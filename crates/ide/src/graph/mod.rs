@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 use analysis::{Cfg, is_flow_block};
 use db::Document;
-use ir::{Block, EntityRef, FileSpan, Function, Inst, Opcode, Role};
+use ir::{Block, EntityRef, FileSpan, Function, Inst, Intrinsic, Opcode, Role};
 use rustc_hash::FxHashMap;
 
 use self::folding::{Folding, MAX_STUBS};
@@ -21,6 +21,10 @@ use crate::text::shorten;
 const MAX_DETAILED_BLOCKS: usize = 400;
 const MAX_LINES: usize = 14;
 const MAX_COLUMNS: usize = 64;
+/// A folded graph is for an editor's pane, which shows about this many columns.
+const PANE_COLUMNS: usize = 52;
+/// Past this, the placing of a folded graph's blocks is cut short, which halves Graphviz's time.
+const MAX_WELL_PLACED_BLOCKS: usize = 250;
 
 pub struct Graph {
     /// Without its `@`.
@@ -66,7 +70,7 @@ pub fn graph(document: &Document, offset: u32, options: GraphOptions<'_>) -> Opt
         function,
         cfg: &cfg,
         path: &path,
-        is_detailed: folding.is_some() || function.layout.len() <= MAX_DETAILED_BLOCKS,
+        is_for_pane: folding.is_some(),
         folding: &folding.unwrap_or_default(),
         dot: String::new(),
         blocks: Vec::new(),
@@ -89,7 +93,7 @@ struct Drawing<'a> {
     cfg: &'a Cfg,
     path: &'a Path,
     folding: &'a Folding,
-    is_detailed: bool,
+    is_for_pane: bool,
     dot: String,
     blocks: Vec<GraphNode>,
     stubs: Vec<GraphNode>,
@@ -110,6 +114,9 @@ impl<'a> Drawing<'a> {
         self.dot += "  edge [fontname=Courier, fontsize=10, arrowsize=0.8];\n";
         let drawn = || function.blocks().filter(|&block| folding.draws(block));
         drawn().for_each(|block| self.node(block));
+        if self.is_for_pane && self.blocks.len() > MAX_WELL_PLACED_BLOCKS {
+            self.dot += "  graph [nslimit=0.5];\n";
+        }
         for block in drawn() {
             self.edges(block);
             self.folded_predecessors(block);
@@ -121,11 +128,11 @@ impl<'a> Drawing<'a> {
         let function = self.function;
         let name = function.block_name(block);
         let mut lines = vec![format!("{}:", shorten(&name[1..], MAX_COLUMNS))];
-        if self.is_detailed {
+        if self.is_for_pane || function.layout.len() <= MAX_DETAILED_BLOCKS {
             lines.extend(self.statements(block).iter().map(|line| format!("  {line}")));
         }
         let label: String = lines.iter().map(|line| quote(line) + "\\l").collect();
-        let suspends = |&inst: &Inst| function.calls(inst, "llvm.coro.suspend");
+        let suspends = |&inst: &Inst| function.intrinsic(inst) == Some(Intrinsic::CoroSuspend);
         let marks = marks([
             (function.entry() == Some(block), ("entry", "penwidth=2")),
             (is_flow_block(function, block), ("flow", r#"style="rounded,dashed""#)),
@@ -171,7 +178,8 @@ impl<'a> Drawing<'a> {
         let function = self.function;
         let is_shown = |&inst: &Inst| !function.is_debug(inst);
         let insts: Vec<Inst> = function[block].insts.iter().copied().filter(is_shown).collect();
-        let line = |&inst: &Inst| shorten(&self.scope.statement(function, inst), MAX_COLUMNS);
+        let columns = if self.is_for_pane { PANE_COLUMNS } else { MAX_COLUMNS };
+        let line = |&inst: &Inst| shorten(&self.scope.statement(function, inst), columns);
         if insts.len() <= MAX_LINES {
             return insts.iter().map(line).collect();
         }

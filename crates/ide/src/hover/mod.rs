@@ -17,9 +17,6 @@ use ir::{FileSpan, Function, Inst, Module, Span, Symbol, Type, TypeKind, Value};
 use crate::markdown::Markdown;
 use crate::names::{Mention, Scope, Target};
 
-/// What the analyses add to a hover in a function's definition, in this order.
-const ABOUT_CODE: &[fn(&Site<'_>, &mut Markdown)] = &[frame::hover, load::hover];
-
 pub struct Hover {
     pub span: FileSpan,
     pub markdown: String,
@@ -55,17 +52,20 @@ pub fn hover(document: &Document, offset: u32, context: &HoverContext) -> Option
     let scope = Scope::at(document, offset);
     let offset = offset - scope.start;
     let mention = scope.mention_at(offset);
-    let mut out = Markdown::default();
+    let mut general = Markdown::default();
     let span = match mention {
         Some(mention) => {
-            describe(&scope, mention, context, &mut out);
+            describe(&scope, mention, context, &mut general);
             mention.span
         }
-        None => word::hover(&scope, offset, context, &mut out)?,
+        None => word::hover(&scope, offset, context, &mut general)?,
     };
-    if let Some(site) = site(&scope, span, mention, context) {
-        ABOUT_CODE.iter().for_each(|add| add(&site, &mut out));
-    }
+    let site = site(&scope, span, mention, context);
+    // The frame comes first, since a C++ function's header and attributes fill the whole hover.
+    let mut out = Markdown::default();
+    site.iter().for_each(|site| frame::hover(site, &mut out));
+    out.append(general);
+    site.iter().for_each(|site| load::hover(site, &mut out));
     let markdown = out.finish();
     (!markdown.is_empty()).then(|| Hover { span: span.in_file(scope.start), markdown })
 }
@@ -74,11 +74,11 @@ fn describe(scope: &Scope<'_>, mention: Mention, context: &HoverContext, out: &m
     match scope.clone().follow(mention.target) {
         Some((scope, Target::Local(value))) => local::hover(&scope, value, out),
         Some((_, Target::Symbol(symbol))) => {
-            symbol::hover(scope.document, symbol, context, out);
             if let Symbol::Type(name) = symbol {
                 let ty = Type::new(TypeKind::Named(name));
                 frame::hover_on_type(scope.document, ty, out);
             }
+            symbol::hover(scope.document, symbol, context, out);
         }
         _ => {}
     }
@@ -95,7 +95,9 @@ fn site<'a>(
         let data = &function[inst];
         span == data.opcode_span
             || data.result.is_some_and(|result| span == function.definition(result))
-            || (function.callee(inst).is_some() && span == function.operands(inst)[0].span)
+            || function
+                .as_call(inst)
+                .is_some_and(|it| it.callee_name().is_some() && span == it.callee().span)
     });
     let value = match mention.map(|mention| mention.target) {
         Some(Target::Local(value)) => Some(value),

@@ -87,10 +87,7 @@ impl<'a> Scope<'a> {
 
     /// The line that holds `offset`, without its line end.
     pub(crate) fn line_at(&self, offset: u32) -> Span {
-        let (before, after) = self.text.as_bytes().split_at(offset as usize);
-        let start = memchr::memrchr2(b'\n', b'\r', before).map_or(0, |at| at + 1);
-        let length = memchr::memchr2(b'\n', b'\r', after).unwrap_or(after.len());
-        (start..before.len() + length).into()
+        edit::text::lines::at(&self.text, offset)
     }
 
     pub(crate) fn tokens(&self, span: Span) -> impl Iterator<Item = Token> + Clone + '_ {

@@ -257,11 +257,15 @@ impl List<'_> {
         let line_end = document.line_ending();
         let end = FileSpan::empty(placement::end_of_last_line(document, scope.item));
         let is_closed = scope.text[scope.span.range()].ends_with('}');
+        // Among hundreds of long names, a loose match finds mostly noise.
+        let wanted = self.word.trim_start_matches('@').trim_start_matches("llvm.");
         for &intrinsic in ir::Intrinsic::ALL {
             let overload =
                 reference::intrinsic::overload(intrinsic, module, result.unwrap_or(Type::UNKNOWN));
             let Some(overload) = overload else { continue };
-            if document.definition(Symbol::Global(overload.name)).is_some() {
+            if !overload.name.as_str().contains(wanted)
+                || document.definition(Symbol::Global(overload.name)).is_some()
+            {
                 continue;
             }
             let (name, detail) = (format!("@{}", overload.name), || overload.declaration.clone());

@@ -38,7 +38,8 @@ fn trailing_type(typed: &Typed<'_>, tokens: &[Token]) -> Option<Type> {
     (0..tokens.len().min(MAX_SKIPPED)).find_map(|first| parse_type(typed, &tokens[first..]))
 }
 
-/// The parser reads it as a parameter, which is a type with attributes.
+/// The parser reads it as a parameter, which is a type with attributes. Only an intrinsic may take
+/// every type.
 fn parse_type(typed: &Typed<'_>, tokens: &[Token]) -> Option<Type> {
     let span = tokens.first()?.span.cover(tokens.last()?.span);
     let text = format!("declare void @llvm.f({} %p)", &typed.scope.text[span.range()]);
