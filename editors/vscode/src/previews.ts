@@ -25,7 +25,7 @@ export class Previews implements vscode.Disposable {
   }
 
   /** Applies the pass that a diff shows: that of `resource`, or else the active one. */
-  async apply(resource = vscode.window.activeTextEditor?.document.uri): Promise<void> {
+  async apply(resource = activeDiff()): Promise<void> {
     const diff = resource && this.diffs.get(resource);
     if (!diff?.apply) throw new Error("This preview is no longer available. Run the pass again.");
     // The file may have been closed since. The server is to compare it as the editor holds it.
@@ -159,6 +159,11 @@ export class Previews implements vscode.Disposable {
       }),
     );
   }
+}
+
+function activeDiff(): vscode.Uri | undefined {
+  const input = vscode.window.tabGroups.activeTabGroup.activeTab?.input;
+  return input instanceof vscode.TabInputTextDiff ? input.modified : undefined;
 }
 
 function titleOf(params: protocol.PassParams, engine: string): string {

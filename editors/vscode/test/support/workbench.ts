@@ -8,7 +8,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from "node
 import { tmpdir } from "node:os";
 import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
-import { after, before } from "node:test";
+import { after, afterEach, before } from "node:test";
 
 import { type Browser, chromium } from "playwright-core";
 
@@ -40,6 +40,7 @@ const desktopSettings = {
 export function useWorkbench(): Workbench {
   const workbench = new Workbench();
   before(() => workbench.start());
+  afterEach((test) => workbench.picture(test.name));
   after(() => workbench.stop());
   return workbench;
 }
@@ -115,6 +116,14 @@ class Workbench {
     await window.open(Object.keys(files)[0] ?? "");
     await window.statusItem(/LLVM \d|No LLVM/).waitFor();
     return window;
+  }
+
+  /** Shows how a test ended, in the folder PHISCOPE_SCREENSHOTS if that is set. */
+  async picture(test: string): Promise<void> {
+    const folder = process.env.PHISCOPE_SCREENSHOTS;
+    if (folder === undefined) return;
+    const path = join(folder, `after-${test.replace(/\W+/g, "-")}.png`);
+    await this.browser?.contexts().at(-1)?.pages()[0]?.screenshot({ path });
   }
 
   async stop(): Promise<void> {
