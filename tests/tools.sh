@@ -42,8 +42,15 @@ provide_llvm() {
   fi
 }
 
+# The headers that a pass plugin is built against. With conda they come with the tools.
+provide_llvm_headers() {
+  [ -n "${LLVM_22_BIN:-}" ] || [ -e "$(llvm-config-22 --includedir)/llvm/Pass.h" ] ||
+    from_apt llvm-22-dev
+}
+
 provide_llvms() {
-  provide_llvm 22 "llvm-22 llvm-22-runtime llvm-22-tools clang-22" "llvm-tools=22 clangxx=22" &&
+  provide_llvm 22 "llvm-22 llvm-22-runtime llvm-22-tools clang-22" "llvm-tools=22 llvmdev=22 clangxx=22" &&
+    provide_llvm_headers &&
     provide_llvm 14 "llvm-14 llvm-14-runtime" "llvm-tools=14" &&
     provide_llvm 9 "" "llvm-tools=9.0.1"
 }

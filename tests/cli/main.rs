@@ -2,7 +2,10 @@
 
 mod check;
 mod limits;
+mod merges;
 mod passes;
+mod plugins;
+mod toolchains;
 mod usage;
 
 use std::io::{Seek, Write};
@@ -20,6 +23,13 @@ impl Run {
     fn objects(&self) -> Vec<serde_json::Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
+}
+
+/// `pass` on `text` in the `opt` of a release, run once.
+fn pass_in(release: u32, pipeline: &str, text: &str, flags: &[&str]) -> Run {
+    let opt = test_support::llvm::tool("opt", release);
+    let arguments = ["pass", pipeline, "-", "--runs", "1", "--opt", opt.to_str().unwrap()];
+    phiscope(&[&arguments, flags].concat(), text)
 }
 
 /// `code line:column` for each diagnostic of `text`.

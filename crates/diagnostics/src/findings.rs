@@ -35,4 +35,22 @@ rule! {
     /// $ phiscope pass structurizecfg --opt opt-22 docs/examples/checked-preview.ll
     /// ```
     pub const BEHAVIOR_CHANGED = error("behavior-changed");
+
+    /// A pass changed the CFG, a function or the module, and returned `PreservedAnalyses` that say
+    /// it did not. Later passes then work from stale dominator trees, loops or alias results. Your
+    /// LLVM checks this: the CFG from release 13 on, and any change from 17 on.
+    ///
+    /// ```console
+    /// $ phiscope pass my-pass a.ll --opt-argument -load-pass-plugin=build/MyPass.so
+    /// ```
+    pub const STALE_ANALYSIS = warning("stale-analysis");
+
+    /// A pass from a plugin left an instruction without a debug location, although all had one
+    /// before it ran. Debuggers and profilers cannot place that instruction. Your LLVM's `debugify`
+    /// checks this, so the file needs no debug information of its own.
+    ///
+    /// ```console
+    /// $ phiscope pass my-pass a.ll --opt-argument -load-pass-plugin=build/MyPass.so
+    /// ```
+    pub const LOST_DEBUG_LOCATION = warning("lost-debug-location");
 }

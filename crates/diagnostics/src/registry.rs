@@ -55,6 +55,8 @@ pub const RULES: &[Rule] = &[
     crate::findings::PASS_CRASHED,
     crate::findings::NONDETERMINISTIC_PASS,
     crate::findings::BEHAVIOR_CHANGED,
+    crate::findings::STALE_ANALYSIS,
+    crate::findings::LOST_DEBUG_LOCATION,
 ];
 
 /// Run on every item, millions of metadata lines included.

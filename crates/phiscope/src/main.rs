@@ -47,6 +47,9 @@ fn main() -> ExitCode {
             if kind != Some(ErrorKind::BrokenPipe) {
                 eprintln!("phiscope: {error}");
             }
+            if error.downcast_ref().and_then(toolchain::Error::engine).is_some() {
+                eprintln!("To use another LLVM, name its opt with --opt.");
+            }
             ExitCode::from(2)
         }
     }

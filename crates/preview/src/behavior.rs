@@ -49,7 +49,7 @@ pub(crate) fn judge(
             preview.findings.push(behavior_changed(*name, difference));
         }
     }
-    preview.notes.extend(behavior_notes(&comparisons));
+    preview.notes.extend(behavior_notes(&comparisons).into_iter().map(crate::Note::Behavior));
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use db::Document;
 use interpreter::Scope;
 use toolchain::Error;
 
-use crate::{PassRequest, Preview, verdict};
+use crate::{Note, PassRequest, Preview, verdict};
 
 pub(crate) fn preview(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
     let pass = passes::find(request.pass)
@@ -13,11 +13,11 @@ pub(crate) fn preview(document: &Document, request: &PassRequest<'_>) -> Result<
     let mut preview = Preview::new(document, outcome.edits, request);
     for declined in &outcome.declined {
         let line = document.line_of(declined.span.start) + 1;
-        let (function, reason) = (declined.function, &declined.reason);
-        preview.notes.push(format!("Declined @{function} at line {line}: {reason}."));
+        let (function, reason) = (declined.function, declined.reason.to_string());
+        preview.notes.push(Note::Declined { function, line, reason });
     }
     if !preview.edits.is_empty() {
-        verdict::judge(&mut preview, &[], Scope::Function, request)?;
+        verdict::judge(&mut preview, &[], None, Scope::Function, request)?;
     }
     Ok(preview)
 }

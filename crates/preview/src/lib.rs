@@ -2,19 +2,28 @@
 //!
 //! [`run`] previews a pass, [`steps`] follows a pipeline pass by pass, and [`frames`] lays out
 //! coroutines. Nothing here knows of an editor, or writes a file.
+//!
+//! Edits from `opt` are given out only once the same `opt` has read the edited text and found it
+//! equal to its own result. Whatever goes wrong while judging a result leaves the result as it is.
 
 mod behavior;
 mod builtin;
 mod changes;
+mod crash;
 mod diff;
+mod duties;
 mod external;
 pub mod frames;
 mod merge;
 mod no_change;
+mod note;
+mod parts;
 pub mod plural;
+mod read_back;
 mod rejections;
 mod repeats;
 mod run_line;
+mod runner;
 mod steps;
 mod verdict;
 
@@ -22,11 +31,15 @@ use db::Document;
 use diagnostics::Diagnostic;
 use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
-use toolchain::{Error, Limits, Opt};
+use toolchain::{Error, Limits, Opt, OptSettings, Stage};
 
 pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;
+pub use self::external::merged_document;
+use self::merge::{Extent, Input};
+pub use self::note::{MergeFailure, NoChange, Note};
+use self::parts::Parts;
 pub use self::rejections::llvm_verdict;
 pub use self::run_line::{RunLine, run_lines};
 pub use self::steps::{Step, Steps, steps};
@@ -34,8 +47,14 @@ pub use self::steps::{Step, Steps, steps};
 /// A pass to run, and on what.
 #[derive(Clone, Copy)]
 pub struct PassRequest<'a> {
-    /// The name of a built-in pass, or a pipeline for `opt`.
+    /// The name of a built-in pass, or a pipeline for `opt`. With `stages`, only a title.
     pub pass: &'a str,
+    /// Runs of `opt` in place of `pass`, each on the output of the one before.
+    pub stages: &'a [Stage],
+    /// The document's path, for the command that repeats a crash.
+    pub file: &'a str,
+    /// Whether to take `optnone` off first, so that `opt` does not skip those functions.
+    pub ignore_optnone: bool,
     /// `None` for the whole module.
     pub function: Option<Name>,
     /// `None` for the built-in engine.
@@ -54,28 +73,70 @@ pub struct Preview {
     /// They turn the document into `after`. In order, and empty if the pass changed nothing.
     pub edits: Vec<FileEdit>,
     /// Why opt's output could not be merged. `edits` then replace the file and drop its comments.
-    pub whole_file: Option<String>,
+    pub whole_file: Option<MergeFailure>,
     /// Placed in `after`.
     pub findings: Vec<Diagnostic>,
     /// What was checked, what was not, and why nothing changed.
-    pub notes: Vec<String>,
+    pub notes: Vec<Note>,
     /// What another run gave in place of `after`.
     pub other: Option<Document>,
     changed_functions: Vec<Name>,
     rerun: Option<Rerun>,
+    parts: Option<Parts>,
 }
 
 /// Runs the pass once. An error means that it could not run; a crash of opt is a finding.
 pub fn run(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
+    let Some(parts) = edit::text::parts::modules(document) else {
+        return run_on_module(document, request);
+    };
+    let mut previews = Vec::new();
+    for part in parts::chosen(parts, request)? {
+        let preview = run_on_module(&part.document, &PassRequest { file: &part.name, ..*request })?;
+        previews.push((part, preview));
+    }
+    let mut whole = Preview::new(document, Vec::new(), request);
+    whole.parts = Some(Parts { file: document.clone(), previews });
+    parts::join(&mut whole);
+    Ok(whole)
+}
+
+fn run_on_module(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
     request.check_function(document)?;
     let mut preview = match request.opt {
         Some(opt) => external::preview(document, request, opt)?,
         None => builtin::preview(document, request)?,
     };
-    if preview.edits.is_empty() && preview.findings.is_empty() {
-        preview.notes.extend(no_change::reasons(document, request));
-    }
+    let reasons = no_change::notes(document, request, &preview);
+    preview.notes.extend(reasons);
     Ok(preview)
+}
+
+/// The `opt` for a pass on `document` or on one `function` of it, and for its verdict on it.
+pub fn opt_for(
+    document: &Document,
+    function: Option<Name>,
+    settings: &OptSettings,
+    limits: &Limits<'_>,
+) -> Result<Opt, Error> {
+    /// Of a longer file, each LLVM is asked to read only what the function needs.
+    const LONGEST_READ_WHOLE: u32 = 1 << 20;
+
+    if settings.opt.is_some() {
+        return settings.find();
+    }
+    let parts = edit::text::parts::modules(document).unwrap_or_default();
+    let mut modules = parts.iter().map(|part| &part.document);
+    let has_function = |module: &&Document| {
+        function.is_none_or(|it| module.definition(Symbol::Global(it)).is_some())
+    };
+    let module = modules.find(has_function).unwrap_or(document);
+    match function.filter(|_| module.len() > LONGEST_READ_WHOLE) {
+        Some(name) => {
+            settings.find_for(Input::new(module, Extent::Globals(&[name])).unanchored(), limits)
+        }
+        None => settings.find_for(&module.text(), limits),
+    }
 }
 
 /// The function that a user calls `name`: with or without `@` and quotes, or by its number.
@@ -86,7 +147,28 @@ pub fn function_named(document: &Document, name: &str) -> Name {
     if is_defined(literal) && !is_defined(spelt) { literal } else { spelt }
 }
 
-impl PassRequest<'_> {
+impl<'a> PassRequest<'a> {
+    /// For the built-in engine, on the whole module.
+    pub fn new(pass: &'a str, limits: Limits<'a>) -> Self {
+        Self {
+            pass,
+            stages: &[],
+            file: "-",
+            ignore_optnone: false,
+            function: None,
+            opt: None,
+            limits,
+        }
+    }
+
+    /// At least one.
+    fn all_stages(&self) -> Vec<Stage> {
+        match self.stages {
+            [] => vec![Stage { pipeline: self.pass.into(), flags: Vec::new() }],
+            stages => stages.to_vec(),
+        }
+    }
+
     fn check_function(&self, document: &Document) -> Result<(), Error> {
         let Some(name) = self.function else { return Ok(()) };
         match document.module().global(name) {
@@ -119,6 +201,7 @@ impl Preview {
             notes: Vec::new(),
             other: None,
             rerun: None,
+            parts: None,
         }
     }
 
@@ -130,6 +213,11 @@ impl Preview {
     /// Whether the result is known to be wrong, so that applying it needs the user's consent.
     pub fn is_broken(&self) -> bool {
         self.findings.iter().any(Diagnostic::is_error)
+    }
+
+    /// Whether `opt` left a function alone that is `optnone`. See [`PassRequest::ignore_optnone`].
+    pub fn skipped_optnone(&self) -> bool {
+        self.notes.iter().any(|it| matches!(it, Note::Unchanged { reason: NoChange::Optnone, .. }))
     }
 
     /// The verdict in one line.

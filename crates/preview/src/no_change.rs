@@ -2,43 +2,62 @@
 
 use analysis::coroutine::Intrinsic;
 use db::Document;
-use ir::{AttributeKind, AttributePosition, Function, Module};
+use ir::{AttributeKind, AttributePosition, Function, Module, Name};
 
-use crate::PassRequest;
 use crate::changes::global_name;
+use crate::{NoChange, Note, PassRequest, Preview};
 
 const MOST_REASONS: usize = 5;
 /// The first release that looks for `presplitcoroutine` rather than `"coroutine.presplit"`.
 const NEW_COROUTINE_MARK: u32 = 15;
 
-pub(crate) fn reasons(document: &Document, request: &PassRequest<'_>) -> Vec<String> {
-    let is_chosen =
-        |&item: &_| request.function.is_none() || global_name(document, item) == request.function;
-    let reason = |item| {
-        let parsed = document.parse(item);
-        let function = parsed.function()?;
-        let why = match request.opt {
-            Some(opt) => llvm_reason(document.module(), function, request.pass, opt.release())?,
-            // Where a built-in pass had work, it has declined with a reason of its own.
-            None if passes::find(request.pass)?.applies(document, function) => return None,
-            None => builtin_reason(function, request.pass)?,
+pub(crate) fn notes(
+    document: &Document,
+    request: &PassRequest<'_>,
+    preview: &Preview,
+) -> Vec<Note> {
+    let did_nothing = preview.edits.is_empty() && preview.findings.is_empty();
+    let note = |item| {
+        let name = global_name(document, item)
+            .filter(|&it| request.function.is_none_or(|chosen| chosen == it))?;
+        let specific = || {
+            let parsed = did_nothing.then(|| document.parse(item))?;
+            let function = parsed.function()?;
+            match request.opt {
+                Some(opt) => llvm_reason(document.module(), function, request.pass, opt.release()),
+                // Where a built-in pass had work, it has declined with a reason of its own.
+                None if passes::find(request.pass)?.applies(document, function) => None,
+                None => builtin_reason(function, request.pass),
+            }
         };
-        Some(format!("@{} {why}.", function.header.name))
+        let is_skipped = || {
+            let heeds_optnone =
+                request.opt.is_some() && !request.ignore_optnone && preview.has_result();
+            heeds_optnone
+                && is_optnone(document.module(), name)
+                && !preview.changed_functions.contains(&name)
+        };
+        let reason = specific().or_else(|| is_skipped().then_some(NoChange::Optnone))?;
+        Some(Note::Unchanged { function: name, reason })
     };
-    document.functions().filter(is_chosen).filter_map(reason).take(MOST_REASONS).collect()
+    document.functions().filter_map(note).take(MOST_REASONS).collect()
 }
 
-const NO_STRATEGY: &str = "has no GC strategy, such as `gc \"statepoint-example\"`";
+fn is_optnone(module: &Module, function: Name) -> bool {
+    module.global(function).is_some_and(|global| {
+        let mut attributes = module.attributes_at(&global.attributes, AttributePosition::Function);
+        attributes.any(|attribute| attribute.kind == AttributeKind::OptNone)
+    })
+}
 
-fn builtin_reason(function: &Function, pass: &str) -> Option<&'static str> {
+fn builtin_reason(function: &Function, pass: &str) -> Option<NoChange> {
     match pass {
-        "structurize-cfg" => Some("is structured already"),
-        "coro-split" if !Intrinsic::Begin.is_mentioned_in(function) => Some("is not a coroutine"),
-        "place-safepoints" if function.header.gc.is_none() => Some(NO_STRATEGY),
-        "place-safepoints" if !analysis::has_statepoint_strategy(function) => {
-            Some("has a GC strategy that does not use statepoints")
+        "structurize-cfg" => Some(NoChange::AlreadyStructured),
+        "coro-split" if !Intrinsic::Begin.is_mentioned_in(function) => {
+            Some(NoChange::NotACoroutine)
         }
-        "gvn-load-pre" => Some("has no load that is known to be redundant"),
+        "place-safepoints" => gc_reason(function),
+        "gvn-load-pre" => Some(NoChange::NoRedundantLoad),
         _ => None,
     }
 }
@@ -48,36 +67,31 @@ fn llvm_reason(
     function: &Function,
     pipeline: &str,
     release: u32,
-) -> Option<&'static str> {
+) -> Option<NoChange> {
     let runs = |names: &[&str]| {
         toolchain::pass_names(pipeline).any(|pass| names.iter().any(|it| pass.starts_with(it)))
     };
-    let attributes =
-        || module.attributes_at(&function.header.attributes, AttributePosition::Function);
-    let has = |kind| attributes().any(|attribute| attribute.kind == kind);
-
     if runs(&["coro-split"]) {
-        let old_mark = attributes().find_map(|attribute| attribute.text_for("coroutine.presplit"));
-        return match old_mark {
-            _ if !Intrinsic::Begin.is_mentioned_in(function) => Some("is not a coroutine"),
-            _ if has(AttributeKind::PresplitCoroutine) => None,
-            Some(_) if release >= NEW_COROUTINE_MARK => Some(
-                "is marked \"coroutine.presplit\", which this LLVM ignores: it needs `presplitcoroutine`",
-            ),
-            Some(_) => None,
-            None if release >= NEW_COROUTINE_MARK => {
-                Some("lacks `presplitcoroutine`, so coro-split skips it")
-            }
-            None => Some("lacks \"coroutine.presplit\", so coro-split skips it"),
+        let attributes =
+            || module.attributes_at(&function.header.attributes, AttributePosition::Function);
+        let has_old_mark = attributes().any(|it| it.text_for("coroutine.presplit").is_some());
+        return match (has_old_mark, release >= NEW_COROUTINE_MARK) {
+            _ if !Intrinsic::Begin.is_mentioned_in(function) => Some(NoChange::NotACoroutine),
+            _ if attributes().any(|it| it.kind == AttributeKind::PresplitCoroutine) => None,
+            (true, true) => Some(NoChange::OldPresplitMark),
+            (true, false) => None,
+            (false, true) => Some(NoChange::NoPresplitMark("`presplitcoroutine`")),
+            (false, false) => Some(NoChange::NoPresplitMark("\"coroutine.presplit\"")),
         };
     }
-    if runs(&["place-safepoints", "rewrite-statepoints-for-gc"]) {
-        if function.header.gc.is_none() {
-            return Some(NO_STRATEGY);
-        }
-        if !analysis::has_statepoint_strategy(function) {
-            return Some("has a GC strategy that LLVM may not use statepoints for");
+    gc_reason(function).filter(|_| runs(&["place-safepoints", "rewrite-statepoints-for-gc"]))
+}
+
+fn gc_reason(function: &Function) -> Option<NoChange> {
+    match function.header.gc {
+        None => Some(NoChange::NoGcStrategy),
+        Some(_) => {
+            (!analysis::has_statepoint_strategy(function)).then_some(NoChange::NoStatepointStrategy)
         }
     }
-    has(AttributeKind::OptNone).then_some("is `optnone`, so most passes skip it")
 }

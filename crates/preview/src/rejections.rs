@@ -18,9 +18,13 @@ pub fn llvm_verdict(
     opt: &Opt,
     limits: &Limits<'_>,
 ) -> Result<Vec<Diagnostic>, Error> {
-    let rejections = of(opt.verify(&document.text(), limits))?;
-    let items: Vec<_> = document.items().collect();
-    Ok(place(document, &items, true, &rejections, known, &opt.engine()))
+    let verdict = |module: &Document, known: &[Diagnostic]| {
+        let rejections = of(opt.verify(&module.text(), limits))?;
+        let items: Vec<_> = module.items().collect();
+        Ok(place(module, &items, true, &rejections, known, &opt.engine()))
+    };
+    let of_input = |module: &Document| verdict(module, &diagnostics::check(module));
+    diagnostics::check_test_inputs(document, of_input)?.map_or_else(|| verdict(document, known), Ok)
 }
 
 /// The rejections in a verdict of opt. Any other error stays one.

@@ -8,8 +8,8 @@ use toolchain::Error;
 
 use crate::diff;
 use crate::external::{self, Rerun, Source};
-use crate::plural::counted;
-use crate::{PassRequest, Preview, edited};
+use crate::runner::Runner;
+use crate::{Note, PassRequest, Preview, crash, edited, parts};
 
 /// How much of the difference the message quotes.
 const MOST_LINES: usize = 30;
@@ -17,21 +17,33 @@ const MOST_LINES: usize = 30;
 impl Preview {
     /// Whether [`Self::repeat`] has anything to do: opt ran, and gave a result.
     pub fn can_repeat(&self) -> bool {
-        self.rerun.is_some()
+        let mut parts = self.parts.iter().flat_map(|parts| &parts.previews);
+        self.rerun.is_some() || parts.any(|(_, part)| part.can_repeat())
     }
 
     /// Runs the pass of `request` up to `runs` times in all, and adds to the verdict.
     pub fn repeat(&mut self, request: &PassRequest<'_>, runs: usize) -> Result<(), Error> {
+        if let Some(parts) = &mut self.parts {
+            for (part, preview) in &mut parts.previews {
+                preview.repeat(&PassRequest { file: &part.name, ..*request }, runs)?;
+            }
+            parts::join(self);
+            return Ok(());
+        }
         let (Some(Rerun { source, first_output }), Some(opt)) = (self.rerun.take(), request.opt)
         else {
             return Ok(());
         };
+        if runs < 2 {
+            return Ok(());
+        }
+        let runner = Runner::new(request, opt)?;
         for run in 2..=runs {
-            let output = match external::run(opt, source.text(), request) {
+            let output = match runner.run(source.text()) {
                 Ok(output) if output.module == first_output => continue,
                 Ok(output) => output.module,
                 Err(error) => {
-                    let mut crash = external::crash(&self.after, error, request)?;
+                    let mut crash = crash::finding(&self.after, error, request)?;
                     crash.message = format!("in run {run} only, {}", crash.message);
                     self.findings.push(crash);
                     return Ok(());
@@ -39,7 +51,7 @@ impl Preview {
             };
             let merged = match &source {
                 Source::Merged(merger) => {
-                    merger.merge(&output).ok().map(|it| edited(&merger.document, &it))
+                    merger.merge(&output).ok().map(|it| edited(&merger.document, &it.edits))
                 }
                 Source::Whole(_) => None,
             };
@@ -50,9 +62,7 @@ impl Preview {
                 return Ok(());
             }
         }
-        if runs > 1 {
-            self.notes.push(format!("The output was the same in {}.", counted(runs as u64, "run")));
-        }
+        self.notes.push(Note::SameOutput { runs });
         Ok(())
     }
 }

@@ -1,12 +1,16 @@
 //! A pipeline pass by pass, each judged against the one before it.
 
 use db::Document;
-use toolchain::{Dump, Error, Opt, Stage};
+use interpreter::Scope;
+use ir::Name;
+use toolchain::{Dump, Error};
 
-use crate::external::{self, Runner};
-use crate::merge::Merger;
+use crate::merge::{Merger, Printed, name_in_opt, without_anchor};
 use crate::plural::counted;
-use crate::{Excerpt, PassRequest, Preview, changes, codes, edited, verdict};
+use crate::runner::Runner;
+use crate::{
+    Excerpt, PassRequest, Preview, changes, codes, crash, edited, external, parts, verdict,
+};
 
 pub struct Steps {
     pub engine: String,
@@ -18,8 +22,17 @@ pub struct Steps {
 
 pub struct Step {
     pub pass: String,
+    /// The function that it changed, if it changed exactly one, or crashed on.
+    pub function: Option<Name>,
     /// The items that it changed, and what it introduced.
     pub change: Excerpt,
+}
+
+impl Step {
+    /// Such as `gvn on @f`.
+    pub fn title(&self) -> String {
+        self.function.map_or(self.pass.clone(), |function| format!("{} on @{function}", self.pass))
+    }
 }
 
 impl Steps {
@@ -30,12 +43,9 @@ impl Steps {
 
     pub fn summary(&self) -> String {
         let verdict = self.blamed().map_or("no finding".into(), |index| {
-            let Step { pass, change } = &self.steps[index];
-            format!(
-                "step {}, {pass}, is the first with a finding: {}",
-                index + 1,
-                codes(&change.findings)
-            )
+            let step = &self.steps[index];
+            let (title, codes) = (step.title(), codes(&step.change.findings));
+            format!("step {}, {title}, is the first with a finding: {codes}", index + 1)
         });
         let total = counted((self.steps.len() + self.unchanged) as u64, "pass");
         format!(
@@ -43,54 +53,92 @@ impl Steps {
             self.engine, self.unchanged
         )
     }
-}
 
-/// Runs the pipeline of `request`. A built-in pass is a single step.
-pub fn steps(document: &Document, request: &PassRequest<'_>) -> Result<Steps, Error> {
-    request.check_function(document)?;
-    let mut steps = Steps { engine: request.engine(), steps: Vec::new(), unchanged: 0 };
-    let Some(opt) = request.opt else {
-        steps.push(request.pass, &crate::run(document, request)?);
-        return Ok(steps);
-    };
-    if let Err(error) = trace(document, request, opt, &mut steps) {
-        let blamed = match &error {
-            Error::Crashed { pass: Some(pass), .. } => pass.clone(),
-            _ => request.pass.into(),
-        };
-        let mut finding = external::crash(document, error, request)?;
-        finding.span = Default::default();
-        let last = steps.steps.last().map_or(String::new(), |step| step.change.after.clone());
-        let change =
-            Excerpt { before: last.clone(), after: last, findings: vec![finding], other: None };
-        steps.steps.push(Step { pass: blamed, change });
+    fn new(request: &PassRequest<'_>) -> Self {
+        Self { engine: request.engine(), steps: Vec::new(), unchanged: 0 }
     }
-    Ok(steps)
-}
 
-impl Steps {
     fn push(&mut self, pass: &str, preview: &Preview) {
         let change = Excerpt::of_changes(&preview.before, &preview.after, &preview.findings);
-        if change.before == change.after {
+        let function = <[_; 1]>::try_from(&*preview.changed_functions).ok().map(|[only]| only);
+        if change.before == change.after && change.findings.is_empty() {
             self.unchanged += 1;
         } else {
-            self.steps.push(Step { pass: pass.into(), change });
+            self.steps.push(Step { pass: pass.into(), function, change });
         }
     }
 }
 
-/// Each dump is merged into opt's own print of the input, which keeps metadata numbers still.
+/// Runs the pipeline of `request`. A built-in pass is a single step.
+pub fn steps(document: &Document, request: &PassRequest<'_>) -> Result<Steps, Error> {
+    let Some(parts) = edit::text::parts::modules(document) else {
+        return of_module(document, request);
+    };
+    let mut all = Steps::new(request);
+    for part in parts::chosen(parts, request)? {
+        let steps = of_module(&part.document, &PassRequest { file: &part.name, ..*request })?;
+        all.steps.extend(steps.steps);
+        all.unchanged += steps.unchanged;
+    }
+    Ok(all)
+}
+
+fn of_module(document: &Document, request: &PassRequest<'_>) -> Result<Steps, Error> {
+    request.check_function(document)?;
+    let mut steps = Steps::new(request);
+    let Some(opt) = request.opt else {
+        steps.push(request.pass, &crate::run(document, request)?);
+        return Ok(steps);
+    };
+    let result = Runner::new(request, opt).and_then(|runner| {
+        trace(document, &runner, request.function, &mut steps)?;
+        // The inliner brings in whatever earlier passes did to a callee. Following the callees too
+        // takes much longer, so it is done only when there is someone to blame.
+        let sees_callees = request.function.is_some() && matches!(runner.scope(), Scope::Module);
+        if sees_callees && steps.blamed().is_some() {
+            steps = Steps::new(request);
+            trace(document, &runner, None, &mut steps)?;
+        }
+        Ok(())
+    });
+    if let Err(error) = result {
+        let (pass, function) = match &error {
+            Error::Crashed { pass, function, .. } => (pass.clone(), function.clone()),
+            _ => (None, None),
+        };
+        let mut finding = crash::finding(document, error, request)?;
+        finding.span = Default::default();
+        let last = steps.steps.last().map_or(String::new(), |step| step.change.after.clone());
+        steps.steps.push(Step {
+            pass: pass.unwrap_or_else(|| request.pass.into()),
+            function: function.map(|name| Name::new(&ir::escape(name.as_bytes()))),
+            change: Excerpt {
+                before: last.clone(),
+                after: last,
+                findings: vec![finding],
+                other: None,
+            },
+        });
+    }
+    Ok(steps)
+}
+
+/// Judges what each pass does to `followed`, or to all functions that opt gets. Each dump is merged
+/// into opt's own print of the input, which keeps metadata numbers still.
 fn trace(
     document: &Document,
-    request: &PassRequest<'_>,
-    opt: &Opt,
+    runner: &Runner<'_>,
+    followed: Option<Name>,
     steps: &mut Steps,
 ) -> Result<(), Error> {
-    let limits = &request.limits;
-    let runner = Runner::new(request, opt)?;
+    let request = runner.request;
     let input = runner.input(document);
-    let base = opt.print(&input.text, &[], limits)?;
-    let merger = Merger::new(document.clone(), input, request.function, &base.module).onto_base();
+    let mut module = runner.prepared(&input.text).into_owned();
+    let base = match request.ignore_optnone {
+        true => runner.print(&module, &[])?,
+        false => runner.base(&input)?,
+    };
+    let merger = Merger::new(document.clone(), input, followed, &base.module).onto_base();
 
     let mut last_dump = base.module.clone();
     let mut current = merger.document.clone();
@@ -103,24 +151,32 @@ fn trace(
         last_dump = dump.into();
         let mut preview = Preview::new(&current, Vec::new(), request);
         preview.after = match merger.merge(dump) {
-            Ok(edits) => edited(&merger.document, &edits),
+            Ok(merge) => edited(&merger.document, &merge.edits),
             Err(_) => external::as_file(dump, document),
         };
         preview.changed_functions = changes::functions(&current, &preview.after);
-        let rejected = runner.rejections(dump, &base)?;
+        let rejected = runner.read(&without_anchor(dump), &base)?.rejections;
         // Invalid IR is blamed once, on the pass that made it.
-        verdict::judge(
-            &mut preview,
-            if is_valid { &rejected } else { &[] },
-            runner.scope(),
-            request,
-        )?;
+        let new = if is_valid { &rejected[..] } else { &[] };
+        verdict::judge(&mut preview, new, Some(Printed::target(dump)), runner.scope(), request)?;
         is_valid = rejected.is_empty();
-        steps.push(pass, &preview);
+        // A step on a callee is shown only for its findings.
+        let changed = &preview.changed_functions;
+        let is_on_callee =
+            request.function.is_some_and(|it| followed.is_none() && !changed.contains(&it));
+        if !is_on_callee || !preview.findings.is_empty() {
+            steps.push(pass, &preview);
+        }
         current = preview.after;
         Ok(())
     };
-    let function = request.function.map(crate::merge::name_in_opt);
-    let stage = Stage { pipeline: request.pass.into(), flags: Vec::new() };
-    opt.trace(&merger.input.text, &stage, function.as_deref(), limits, &mut visit).map(drop)
+    let function = followed.map(name_in_opt);
+    for stage in &runner.stages {
+        module =
+            runner.opt.trace(&module, stage, function.as_deref(), runner.limits(), &mut visit)?;
+        if stage.pipeline.is_empty() {
+            visit(Dump { pass: &stage.flags.join(" "), module: &module })?;
+        }
+    }
+    Ok(())
 }

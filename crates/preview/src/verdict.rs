@@ -1,19 +1,25 @@
 //! Judges a pass by its result: diagnostics that it introduced, and behaviour that it changed.
 
+use std::mem;
+use std::panic::{self, AssertUnwindSafe};
+
 use db::Document;
 use diagnostics::{Diagnostic, Severity};
 use interpreter::Scope;
-use ir::{Name, Symbol};
+use ir::{Declaration, Name, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 use toolchain::{Error, Rejection};
 
 use crate::changes::global_name;
-use crate::{PassRequest, Preview, behavior, rejections};
+use crate::merge::{Target, tokens};
+use crate::{Note, PassRequest, Preview, behavior, rejections};
 
-/// Adds findings and notes to `preview`. `rejected` is what LLVM said of the result.
+/// Adds findings and notes to `preview`. `rejected` is what LLVM said of the result, and `target`
+/// what it took the target to be.
 pub(crate) fn judge(
     preview: &mut Preview,
     rejected: &[Rejection],
+    target: Option<Target<'_>>,
     scope: Scope,
     request: &PassRequest<'_>,
 ) -> Result<(), Error> {
@@ -40,7 +46,47 @@ pub(crate) fn judge(
             .into_iter()
             .collect();
     preview.findings.extend(findings);
-    behavior::judge(preview, &invalid, scope, &request.limits)
+
+    let for_target = |document: &mut Document| {
+        let changed = target.and_then(|target| with_target(document, target))?;
+        Some(mem::replace(document, changed))
+    };
+    let shown = (for_target(&mut preview.before), for_target(&mut preview.after));
+    let judge = || behavior::judge(preview, &invalid, scope, &request.limits);
+    let result = panic::catch_unwind(AssertUnwindSafe(judge)).unwrap_or_else(|_| {
+        preview.notes.push(Note::VerdictFailed);
+        Ok(())
+    });
+    if let Some(before) = shown.0 {
+        preview.before = before;
+    }
+    if let Some(after) = shown.1 {
+        preview.after = after;
+    }
+    result
+}
+
+/// `document` with the layout and triple that opt used, unless it states them already. Releases up
+/// to 17 infer no layout from a triple, and flags can override both. The lines go at the end, where
+/// they count and move no span.
+fn with_target(document: &Document, target: Target<'_>) -> Option<Document> {
+    /// Little-endian, and all else as LLVM has it when no layout is given.
+    const DEFAULT_LAYOUT: &str = "target datalayout = \"e\"";
+
+    let is_target = |item: &_| {
+        matches!(document.declaration(*item), Declaration::DataLayout(_) | Declaration::Triple(_))
+    };
+    let stated: Vec<_> =
+        document.items().filter(is_target).map(|it| document.slice(it.span)).collect();
+    let is_stated = |line: &&str| stated.iter().any(|it| tokens::words(it).eq(tokens::words(line)));
+    let layout = match target.layout {
+        "" if stated.is_empty() && target.triple.is_empty() => return None,
+        "" => DEFAULT_LAYOUT,
+        layout => layout,
+    };
+    let lines = [layout, target.triple].into_iter().filter(|it| !it.is_empty() && !is_stated(it));
+    let lines: String = lines.flat_map(|line| ["\n", line]).collect();
+    (!lines.is_empty()).then(|| Document::new(document.text().into_owned() + &lines))
 }
 
 /// The errors and warnings of `new` that have no counterpart in `old`.
@@ -57,9 +103,10 @@ fn introduced(
         let message = if looseness == 0 { &*diagnostic.message } else { "" };
         (diagnostic.code, symbol.filter(|_| looseness < 2), message)
     }
-    // What `spill-order` warns of is the file's FileCheck lines, which no pass touches.
+    // What these two warn of is the file's FileCheck lines, which no pass touches.
     let counts = |it: &&Diagnostic| {
-        matches!(it.severity, Severity::Error | Severity::Warning) && it.code != "spill-order"
+        matches!(it.severity, Severity::Error | Severity::Warning)
+            && !["spill-order", "dead-check"].contains(&it.code)
     };
     let (mut old, mut new): (Vec<_>, Vec<_>) =
         (old.iter().filter(counts).collect(), new.iter().filter(counts).collect());

@@ -102,6 +102,15 @@ impl Opt {
             && parser::tokens(module).any(|token| &module[token.span] == "ptr")
     }
 
+    /// The flag that makes `opt` abort when a pass preserves analyses that it should not.
+    pub fn invalidation_check(&self) -> Option<&'static str> {
+        match self.release {
+            ..13 => None,
+            13..17 => Some("-verify-cfg-preserved"),
+            17.. => Some("-verify-analysis-invalidation"),
+        }
+    }
+
     /// The text of `--help-hidden`.
     pub fn help(&self, limits: &Limits<'_>) -> Result<&str, Error> {
         if let Some(help) = self.help.get() {
@@ -292,8 +301,8 @@ impl Opt {
 impl Stage {
     /// The flags that change how `opt` reads a module, before any pass runs.
     pub fn reading_flags(&self) -> Vec<String> {
-        const NAMES: [&str; 6] =
-            ["mtriple", "march", "mcpu", "mattr", "data-layout", "opaque-pointers"];
+        // Not `-mattr`: each reading would add its features to a function's once more.
+        const NAMES: [&str; 5] = ["mtriple", "march", "mcpu", "data-layout", "opaque-pointers"];
         let is_reading = |flag: &&String| flag_name(flag).is_some_and(|name| NAMES.contains(&name));
         self.flags.iter().filter(is_reading).cloned().collect()
     }

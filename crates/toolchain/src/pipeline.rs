@@ -1,6 +1,6 @@
 //! Names of passes, and how each release wants a pipeline spelt.
 
-use crate::{Error, Limits, Opt};
+use crate::{Error, Limits, Opt, Stage};
 
 /// A pass that an `opt` knows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,6 +89,28 @@ impl Opt {
             Err(Error::Usage { .. }) => Ok(false),
             Err(error) => Err(error),
         }
+    }
+
+    /// The classes of the passes that plugins add to `stage`, from LLVM 14 on. Printing a pipeline
+    /// gives LLVM's own passes their names, and leaves the others as classes.
+    pub fn plugin_passes(&self, stage: &Stage, limits: &Limits<'_>) -> Result<Vec<String>, Error> {
+        let arguments = self.stage_arguments(stage, limits)?;
+        let flags = arguments
+            .iter()
+            .map(String::as_str)
+            .chain(["-print-pipeline-passes", "-disable-output"]);
+        // It then fails to read those classes back, so its exit status says nothing.
+        let printed = self.program("", &flags.collect::<Vec<_>>()).run("", limits)?.stdout;
+        let pipeline = printed
+            .lines()
+            .next()
+            .unwrap_or_default()
+            .replace("(anonymous namespace)", "{anonymous}");
+        let is_class = |name: &&str| {
+            let name = name.split('<').next().unwrap_or(name);
+            name.contains(char::is_uppercase) && name != "BitcodeWriterPass"
+        };
+        Ok(pass_names(&pipeline).filter(is_class).map(Into::into).collect())
     }
 
     pub(crate) fn is_legacy(&self) -> bool {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use db::Document;
 use preview::{PassRequest, Preview, Steps};
 use serde_json::{Value, json};
-use toolchain::{Limits, Opt};
+use toolchain::{Limits, OptSettings};
 
 use super::{Outcome, Result, seconds};
 use crate::report;
@@ -39,6 +39,9 @@ pub(crate) struct Arguments {
     /// Give opt this argument too, such as a plugin to load
     #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
     opt_argument: Vec<String>,
+    /// Take `optnone` off first, so that opt does not skip those functions
+    #[arg(long)]
+    ignore_optnone: bool,
     /// How often to run opt, to see whether its output varies
     #[arg(long, value_name = "N", default_value = "5", value_parser = clap::value_parser!(u32).range(1..))]
     runs: u32,
@@ -48,7 +51,7 @@ pub(crate) struct Arguments {
     /// Show the pipeline pass by pass, and name the first pass with a finding
     #[arg(long, conflicts_with = "write")]
     steps: bool,
-    /// Print a unified diff in place of the file
+    /// Print a unified diff in place of the file; with --steps, one for each step
     #[arg(long, conflicts_with = "write")]
     diff: bool,
     /// Replace the file, unless the result is broken or would lose its comments
@@ -71,29 +74,36 @@ enum Format {
 pub(super) fn run(arguments: Arguments) -> Result {
     let mut source = Source::read(&arguments.file)?;
     let document = Document::new(source.text().into_owned());
+    let file = arguments.file.to_string_lossy();
+    let function =
+        arguments.function.as_deref().map(|name| preview::function_named(&document, name));
+    let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
+    let settings = OptSettings {
+        opt: arguments.opt.clone(),
+        arguments: arguments.opt_argument.clone(),
+        folder: None,
+    };
     let uses_opt = arguments.opt.is_some() || passes::find(&arguments.name).is_none();
-    let opt = uses_opt.then(|| Opt::find(arguments.opt.as_deref())).transpose()?;
-    let opt = opt.map(|opt| opt.with_arguments(arguments.opt_argument.clone()));
+    let opt =
+        uses_opt.then(|| preview::opt_for(&document, function, &settings, &limits)).transpose()?;
     let request = PassRequest {
-        pass: &arguments.name,
-        function: arguments
-            .function
-            .as_deref()
-            .map(|name| preview::function_named(&document, name)),
+        file: &file,
+        ignore_optnone: arguments.ignore_optnone,
+        function,
         opt: opt.as_ref(),
-        limits: Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) },
+        ..PassRequest::new(&arguments.name, limits)
     };
     let steps = arguments.steps.then(|| preview::steps(&document, &request)).transpose()?;
     let is_blamed = steps.as_ref().is_some_and(|steps| steps.blamed().is_some());
     if let (Some(steps), Format::Human) = (&steps, arguments.format) {
-        io::stdout().write_all(transcript::steps(steps).as_bytes())?;
+        let words = if arguments.diff { transcript::steps } else { transcript::steps_in_brief };
+        io::stdout().write_all(words(steps).as_bytes())?;
         eprintln!("{}", steps.summary());
         return Ok(if is_blamed { Outcome::Faulty } else { Outcome::Clean });
     }
 
     let mut preview = preview::run(&document, &request)?;
     preview.repeat(&request, arguments.runs as usize)?;
-    let file = arguments.file.to_string_lossy();
     match arguments.format {
         Format::Json => writeln!(io::stdout(), "{}", to_json(&file, &preview, steps.as_ref()))?,
         Format::Human => print_verdict(&file, &preview),
@@ -115,7 +125,10 @@ fn print_verdict(file: &str, preview: &Preview) {
         );
     }
     eprintln!("{}", preview.summary());
-    preview.notes.iter().for_each(|note| eprintln!("  {}", note.replace('\n', "\n    ")));
+    report::notes(preview).iter().for_each(|note| eprintln!("  {}", note.replace('\n', "\n    ")));
+    if preview.skipped_optnone() {
+        eprintln!("  --ignore-optnone runs the pass anyway.");
+    }
 }
 
 fn print(source: &mut Source, file: &str, preview: &Preview, as_diff: bool) -> io::Result<()> {
@@ -154,16 +167,17 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
         "output": preview.after.text(),
         "findings": findings(&preview.findings, &preview.after),
         "summary": preview.summary(),
-        "notes": preview.notes,
+        "notes": report::notes(preview),
         "whole_file": preview.whole_file.is_some(),
     });
     if let Some(other) = &preview.other {
         json["other_output"] = other.text().into();
     }
     if let Some(steps) = steps {
-        let step = |preview::Step { pass, change }: &preview::Step| {
+        let step = |preview::Step { pass, function, change }: &preview::Step| {
             let findings = findings(&change.findings, &Document::new(change.after.clone()));
-            json!({ "pass": pass, "before": change.before, "after": change.after, "findings": findings })
+            let function = function.map(|name| name.to_string());
+            json!({ "pass": pass, "function": function, "before": change.before, "after": change.after, "findings": findings })
         };
         json["steps"] = steps.steps.iter().map(step).collect();
         json["blamed"] = steps.blamed().map(|index| &*steps.steps[index].pass).into();

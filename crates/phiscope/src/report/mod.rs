@@ -1,6 +1,7 @@
 //! Diagnostics as the command line prints them.
 
 mod human;
+mod notes;
 pub(crate) mod sarif;
 
 use std::io::IsTerminal;
@@ -11,6 +12,7 @@ use ir::FileSpan;
 use serde_json::{Value, json};
 
 pub(crate) use human::human;
+pub(crate) use notes::{merge_failure, notes};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {

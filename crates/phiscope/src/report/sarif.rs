@@ -13,10 +13,17 @@ use super::position;
 
 pub(crate) fn log(results: Vec<Value>, failures: &[String]) -> Value {
     let rule = |rule: &Rule| {
+        let explanation = rule.explanation();
+        // The heading and the usual severity come first.
+        let paragraph =
+            explanation.split("\n\n").nth(2).unwrap_or_default().trim().replace('\n', " ");
+        let sentence = paragraph.split_inclusive(". ").next().unwrap_or_default().trim_end();
         json!({
             "id": rule.code,
+            "shortDescription": { "text": sentence },
+            "fullDescription": { "text": paragraph },
             "defaultConfiguration": { "level": level(rule.severity) },
-            "help": { "text": rule.explanation(), "markdown": rule.explanation() },
+            "help": { "text": explanation, "markdown": explanation },
         })
     };
     let notice = |failure: &String| json!({ "level": "error", "message": message(failure) });
@@ -87,5 +94,5 @@ fn uri(path: &Path) -> String {
     }
     let encode =
         |part: &std::ffi::OsStr| utf8_percent_encode(&part.to_string_lossy(), RESERVED).to_string();
-    path.iter().map(encode).collect::<Vec<_>>().join("/")
+    path.iter().filter(|part| *part != ".").map(encode).collect::<Vec<_>>().join("/")
 }

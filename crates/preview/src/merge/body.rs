@@ -11,6 +11,7 @@ use db::ParsedItem;
 use ir::Function;
 use rustc_hash::FxHashMap;
 
+use super::debug_records::is_record;
 use super::statement::{self, Statement};
 use super::tokens::{self, is_numbered_local};
 use crate::diff::common;
@@ -152,6 +153,7 @@ struct Writer<'a> {
     text: String,
     newline: &'a str,
     indent: &'a str,
+    record_indent: String,
     label_indent: &'a str,
     spaces_blocks: bool,
     lists_predecessors: bool,
@@ -161,11 +163,17 @@ impl<'a> Writer<'a> {
     fn new(written: &[Statement<'a>], newline: &'a str) -> Self {
         // The header and the entry's label come first.
         let labels = || written.iter().skip(2).filter(|it| it.is_label);
-        let mut instructions = written.iter().skip(2).filter(|it| !it.is_label);
+        let indent_of = |records: bool| {
+            let others = written.iter().skip(2).filter(|it| !it.is_label);
+            others.filter(|it| is_record(it.text) == records).find_map(|it| it.indent)
+        };
+        let indent = indent_of(false).unwrap_or("  ");
         Self {
             text: String::new(),
             newline,
-            indent: instructions.find_map(|it| it.indent).unwrap_or("  "),
+            indent,
+            // LLVM sets debug records further in than instructions.
+            record_indent: indent_of(true).map_or_else(|| format!("{indent}  "), Into::into),
             label_indent: labels()
                 .filter(|it| !it.text.is_empty())
                 .find_map(|it| it.indent)
@@ -190,10 +198,11 @@ impl<'a> Writer<'a> {
         self.line(&format!("{}{comment}", self.indent));
     }
 
-    fn indent_for(&self, statement: &Statement<'_>) -> &'a str {
+    fn indent_for(&self, statement: &Statement<'_>) -> &str {
         match statement.is_label {
             _ if self.text.is_empty() => "",
             true => self.label_indent,
+            false if is_record(statement.text) => &self.record_indent,
             false => self.indent,
         }
     }

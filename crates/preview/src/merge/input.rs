@@ -18,8 +18,8 @@ const CALLEE_BUDGET: u32 = 256 << 10;
 #[derive(Clone, Copy)]
 pub(crate) enum Extent<'a> {
     Whole,
-    /// These functions, with all others that they mention reduced to declarations.
-    Functions(&'a [Name]),
+    /// These globals, with all other functions that they mention reduced to declarations.
+    Globals(&'a [Name]),
     /// The function and what it calls. No pass can delete any of them or change its interface, so
     /// that what becomes of the function fits into the rest of the document.
     WithCallees {
@@ -30,6 +30,9 @@ pub(crate) enum Extent<'a> {
 
 pub(crate) struct Input {
     pub(crate) text: String,
+    /// Whether numbered globals or types were given names.
+    pub(crate) has_numbers: bool,
+    anchor_start: usize,
     pub(super) numbering: Numbering,
     /// Whether each item went in full, rather than as a declaration. `None` if all went.
     sent: Option<FxHashMap<Item, bool>>,
@@ -39,7 +42,7 @@ impl Input {
     pub(crate) fn new(document: &Document, extent: Extent<'_>) -> Self {
         let sent = match extent {
             Extent::Whole => None,
-            Extent::Functions(functions) => Some(needed_by(document, functions, 0)),
+            Extent::Globals(globals) => Some(needed_by(document, globals, 0)),
             Extent::WithCallees { function, .. } => {
                 Some(needed_by(document, &[function], CALLEE_BUDGET))
             }
@@ -87,11 +90,17 @@ impl Input {
                 || release < 15 && !tokens::words(&text).any(|word| word == "ptr");
             text += &keeper(document, &items, is_typed);
         }
+        let anchor_start = text.len();
         if !numbering.anchored.is_empty() {
             let nodes: Vec<_> = numbering.anchored.iter().map(|id| format!("!{id}")).collect();
             _ = writeln!(text, "\n{ANCHOR} = !{{{}}}", nodes.join(", "));
         }
-        Self { text, numbering, sent }
+        Self { text, has_numbers, anchor_start, numbering, sent }
+    }
+
+    /// For a run whose output is not merged.
+    pub(crate) fn unanchored(&self) -> &str {
+        &self.text[..self.anchor_start]
     }
 
     /// For a document of which opt has seen every item.
@@ -105,9 +114,9 @@ impl Input {
 }
 
 /// Breadth first, so that the budget goes to the nearest callees.
-fn needed_by(document: &Document, functions: &[Name], mut budget: u32) -> FxHashMap<Item, bool> {
+fn needed_by(document: &Document, globals: &[Name], mut budget: u32) -> FxHashMap<Item, bool> {
     let definition = |name| document.definition(Symbol::Global(name));
-    let roots = functions.iter().filter_map(|&name| definition(name));
+    let roots = globals.iter().filter_map(|&name| definition(name));
     let roots = roots.chain(document.items().filter(|&item| is_always_sent(document, item)));
     let mut pending: VecDeque<_> = roots.map(|item| (item, true)).collect();
     let mut sent = FxHashMap::default();
@@ -183,6 +192,13 @@ pub(crate) fn name_in_opt(function: Name) -> String {
         Some(number) => format!("{NUMBERED}{number}"),
         None => String::from_utf8_lossy(&ir::unescape(function.as_str())).into(),
     }
+}
+
+/// The same, as it is spelt in opt's output.
+pub(super) fn symbol_in_opt(global: Name) -> Symbol {
+    Symbol::Global(
+        global.number().map_or(global, |number| Name::new(&format!("{NUMBERED}{number}"))),
+    )
 }
 
 /// A definition's header, without what only a definition may have.

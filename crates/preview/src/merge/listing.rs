@@ -3,6 +3,8 @@
 //! opt renumbers metadata and attribute groups. The anchor, a named node that lists each node of
 //! the input, comes out renumbered as well, and so tells which is which.
 
+use std::borrow::Cow;
+
 use ir::{Name, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -39,6 +41,7 @@ impl Listing {
     pub(super) fn new(module: &str, numbering: &mut Numbering) -> Self {
         let items = split(module);
         let nodes = numbering.trace_nodes(&items);
+        let twins = numbering.twins(&items, &nodes);
         let groups: FxHashMap<_, _> = (items.iter())
             .filter_map(|&(symbol, text)| match symbol {
                 Symbol::AttributeGroup(id) => Some((id, numbering.id_for(group_key(text)))),
@@ -62,7 +65,10 @@ impl Listing {
             restore_numbered(token)
         };
         let items = items.iter().filter(|(_, text)| !is_scaffolding(text));
-        Self::of(items.map(|(_, text)| tokens::rewrite(text, restore)))
+        let twins = twins
+            .iter()
+            .map(|(id, content)| format!("!{id} = {}", tokens::rewrite(content, restore)));
+        Self::of(items.map(|(_, text)| tokens::rewrite(text, restore)).chain(twins))
     }
 
     fn of(items: impl Iterator<Item = String>) -> Self {
@@ -111,17 +117,33 @@ impl Numbering {
         *self.by_content.entry(content).or_insert(fresh)
     }
 
+    /// opt prints equal nodes of the document once. These are the others, with their content.
+    fn twins<'a>(
+        &self,
+        items: &[(Symbol, &'a str)],
+        ids: &FxHashMap<u32, u32>,
+    ) -> Vec<(u32, &'a str)> {
+        let contents: FxHashMap<_, _> = items.iter().copied().collect();
+        let twin = |(printed, own): (u32, u32)| {
+            let text = contents.get(&Symbol::Metadata(printed)).filter(|_| ids[&printed] != own)?;
+            Some((own, text.split_once(" = ")?.1))
+        };
+        self.anchored_pairs(items).filter_map(twin).collect()
+    }
+
+    /// The printed id of each node of the document, with its own.
+    fn anchored_pairs(&self, items: &[(Symbol, &str)]) -> impl Iterator<Item = (u32, u32)> {
+        let anchor = items.iter().find(|(_, text)| text.starts_with(ANCHOR));
+        let printed = anchor.map(|(_, text)| elements(text)).unwrap_or_default();
+        printed.into_iter().zip(&self.anchored).filter_map(|(printed, &own)| Some((printed?, own)))
+    }
+
     /// Our id for each printed one. Nodes outside the anchor are new, or were written inline; equal
     /// ones get equal ids in every listing, so that they do not look like a change.
     fn trace_nodes(&mut self, items: &[(Symbol, &str)]) -> FxHashMap<u32, u32> {
         let mut ids = FxHashMap::default();
-        let anchor = items.iter().find(|(_, text)| text.starts_with(ANCHOR));
-        for (printed, &own) in
-            anchor.iter().flat_map(|(_, text)| elements(text)).zip(&self.anchored)
-        {
-            ids.extend(
-                printed.filter(|printed| !ids.contains_key(printed)).map(|printed| (printed, own)),
-            );
+        for (printed, own) in self.anchored_pairs(items) {
+            ids.entry(printed).or_insert(own);
         }
         let unknown = items.iter().filter_map(|&(symbol, text)| match symbol {
             Symbol::Metadata(id) if !ids.contains_key(&id) => Some((id, text.split_once(" = ")?.1)),
@@ -182,6 +204,14 @@ pub(super) fn group_key(definition: &str) -> String {
     members.join(" ")
 }
 
+/// opt's `output` as it would be had the input had no anchor, but for nodes that nothing uses.
+pub(crate) fn without_anchor(output: &str) -> Cow<'_, str> {
+    let Some((above, rest)) = output.rsplit_once(&format!("\n{ANCHOR} = ")) else {
+        return output.into();
+    };
+    format!("{above}\n{}", rest.split_once('\n').map_or("", |(_, below)| below)).into()
+}
+
 fn is_scaffolding(item: &str) -> bool {
     item.starts_with(ANCHOR) || item.starts_with(KEEPER)
 }
@@ -193,7 +223,7 @@ fn restore_numbered(token: &str) -> Option<String> {
 }
 
 /// opt prints one item to a line, but for a function's body.
-fn split(module: &str) -> Vec<(Symbol, &str)> {
+pub(super) fn split(module: &str) -> Vec<(Symbol, &str)> {
     let mut items = Vec::new();
     let mut rest = module;
     while !rest.is_empty() {

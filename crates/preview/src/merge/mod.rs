@@ -4,9 +4,11 @@
 //! prints the input twice, with and without the pass, and only the difference is taken.
 
 mod body;
+mod debug_records;
+mod equivalence;
 mod input;
 mod listing;
-
+mod orphans;
 mod statement;
 #[cfg(test)]
 mod tests;
@@ -16,15 +18,17 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 
 use db::{Document, Item};
+use edit::text::names::FreshSymbols;
 use edit::text::placement;
 use edit::{Edit, FileEdit};
 use ir::{Declaration, FileSpan, Name, Span, Symbol};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub(crate) use self::equivalence::{Compared, Printed, Target};
 pub(crate) use self::input::{Extent, Input, name_in_opt};
-pub(crate) use self::listing::symbol;
 use self::listing::{FIRST_PROVISIONAL, Listing, Numbering};
-use crate::diff;
+pub(crate) use self::listing::{symbol, without_anchor};
+use crate::{MergeFailure, diff};
 
 /// Merges any number of outputs for one input.
 pub(crate) struct Merger {
@@ -34,6 +38,16 @@ pub(crate) struct Merger {
     function: Option<Name>,
     base: Listing,
     numbering: Numbering,
+}
+
+/// The changes of one output.
+pub(crate) struct Merge {
+    /// In order.
+    pub(crate) edits: Vec<FileEdit>,
+    /// The globals that they change or add.
+    pub(crate) globals: Vec<Name>,
+    /// The functions that change beside the only one that was to.
+    pub(crate) callees: Vec<Name>,
 }
 
 impl Merger {
@@ -61,78 +75,140 @@ impl Merger {
         };
         let headers =
             document.items().filter(is_header).map(|item| document.slice(item.span) + "\n");
-        let names = self.final_names(
-            &self.base.items().filter(|it| document.definition(it.0).is_none()).collect::<Vec<_>>(),
-        );
+        let symbols = self.base.items().map(|(symbol, _)| symbol);
+        let names = self.final_names(symbols.filter(|&it| document.definition(it).is_none()));
         let (base, numbering) = (self.base.renamed(&names), self.numbering.renamed(&names));
         let items = base.items().map(|(_, text)| Cow::from(text) + "\n");
         let document = Document::new(headers.chain(items).collect());
         Self { document, input: self.input.covering(), function: self.function, base, numbering }
     }
 
-    /// The edits, in order, that make the changes of `output`; or how opt would convert the file.
-    pub(crate) fn merge(&self, output: &str) -> Result<Vec<FileEdit>, &'static str> {
+    /// Not yet checked: see [`crate::read_back`].
+    pub(crate) fn merge(&self, output: &str) -> Result<Merge, MergeFailure> {
         let document = &self.document;
         let after = Listing::new(output, &mut self.numbering.clone());
-        let newline = document.line_ending();
+        let writes_calls = self.base.items().chain(after.items()).any(|it| it.1.contains("#dbg_"))
+            && debug_records::uses_intrinsics(document);
+        let in_dialect =
+            |text| if writes_calls { debug_records::as_calls(text) } else { Cow::from(text) };
+        let callees = self.callees_passed_poison(&after);
+        let may_change = |&(symbol, text): &(Symbol, &str)| match (self.function, symbol) {
+            (Some(function), Symbol::Global(name)) if is_function(text) => {
+                name == function || callees.contains(&name)
+            }
+            _ => true,
+        };
         let mut replaced: Vec<(Item, String)> = Vec::new();
         let mut has_pointers = false;
-        for (symbol, old) in
-            self.base.items().filter(|&(symbol, text)| self.may_change(symbol, text))
-        {
+        for (symbol, old) in self.base.items().filter(may_change) {
             let Some(item) = document.definition(symbol) else { continue };
             match after.get(symbol) {
-                Some(new) if old == new || tokens::words(old).eq(tokens::words(new)) => {}
+                Some(new) if is_same(old, new) => {}
                 Some(new) => {
                     has_pointers |= mentions_pointer(old) || mentions_pointer(new);
-                    replaced.push((item, self.replacement(item, old, new, newline)));
+                    replaced
+                        .push((item, self.replacement(item, &in_dialect(old), &in_dialect(new))));
                 }
-                // opt leaves out unused types, groups and nodes; they do no harm.
+                // opt leaves out unused types and groups; they do no harm.
                 None if self.function.is_none() && is_deletable(symbol) => {
-                    replaced.push((item, self.replacement(item, old, "", newline)));
+                    replaced.push((item, self.replacement(item, old, "")));
                 }
                 None => {}
             }
         }
-        let added = self.additions(&after, &replaced);
+        let added = self.additions(&after, &replaced).into_iter();
+        let mut added: Vec<_> = added.map(|(symbol, text)| (symbol, in_dialect(text))).collect();
         if document.module().dialect().has_typed_pointers()
             && (has_pointers || added.iter().any(|(_, text)| mentions_pointer(text)))
         {
-            return Err("typed pointers to `ptr`");
+            return Err(MergeFailure::TypedPointers);
         }
-        let mut texts = replaced.iter().map(|(_, text)| &**text).chain(added.iter().map(|it| it.1));
-        if texts.any(has_debug_record) && uses_debug_intrinsics(document) {
-            return Err("debug intrinsics to debug records");
+        // For one function, opt has not seen all the users of a node.
+        if self.function.is_none() && !replaced.is_empty() {
+            self.remove_orphans(&mut replaced, &mut added);
         }
 
-        let names = self.final_names(&added);
-        let finish = |text: &str| listing::rename(text, &names);
+        let names = self.final_names(added.iter().map(|&(symbol, _)| symbol));
+        let changed = replaced.iter().filter_map(|&(item, _)| document.declaration(item).symbol());
+        let symbols = changed.chain(added.iter().map(|(it, _)| *names.get(it).unwrap_or(it)));
+        let globals =
+            symbols.filter_map(|it| if let Symbol::Global(name) = it { Some(name) } else { None });
+        Ok(Merge {
+            globals: globals.collect(),
+            edits: self.edits(&replaced, &added, &names, writes_calls),
+            callees,
+        })
+    }
+
+    fn edits(
+        &self,
+        replaced: &[(Item, String)],
+        added: &[(Symbol, Cow<'_, str>)],
+        names: &FxHashMap<Symbol, Symbol>,
+        writes_calls: bool,
+    ) -> Vec<FileEdit> {
         let mut edits = Vec::new();
-        for (item, text) in &replaced {
-            let parsed = document.parse(*item);
-            let start = item.span.start + parsed.span.start;
+        for (item, text) in replaced {
+            let parsed = self.document.parse(*item);
             if text.is_empty() {
                 edits.push(deletion(&parsed.text, parsed.span, item.span.start));
             } else {
-                edits.extend(diff::line_edits(
-                    &parsed.text[parsed.span.range()],
-                    &finish(text),
-                    start,
-                ));
+                let (old, new) = (&parsed.text[parsed.span.range()], listing::rename(text, names));
+                edits.extend(diff::line_edits(old, &new, item.span.start + parsed.span.start));
             }
         }
-        let added: Vec<_> = added.iter().map(|(_, text)| finish(text)).collect();
-        edits.extend(placement::additions(document, added.iter().map(String::as_str)));
-        Ok(in_order(edits))
+        let mut added: Vec<_> =
+            added.iter().map(|(_, text)| listing::rename(text, names)).collect();
+        let texts = replaced.iter().map(|(_, text)| text).chain(&added);
+        if writes_calls {
+            added.extend(debug_records::declarations(&self.document, texts.map(String::as_str)));
+        }
+        edits.extend(placement::additions(&self.document, added.iter().map(String::as_str)));
+        in_order(edits)
     }
 
-    fn may_change(&self, symbol: Symbol, text: &str) -> bool {
-        let is_function = text.starts_with("define ") || text.starts_with("declare ");
-        self.function.is_none_or(|function| !is_function || symbol == Symbol::Global(function))
+    /// A module pass may pass poison for a parameter that it has made unused. The call is then right
+    /// only with the callee as the pass left it, so that callee must change as well.
+    fn callees_passed_poison(&self, after: &Listing) -> Vec<Name> {
+        let mut functions: Vec<_> = self.function.into_iter().collect();
+        let mut done = 0;
+        while let Some(&function) = functions.get(done) {
+            done += 1;
+            let lines = after.get(Symbol::Global(function)).into_iter().flat_map(str::lines);
+            for line in lines.filter(|line| line.contains(" poison") || line.contains(" undef")) {
+                let mut words =
+                    tokens::words(line).skip_while(|word| !["call", "invoke"].contains(word));
+                if let Some(symbol @ Symbol::Global(callee)) =
+                    words.find(|word| word.starts_with('@')).and_then(listing::symbol)
+                    && let (Some(old), Some(new)) = (self.base.get(symbol), after.get(symbol))
+                    && old.starts_with("define ")
+                    && !is_same(old, new)
+                    && !functions.contains(&callee)
+                {
+                    functions.push(callee);
+                }
+            }
+        }
+        functions.into_iter().skip(1).collect()
+    }
+
+    fn remove_orphans(
+        &self,
+        replaced: &mut Vec<(Item, String)>,
+        added: &mut Vec<(Symbol, Cow<'_, str>)>,
+    ) {
+        let orphans = orphans::find(&self.document, replaced, added);
+        let is_orphan =
+            |symbol| matches!(symbol, Some(Symbol::Metadata(id)) if orphans.contains(&id));
+        added.retain(|&(symbol, _)| !is_orphan(Some(symbol)));
+        replaced.retain(|&(item, _)| !is_orphan(self.document.declaration(item).symbol()));
+        let items = orphans.iter().filter_map(|&id| self.document.definition(Symbol::Metadata(id)));
+        replaced.extend(items.map(|item| (item, self.replacement(item, "!", ""))));
     }
 
     /// The new code of `item`, with all comments that were inside it.
-    fn replacement(&self, item: Item, old: &str, new: &str, newline: &str) -> String {
+    fn replacement(&self, item: Item, old: &str, new: &str) -> String {
+        let newline = self.document.line_ending();
         let parsed = self.document.parse(item);
         let code = &parsed.text[parsed.span.range()];
         match parsed.function() {
@@ -188,35 +264,34 @@ impl Merger {
     }
 
     /// Fresh ids for new nodes and groups, and fresh names for new globals whose name is taken.
-    fn final_names(&self, added: &[(Symbol, &str)]) -> FxHashMap<Symbol, Symbol> {
-        let (mut next_node, mut next_group) = (0, 0);
-        for item in self.document.items() {
-            match self.document.declaration(item).symbol() {
-                Some(Symbol::Metadata(id)) => next_node = next_node.max(id.saturating_add(1)),
-                Some(Symbol::AttributeGroup(id)) => {
-                    next_group = next_group.max(id.saturating_add(1))
-                }
-                _ => {}
-            }
-        }
-        let take = |next: &mut u32| std::mem::replace(next, next.saturating_add(1));
-        let is_defined = |symbol| self.document.definition(symbol).is_some();
-        let mut taken: FxHashSet<_> = added.iter().map(|(symbol, _)| *symbol).collect();
-        let rename = |&(symbol, _): &(Symbol, &str)| {
-            let fresh = match symbol {
-                Symbol::Metadata(FIRST_PROVISIONAL..) => Symbol::Metadata(take(&mut next_node)),
-                Symbol::AttributeGroup(FIRST_PROVISIONAL..) => {
-                    Symbol::AttributeGroup(take(&mut next_group))
-                }
-                Symbol::Global(name) if is_defined(symbol) => (1..)
-                    .map(|suffix| Symbol::Global(Name::new(&format!("{}.{suffix}", name.as_str()))))
-                    .find(|&candidate| !is_defined(candidate) && taken.insert(candidate))?,
-                _ => return None,
-            };
-            Some((symbol, fresh))
+    fn final_names(&self, added: impl Iterator<Item = Symbol>) -> FxHashMap<Symbol, Symbol> {
+        let mut fresh = FreshSymbols::new(&self.document);
+        // The names that are free go first, so that no fresh one takes them.
+        let is_provisional = |symbol: &Symbol| match *symbol {
+            Symbol::Metadata(id) | Symbol::AttributeGroup(id) => id >= FIRST_PROVISIONAL,
+            _ => !fresh.reserve(*symbol),
         };
-        added.iter().filter_map(rename).collect()
+        let provisional: Vec<_> = added.filter(is_provisional).collect();
+        let rename = |symbol| match symbol {
+            Symbol::Metadata(_) => Some((symbol, Symbol::Metadata(fresh.metadata()))),
+            Symbol::AttributeGroup(_) => {
+                Some((symbol, Symbol::AttributeGroup(fresh.attribute_group())))
+            }
+            Symbol::Global(name) => Some((symbol, Symbol::Global(fresh.global(name.as_str())))),
+            Symbol::Type(_) | Symbol::Comdat(_) | Symbol::NamedMetadata(_) | Symbol::Summary(_) => {
+                None
+            }
+        };
+        provisional.into_iter().filter_map(rename).collect()
     }
+}
+
+fn is_function(item: &str) -> bool {
+    item.starts_with("define ") || item.starts_with("declare ")
+}
+
+fn is_same(old: &str, new: &str) -> bool {
+    old == new || tokens::words(old).eq(tokens::words(new))
 }
 
 fn is_deletable(symbol: Symbol) -> bool {
@@ -250,13 +325,4 @@ fn in_order(mut edits: Vec<FileEdit>) -> Vec<FileEdit> {
 
 fn mentions_pointer(text: &str) -> bool {
     tokens::words(text).any(|word| word == "ptr")
-}
-
-fn has_debug_record(text: &str) -> bool {
-    text.contains("#dbg_") && tokens::words(text).any(|word| word.starts_with("#dbg_"))
-}
-
-fn uses_debug_intrinsics(document: &Document) -> bool {
-    document.module().globals().any(|global| global.name.as_str().starts_with("llvm.dbg."))
-        && !document.functions().any(|item| has_debug_record(&document.slice(item.span)))
 }

@@ -3,8 +3,8 @@
 use ir::{Function, Name, Span};
 use parser::block_comment;
 
+use super::debug_records::is_record;
 use super::tokens::{self, is_comment, is_numbered_local};
-use crate::diff::common;
 
 #[derive(Default)]
 pub(super) struct Statement<'a> {
@@ -44,8 +44,8 @@ pub(super) fn printed(text: &str) -> Vec<Statement<'_>> {
     for line in text.split('\n') {
         let end = tokens::spans(line).filter(|&span| !is_comment(&line[span])).last();
         let (code, trailing) = line.split_at(end.map_or(0, |span| span.end as usize));
-        let continues = code.starts_with("   ") && !code.trim_start().starts_with("#dbg_")
-            || code.starts_with("  ]");
+        let continues =
+            code.starts_with("   ") && !is_record(code.trim_start()) || code.starts_with("  ]");
         if let Some(last) = statements.last_mut().filter(|_| continues) {
             last.text = &text[start..offset + code.len()];
         } else if !code.is_empty() && code != "}" {
@@ -53,8 +53,7 @@ pub(super) fn printed(text: &str) -> Vec<Statement<'_>> {
             if statements.len() == 1 && !is_label {
                 statements.push(Statement { is_label: true, ..Statement::default() });
             }
-            // Debug records stand further in than instructions.
-            let text = code.strip_prefix("  ").unwrap_or(code);
+            let text = code.trim_start();
             start = offset + code.len() - text.len();
             statements.push(Statement { text, trailing, is_label, ..Statement::default() });
         }
@@ -124,13 +123,7 @@ pub(super) fn patch(written: &str, base: &str, after: &str) -> Option<String> {
     if old.len() != new.len() {
         return None;
     }
-    // The author's numbers may have gaps, so they need not be those of the base.
-    let class =
-        |word: &&'_ str| if is_numbered_local(word) { "%".to_owned() } else { word.to_string() };
-    let pairs = match own.iter().map(class).eq(old.iter().map(class)) {
-        true => (0..own.len()).map(|index| (index, index)).collect(),
-        false => common(own.iter().map(class), old.iter().map(class)),
-    };
+    let pairs = trace_words(&own, &old);
     let mut replacements = vec![None; own.len()];
     let mut is_written = vec![false; old.len()];
     for (in_own, in_old) in pairs {
@@ -156,6 +149,36 @@ pub(super) fn patch(written: &str, base: &str, after: &str) -> Option<String> {
     let replace =
         |token: &str| if is_comment(token) { None } else { replacements.next()?.map(Into::into) };
     is_patchable.then(|| tokens::rewrite(written, replace))
+}
+
+/// Which word of opt's print each of the author's words is. opt spells some things in another way,
+/// such as `splat (i8 1)` for `<i8 1, i8 1>`, and then no constant can be traced.
+fn trace_words(own: &[&str], printed: &[&str]) -> Vec<(usize, usize)> {
+    // The author's numbers may have gaps, so they need not be those that opt printed.
+    let is_alike = |a: &str, b: &str| a == b || is_numbered_local(a) && is_numbered_local(b);
+    let in_order =
+        |own_at: &[usize], printed_at: &[usize], is_match: &dyn Fn(&str, &str) -> bool| {
+            let mut rest = printed_at.iter();
+            let pair = |&at: &usize| Some((at, *rest.find(|&&it| is_match(own[at], printed[it]))?));
+            own_at.iter().map(pair).collect::<Option<Vec<_>>>()
+        };
+    let all = |words: &[&str]| (0..words.len()).collect::<Vec<_>>();
+    // opt only added words, such as an alignment or the number of the result.
+    if let Some(pairs) = in_order(&all(own), &all(printed), &is_alike) {
+        return pairs;
+    }
+    let locals = |words: &[&str]| -> Vec<_> {
+        (0..words.len()).filter(|&at| words[at].starts_with('%')).collect()
+    };
+    let (own_at, mut printed_at) = (locals(own), locals(printed));
+    if printed.get(1) == Some(&"=") && own.get(1) != Some(&"=") {
+        printed_at.retain(|&at| at > 0);
+    }
+    let pairs = match own_at.len() == printed_at.len() {
+        true => in_order(&own_at, &printed_at, &is_alike),
+        false => in_order(&own_at, &printed_at, &|a, b| a == b),
+    };
+    pairs.unwrap_or_default()
 }
 
 fn is_operand(word: &str) -> bool {
@@ -209,4 +232,13 @@ fn no_word_of_the_author_goes_with_a_note() {
     ] {
         assert_eq!(without_label_note(line), left);
     }
+}
+
+#[test]
+fn a_constant_that_opt_spells_in_another_way_is_not_patched() {
+    let own = "%1 = add <2 x i8> %0,<i8 1,i8 1>";
+    let base = "%1 = add <2 x i8> %0, splat (i8 1)";
+    assert_eq!(patch(own, base, "%1 = add <2 x i8> %0, splat (i8 3)"), None);
+    let renumbered = patch(own, base, "%5 = add <2 x i8> %x, splat (i8 1)");
+    assert_eq!(renumbered.as_deref(), Some("%5 = add <2 x i8> %x,<i8 1,i8 1>"));
 }

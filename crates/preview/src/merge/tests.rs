@@ -11,8 +11,8 @@ fn merged(text: &str, function: Option<&str>, print: impl Fn(&str, bool) -> Stri
     let input = Input::new(&document, extent);
     let (base, output) = (print(&input.text, false), print(&input.text, true));
     match Merger::new(document, input, function, &base).merge(&output) {
-        Ok(edits) => Edit::apply(text, &edits),
-        Err(conversion) => conversion.into(),
+        Ok(merge) => Edit::apply(text, &merge.edits),
+        Err(failure) => format!("{failure:?}"),
     }
 }
 
@@ -45,7 +45,7 @@ define void @f() {
 !2 = !{!3}
 !3 = !{}
 ";
-    let input = Input::new(&Document::new(text.into()), Extent::Functions(&[Name::new("f")]));
+    let input = Input::new(&Document::new(text.into()), Extent::Globals(&[Name::new("f")]));
     expect![[r#"
         @used = global ptr @far
         declare fastcc void @far ( )
@@ -304,6 +304,6 @@ define i8 @f(ptr %p) nounwind {
         let print = |input: &str, has_run| {
             llvm::opt(if has_run { "dce" } else { "verify" }, input).unwrap()
         };
-        assert_eq!(merged(text, None, print), "typed pointers to `ptr`");
+        assert_eq!(merged(text, None, print), "TypedPointers");
     }
 }

@@ -59,7 +59,11 @@ impl Job {
                 .map(|name| preview::function_named(&job.snapshot.document, name));
             work(
                 &job,
-                &PassRequest { pass, function, opt: opt.as_ref(), limits: settings.limits(cancel) },
+                &PassRequest {
+                    function,
+                    opt: opt.as_ref(),
+                    ..PassRequest::new(pass, settings.limits(cancel))
+                },
             )
         };
         run_blocking(run).await?.map_err(|error| match self.params.engine {
@@ -90,7 +94,8 @@ impl Job {
 
 fn warning(preview: &Preview) -> Option<Warning> {
     let summary = preview.summary();
-    let whole_file = preview.whole_file.as_ref();
+    let whole_file =
+        preview.whole_file.as_ref().map(|it| crate::report::merge_failure(it, &preview.engine));
     let whole_file = whole_file
         .map(|why| format!(" Applying it replaces the whole file and drops its comments: {why}."));
     if preview.is_broken() {

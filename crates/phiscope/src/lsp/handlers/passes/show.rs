@@ -47,7 +47,7 @@ pub(super) async fn present(job: Job, preview: Preview) -> Result<protocol::Prev
         let repeated = job.run(move |job, request| {
             let known = preview.findings.len();
             if let Err(error) = preview.repeat(request, runs) {
-                preview.notes.push(format!("The pass could not be repeated: {error}"));
+                preview.notes.push(preview::Note::NotRepeated(error));
             }
             Ok((record(job, &preview, id, false), preview.findings.len() > known))
         });
@@ -76,10 +76,10 @@ fn record(job: &Job, preview: &Preview, id: u64, is_pending: bool) -> Report<pro
         broken: preview.is_broken(),
         whole_file: preview.whole_file.is_some(),
         summary: preview.summary(),
-        notes: preview.notes.clone(),
+        notes: crate::report::notes(preview),
         pending: is_pending,
     };
-    let is_short = preview.notes.iter().all(|note| !note.contains('\n'));
+    let is_short = crate::report::notes(preview).iter().all(|note| !note.contains('\n'));
     let fits_in_message = preview.edits.is_empty() && preview.findings.is_empty() && is_short;
     let document = (!fits_in_message && !job.server.support().views)
         .then(|| crate::transcript::preview(&job.snapshot.file_name(), preview));
@@ -92,7 +92,8 @@ pub(super) fn message_type(preview: &Preview) -> MessageType {
 
 /// The summary; and if there is no result to look at, why not.
 pub(super) fn message(preview: &Preview) -> String {
-    let reasons = preview.findings.iter().map(|finding| &finding.message).chain(&preview.notes);
+    let notes = crate::report::notes(preview);
+    let reasons = preview.findings.iter().map(|finding| &finding.message).chain(&notes);
     let reasons =
         reasons.filter(|_| preview.edits.is_empty()).filter_map(|reason| reason.lines().next());
     reasons.fold(format!("{}.", preview.summary()), |message, reason| format!("{message} {reason}"))

@@ -1,0 +1,69 @@
+//! The words for a preview's notes, the same in the editor and on the command line.
+
+use preview::plural::counted;
+use preview::{MergeFailure, NoChange, Note, Preview};
+
+pub(crate) fn notes(preview: &Preview) -> Vec<String> {
+    preview.notes.iter().map(|it| note(it, &preview.engine)).collect()
+}
+
+fn note(note: &Note, engine: &str) -> String {
+    match note {
+        Note::NotMerged(failure) => format!(
+            "Not merged: {}. Applying it replaces the whole file and drops its comments.",
+            merge_failure(failure, engine)
+        ),
+        Note::Verified { is_valid: true } => format!("The verifier of {engine} accepts the result."),
+        Note::Verified { is_valid: false } => format!("The verifier of {engine} rejects the result."),
+        Note::Declined { function, line, reason } => format!("Declined @{function} at line {line}: {reason}."),
+        Note::Unchanged { function, reason } => format!("@{function} {}.", no_change(*reason)),
+        Note::CalleeChanged(callee) => {
+            format!("@{callee} changes too: it is now passed poison, for a parameter that it no longer uses.")
+        }
+        Note::OpaquePointersAdded => {
+            format!("{engine} ran with -opaque-pointers, without which it rejects this file.")
+        }
+        Note::OptnoneRemoved => "`optnone` was removed first, and stays removed in the result.".into(),
+        Note::Stderr { text, is_cut } => format!("opt said:\n{text}{}", if *is_cut { "\n…" } else { "" }),
+        Note::SameOutput { runs } => format!("The output was the same in {}.", counted(*runs as u64, "run")),
+        Note::NotRepeated(error) => format!("The pass could not be repeated: {error}"),
+        Note::StepsNotVerified(error) => format!("LLVM's checks after each pass did not finish: {error}"),
+        Note::VerdictFailed => {
+            "Behaviour was not checked, as phiscope failed while judging it. The result is unaffected.".into()
+        }
+        Note::Behavior(text) => text.clone(),
+    }
+}
+
+pub(crate) fn merge_failure(failure: &MergeFailure, engine: &str) -> String {
+    match failure {
+        MergeFailure::TypedPointers => {
+            format!("{engine} would convert the file from typed pointers to `ptr`")
+        }
+        MergeFailure::Rejected(message) => {
+            format!("the output does not fit into the file ({message})")
+        }
+        MergeFailure::Differs(Some(symbol)) => {
+            format!("merged into the file, {symbol} would not be what {engine} made of it")
+        }
+        MergeFailure::Differs(None) => {
+            format!("the merged file would not be what {engine} made of it")
+        }
+    }
+}
+
+fn no_change(reason: NoChange) -> String {
+    match reason {
+        NoChange::Optnone => "is `optnone`, so most passes skip it",
+        NoChange::AlreadyStructured => "is structured already",
+        NoChange::NoRedundantLoad => "has no load that is known to be redundant",
+        NoChange::NotACoroutine => "is not a coroutine",
+        NoChange::OldPresplitMark => {
+            "is marked \"coroutine.presplit\", which this LLVM ignores: it needs `presplitcoroutine`"
+        }
+        NoChange::NoPresplitMark(mark) => return format!("lacks {mark}, so coro-split skips it"),
+        NoChange::NoGcStrategy => "has no GC strategy, such as `gc \"statepoint-example\"`",
+        NoChange::NoStatepointStrategy => "has a GC strategy that is not known to use statepoints",
+    }
+    .into()
+}
