@@ -135,6 +135,7 @@ pub struct CallingConvention(pub u16);
 impl CallingConvention {
     pub const C: Self = Self(0);
     pub const FAST: Self = Self(8);
+    pub const COLD: Self = Self(9);
 
     /// Where a number has had two keywords, today's comes first.
     #[rustfmt::skip]

@@ -8,7 +8,7 @@ use crate::Pass;
 pub(crate) fn apply(pass: &Pass, module: &str) -> String {
     let outcome = pass.run(&Document::new(module.to_owned()), None);
     assert!(outcome.declined.is_empty(), "{:?} in\n{module}", outcome.declined);
-    ::edit::Edit::apply(module, &outcome.edits)
+    edit::Edit::apply(module, &outcome.edits)
 }
 
 /// A line for each function that `pass` declines: the text of the obstacle, and the reason.

@@ -1,20 +1,21 @@
-//! The built-in passes. Each edits a copy of a function, and ends in edits to the document's text
-//! that keep its comments, names and line ends.
+//! The built-in passes. Each edits a copy of a function through `edit`, and ends in edits to the
+//! document's text that keep its comments, names and line ends.
+//!
+//! The entry point is [`Pass::run`]. A pass sees only valid functions, of a target whose layout is
+//! known. It changes a function wholly, or declines it with a reason and leaves it as it is.
 
 mod coro_split;
-mod edit;
-mod emit;
 #[cfg(test)]
 mod fixture;
 mod load_pre;
 mod safepoints;
 mod structurize;
 
-use ::edit::{Edit, FileEdit};
 use db::{Document, Item};
+use edit::FileEdit;
+use edit::ir::{DeclaredOtherwise, Editor, ModuleEditor};
+use edit::text::parts;
 use ir::{FileSpan, Function, Name, Span, Symbol};
-
-use crate::edit::{Editor, ModuleEditor};
 
 /// Every built-in pass.
 pub const PASSES: &[Pass] =
@@ -33,6 +34,7 @@ pub struct Pass {
     run: fn(&mut ModuleEditor<'_>, &mut Editor) -> Result<bool, Decline>,
 }
 
+#[derive(Default)]
 pub struct Outcome {
     /// In order and disjoint. Empty if nothing changed.
     pub edits: Vec<FileEdit>,
@@ -48,7 +50,7 @@ pub struct Declined {
     pub span: FileSpan,
 }
 
-/// A pass's own account of an obstacle. The span is relative to the function's item.
+/// A pass's own account of an obstacle. The span is empty if the obstacle has no text.
 pub(crate) struct Decline {
     span: Span,
     reason: String,
@@ -60,6 +62,22 @@ impl Decline {
     }
 }
 
+impl From<DeclaredOtherwise> for Decline {
+    fn from(DeclaredOtherwise { name, ty }: DeclaredOtherwise) -> Self {
+        let reason =
+            format!("it needs `@{name}` to be a `{ty}`, and the module declares it otherwise");
+        Self::new(Span::default(), reason)
+    }
+}
+
+/// Passes rely on all that the verifier demands.
+fn refuse_errors(document: &Document, item: Item) -> Result<(), Decline> {
+    match diagnostics::first_error(document, item) {
+        Some(error) => Err(Decline::new(error.span, format!("it has an error: {}", error.message))),
+        None => Ok(()),
+    }
+}
+
 impl Pass {
     /// Whether the pass has work in `function`. Cheap enough for a list of code actions.
     pub fn applies(&self, document: &Document, function: &Function) -> bool {
@@ -68,6 +86,21 @@ impl Pass {
 
     /// Runs on one function, or on all.
     pub fn run(&self, document: &Document, function: Option<Name>) -> Outcome {
+        let Some(parts) = parts::modules(document) else {
+            return self.run_on_module(document, function);
+        };
+        let mut all = Outcome::default();
+        for part in parts {
+            let Outcome { edits, declined } = self.run_on_module(&part.document, function);
+            let shifted = |span: FileSpan| span.shifted(part.start);
+            all.edits.extend(edits.into_iter().map(|it| FileEdit { span: shifted(it.span), ..it }));
+            all.declined
+                .extend(declined.into_iter().map(|it| Declined { span: shifted(it.span), ..it }));
+        }
+        all
+    }
+
+    fn run_on_module(&self, document: &Document, function: Option<Name>) -> Outcome {
         let items: Vec<Item> = match function {
             Some(name) => document.definition(Symbol::Global(name)).into_iter().collect(),
             None => document.functions().collect(),
@@ -80,10 +113,12 @@ impl Pass {
             else {
                 continue;
             };
-            if let Err(Decline { span, reason }) = module.edit(item, &parsed, self.run) {
-                // An instruction that the pass made has no place in the document.
-                let span =
-                    if span.end <= parsed.span.end { span } else { function.header.name_span };
+            let result =
+                refuse_errors(document, item).and_then(|()| module.edit(item, &parsed, self.run));
+            if let Err(Decline { span, reason }) = result {
+                // What the pass made or inlined has no place in this item.
+                let is_written = span != Span::default() && span.end <= parsed.span.end;
+                let span = if is_written { span } else { function.header.name_span };
                 let span = span.in_file(item.span.start);
                 declined.push(Declined { function: function.header.name, reason, span });
             }

@@ -108,6 +108,9 @@ fn ends_in_line_comment(text: &str) -> bool {
 /// Adds a space, or after a comment a line break, wherever an edit would join two tokens. `edits`
 /// are in order.
 pub(crate) fn keep_apart(text: &str, edits: &mut [Edit]) {
+    if edits.is_empty() {
+        return;
+    }
     let newline = parser::line_ending(text);
     let mut tokens = parser::tokens(text).map(|token| token.span).peekable();
     let mut last = Span::default();
@@ -149,7 +152,7 @@ pub(crate) fn keep_apart(text: &str, edits: &mut [Edit]) {
 }
 
 /// What must stand between two texts for the last token of `left` to end there.
-fn separator(left: &str, right: &str, newline: &'static str) -> &'static str {
+pub(crate) fn separator(left: &str, right: &str, newline: &'static str) -> &'static str {
     let joined = [left, head(right)].concat();
     let seam = left.len() as u32;
     let across = parser::tokens(&joined).find(|token| token.span.end > seam);

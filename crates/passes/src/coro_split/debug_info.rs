@@ -2,13 +2,12 @@
 //! part gets copies of those that it uses.
 
 use edit::Edit;
+use edit::ir::{Editor, ModuleEditor};
 use ir::{
     DebugRecordKind, Function, Inst, Metadata, MetadataKind, Name, Opcode, Span, Symbol, ValueKind,
 };
 use parser::TokenKind;
 use rustc_hash::FxHashMap;
-
-use crate::edit::{Editor, ModuleEditor};
 
 pub(super) struct Cloner<'a, 'document> {
     module: &'a mut ModuleEditor<'document>,
@@ -68,8 +67,7 @@ impl<'a, 'document> Cloner<'a, 'document> {
                 if matches!(kind, "dbg" | "llvm.loop" | "DIAssignID")
                     && let Some(text) = self.with_copies(part.text(attachment.span))
                 {
-                    part.retain_attachments(inst, |other| other != kind);
-                    part.rewrite(inst, Span::empty(part[inst].span.end), format!(", {text}"));
+                    part.set_attachment(inst, attachment, &text);
                 }
             }
         }

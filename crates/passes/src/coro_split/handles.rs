@@ -2,13 +2,11 @@
 //! rely on the frame starting with the resume and destroy functions, and then the promise.
 
 use analysis::coroutine::{Intrinsic, argument, is_set};
-use ir::{
-    CallingConvention, Inst, Name, Opcode, Predicate, Span, Type, TypeKind, Value, ValueKind,
-};
+use edit::ir::{Editor, ModuleEditor, NewInst, Place};
+use ir::{CallingConvention, Inst, Name, Opcode, Predicate, Type, TypeKind, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 use super::frame_type::procedure;
-use crate::edit::{Editor, ModuleEditor, NewInst, Place};
 
 pub(super) const INTRINSICS: [Intrinsic; 5] =
     [Intrinsic::Resume, Intrinsic::Destroy, Intrinsic::Done, Intrinsic::Promise, Intrinsic::Noop];
@@ -39,11 +37,9 @@ pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
         let new = match (Intrinsic::of(editor, inst), argument(editor, inst, 0)) {
             (Some(intrinsic @ (Intrinsic::Resume | Intrinsic::Destroy)), Some(handle)) => {
                 let part = load_part(editor, Place::Before(inst), handle, intrinsic);
-                editor.set_operand(inst, 0, part);
+                editor.set_operand(inst, ir::Call::CALLEE, part);
                 if editor[inst].convention == CallingConvention::C {
-                    let keyword = editor[inst].opcode_span;
-                    editor.rewrite(inst, Span::empty(keyword.end), " fastcc");
-                    editor[inst].convention = CallingConvention::FAST;
+                    editor.set_convention(inst, CallingConvention::FAST);
                 }
                 continue;
             }
@@ -59,7 +55,7 @@ pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
                     header.checked_next_multiple_of(align.unwrap_or(1)).unwrap_or(header);
                 let sign = if is_set(editor, inst, 2) { -1 } else { 1 };
                 let offset = editor.int(Type::I32, sign * distance as i64);
-                NewInst::element_address(editor[inst].ty, Type::I8, &[handle, offset])
+                NewInst::inbounds_gep(editor[inst].ty, Type::I8, &[handle, offset])
             }
             (Some(Intrinsic::Noop), _) if is_call => {
                 let Some(frame) = noop else { continue };
@@ -74,8 +70,8 @@ pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
             }
             _ => continue,
         };
-        let heir = editor.replace(inst, new);
-        replacements.extend(editor[inst].result.zip(editor[heir].result));
+        let replacement = editor.replace(inst, new);
+        replacements.extend(editor[inst].result.zip(editor[replacement].result));
     }
     editor.replace_uses(&replacements);
     editor.inst_count() > before
@@ -94,7 +90,7 @@ pub(super) fn load_part(
     let mut name = "resume.fn";
     if which == Intrinsic::Destroy {
         let second = editor.int(Type::I32, 1);
-        let new = NewInst::element_address(table_type, part_type, &[address, second]);
+        let new = NewInst::inbounds_gep(table_type, part_type, &[address, second]);
         (address, name) = (editor.insert_value(place, new.named("destroy.fn.addr")), "destroy.fn");
     }
     editor.insert_value(place, NewInst::load(part_type, address, None).named(name))
@@ -121,5 +117,6 @@ pub(super) fn cast_pointer(
 pub(super) fn resume(editor: &mut Editor, place: Place, handle: Value) -> Inst {
     let part = load_part(editor, place, handle, Intrinsic::Resume);
     let ty = procedure(editor.type_of(handle));
-    editor.insert(place, NewInst::call(Opcode::Call, "fastcc", ty, part, &[("", handle)]))
+    editor
+        .insert(place, NewInst::call(ty, part, &[handle]).with_convention(CallingConvention::FAST))
 }

@@ -1,10 +1,10 @@
 //! The header of the ramp, which is no longer marked as a coroutine, and those of the other parts.
 
+use edit::ir::{Editor, ModuleEditor};
 use ir::{Attribute, AttributeKind};
 
 use super::Plan;
 use super::part::Role;
-use crate::edit::{Editor, ModuleEditor};
 
 /// What follows the parameter in the resume, destroy and cleanup functions.
 pub(super) struct PartHeader(String);

@@ -2,11 +2,11 @@
 //! keeps `coro.id`, `coro.alloc`, `coro.begin` and `coro.free` for `coro-elide` and `coro-cleanup`.
 
 use analysis::coroutine::{Content, Intrinsic, argument, is_set};
-use ir::{Function, Inst, Opcode, Signature, Type, TypeKind, Value, ValueKind};
+use edit::ir::{NewInst, Place};
+use ir::{Function, Inst, Name, Opcode, Signature, Type, TypeKind, Value, ValueKind};
 
 use super::handles;
 use super::part::{Part, Role};
-use crate::edit::{NewInst, Place};
 
 impl Part<'_> {
     /// Ties the ramp to the other parts, through its `coro.id` and through the frame.
@@ -39,8 +39,9 @@ impl Part<'_> {
             Intrinsic::of(function, inst) == Some(Intrinsic::Alloc) && self.is_own(inst)
         });
         if let Some(is_allocated) = allocs.next().and_then(|alloc| function[alloc].result) {
-            let operands = [is_allocated, destroy, self.part_address(Role::Cleanup)];
-            let choice = NewInst::new(Opcode::Select, self.plan.frame.part_pointer).list(&operands);
+            let cleanup = self.part_address(Role::Cleanup);
+            let choice =
+                NewInst::select(self.plan.frame.part_pointer, is_allocated, destroy, cleanup);
             destroy = self.editor.insert_value(self.prologue, choice.named("destroy.fn"));
         }
         self.store(self.prologue, Content::Destroy, "destroy.addr", destroy);
@@ -93,10 +94,7 @@ impl Part<'_> {
         let exit = if is_set(function, end, 1) {
             self.mark_done(Place::Before(end));
             let Some(pad) = funclet(function, end) else { return };
-            NewInst::new(Opcode::CleanupRet, Type::VOID)
-                .text("from ")
-                .value(pad)
-                .text(" unwind to caller")
+            NewInst::cleanup_return(pad, None)
         } else {
             NewInst::ret(None)
         };
@@ -112,17 +110,10 @@ impl Part<'_> {
         let result = if transfers { handle.ty } else { editor[inst].ty };
         let signature = Signature { result, parameters: &[awaiter.ty, handle.ty], variadic: false };
         let (opcode, ty) = (editor[inst].opcode, Type::new(TypeKind::Function(signature)));
-        let arguments = [("", awaiter.value), ("", handle.value)];
-        let mut new = NewInst::call(opcode, "", ty, wrapper.value, &arguments).named("next");
+        let mut new = NewInst::call(ty, wrapper.value, &[awaiter.value, handle.value]);
+        new = new.unwinding_like(editor, inst).named("next");
         if let Some(pad) = funclet(editor, inst) {
-            new = new.text(" [ \"funclet\"(").typed(pad).text(") ]");
-        }
-        if opcode == Opcode::Invoke {
-            for (word, to) in
-                [" to ", " unwind "].into_iter().zip(editor.successors(editor[inst].block))
-            {
-                new = new.text(word).successor(to);
-            }
+            new = new.with_bundle(Name::new("funclet"), &[pad]);
         }
         let call = editor.replace(inst, new);
         self.replacements.extend(editor[inst].result.zip(editor[call].result));

@@ -28,12 +28,12 @@ mod tests;
 use analysis::coroutine::{Coroutine, Intrinsic, is_unsplit_begin};
 use analysis::{Cfg, Uses};
 use db::Document;
+use edit::ir::{Editor, ModuleEditor};
 use ir::{Block, EntityRef, Function, Inst, Name, Type, TypeKind, Value};
 
 use self::frame_type::FrameType;
 use self::headers::PartHeader;
 use self::part::Role;
-use crate::edit::{Editor, ModuleEditor};
 use crate::{Decline, Pass};
 
 pub(crate) const PASS: Pass = Pass {
@@ -107,7 +107,7 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
     part::build(&plan, Role::Ramp, editor);
     if coroutine.kept().iter().any(|&memory| plan.is_copied(memory)) {
         let (name, ty) = spills::memcpy(&editor.module);
-        module.declare(editor, name, ty)?;
+        module.declare(name, ty)?;
     }
     Ok(true)
 }

@@ -2,13 +2,13 @@
 //! instructions keep their ids, so the analysis of the original answers for all of them.
 
 use analysis::coroutine::Content;
+use edit::ir::{Editor, NewInst, Place};
 use ir::{Inst, Type, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::debug_info::is_declaration;
 use super::handles::{self, cast_pointer};
 use super::{Plan, repair};
-use crate::edit::{Editor, NewInst, Place};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
@@ -97,7 +97,7 @@ impl Part<'_> {
         let (index, slot) = self.plan.frame.field(content);
         let [zero, index] = [0, index as i64].map(|number| self.editor.int(Type::I32, number));
         let ty = self.editor.module.pointer_to(slot.ty, 0);
-        let new = NewInst::element_address(ty, self.plan.frame.ty, &[self.frame, zero, index]);
+        let new = NewInst::inbounds_gep(ty, self.plan.frame.ty, &[self.frame, zero, index]);
         self.editor.insert_value(place, new.named(name))
     }
 

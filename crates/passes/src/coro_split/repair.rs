@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use analysis::coroutine::branch_taken;
 use analysis::{Use, Uses};
+use edit::ir::{Editor, NewInst, Place, SsaUpdater};
 use ir::{EntityRef, Function, Role, SecondaryMap, Type, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::debug_info::is_declaration;
-use crate::edit::{Editor, NewInst, Place, SsaUpdater};
 
 /// Folds the branches whose conditions the split has made constant. Others are left as written.
 pub(super) fn fold_branches(editor: &mut Editor, original: &Function) {
@@ -108,7 +108,7 @@ pub(super) fn remove_unused(
             && (removed.contains(&old) || !present.contains(&old))
             && !removed.contains(&new)
         {
-            editor.inherit(new, old);
+            editor.take_name_and_comments(new, old);
         }
     }
     editor.remove_all(&removed);

@@ -2,15 +2,12 @@
 //! The ramp loads nothing: it is a part of the original, so every value still reaches its uses.
 
 use analysis::coroutine::{Content, Intrinsic, OnStack, Place as Kept, strip_pointer_casts};
-use ir::{
-    Block, Inst, Module, Name, Opcode, Role as OperandRole, SecondaryMap, Signature, Type,
-    TypeKind, Value, ValueKind,
-};
+use edit::ir::{NewInst, Place};
+use ir::{Block, Inst, Module, Name, Opcode, Role as OperandRole, SecondaryMap, Type, Value};
 use rustc_hash::FxHashMap;
 
 use super::handles::cast_pointer;
 use super::part::{Part, Role, next_inst};
-use crate::edit::{NewInst, Place};
 
 impl Part<'_> {
     pub(super) fn relocate_memory(&mut self) {
@@ -32,8 +29,7 @@ impl Part<'_> {
                 let name = self.editor.derived_name(alias.value, "moved");
                 let base = cast_pointer(self.editor, place, slot, bytes, "bytes");
                 let offset = self.editor.int(Type::I64, offset);
-                let new =
-                    NewInst::new(Opcode::GetElementPtr, bytes).text("i8, ").list(&[base, offset]);
+                let new = NewInst::gep(bytes, Type::I8, &[base, offset]);
                 let moved = self.editor.insert_value(place, new.named(&name));
                 let moved =
                     cast_pointer(self.editor, place, moved, function.type_of(alias.value), &name);
@@ -50,10 +46,9 @@ impl Part<'_> {
         let (size, is_volatile) =
             (self.editor.int(Type::I64, size as i64), self.editor.int(Type::I1, 0));
         let (name, ty) = memcpy(&self.editor.module);
-        let callee_type = self.editor.module.pointer_to(ty, 0);
-        let callee = self.editor.constant(callee_type, ValueKind::Global(name));
-        let arguments = [to, from, size, is_volatile].map(|argument| ("", argument));
-        self.editor.insert(self.prologue, NewInst::call(Opcode::Call, "", ty, callee, &arguments));
+        let callee = self.editor.global(name, ty);
+        self.editor
+            .insert(self.prologue, NewInst::call(ty, callee, &[to, from, size, is_volatile]));
     }
 
     pub(super) fn rewrite_operands(&mut self) {
@@ -228,14 +223,10 @@ impl Part<'_> {
             let name = self.editor.derived_name(self.editor[head].value, "dispatch");
             let tail = self.editor.split_block(inst, &name);
             let parent = self.editor.operand(inst, 0);
-            let pad = NewInst::new(Opcode::CleanupPad, Type::TOKEN)
-                .text("within ")
-                .value(parent)
-                .text(" []");
+            let pad = NewInst::cleanup_pad(parent);
             let pad = self.editor.insert_value(Place::End(head), pad.named("spill.pad"));
-            let leave = NewInst::new(Opcode::CleanupRet, Type::VOID).text("from ").value(pad);
             let jump = self.editor.terminator(head).expect("a split block ends in a jump");
-            self.editor.replace(jump, leave.text(" unwind ").successor(tail));
+            self.editor.replace(jump, NewInst::cleanup_return(pad, Some(tail)));
         }
         Place::Before(self.editor.terminator(head).expect("the cleanup ends in a return"))
     }
@@ -244,11 +235,5 @@ impl Part<'_> {
 /// The name and the type of `llvm.memcpy` in the module's dialect.
 pub(super) fn memcpy(module: &Module) -> (Name, Type) {
     let bytes = module.pointer_to(Type::I8, 0);
-    let pointer = if module.dialect().has_typed_pointers() { "p0i8" } else { "p0" };
-    let parameters = &[bytes, bytes, Type::I64, Type::I1];
-    let signature = Signature { result: Type::VOID, parameters, variadic: false };
-    (
-        Name::new(&format!("llvm.memcpy.{pointer}.{pointer}.i64")),
-        Type::new(TypeKind::Function(signature)),
-    )
+    ir::Intrinsic::Memcpy.declaration(module, &[bytes, bytes, Type::I64])
 }

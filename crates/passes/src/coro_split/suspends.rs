@@ -2,10 +2,10 @@
 //! 0, and the other two with 1.
 
 use analysis::coroutine::{Content, Suspend, branch_taken};
+use edit::ir::{NewInst, Place};
 use ir::{Block, Inst, Opcode, Type, Value};
 
 use super::part::{Part, Role, next_inst};
-use crate::edit::{NewInst, Place};
 
 impl Part<'_> {
     /// Gives the block at which this part goes on from each suspend, by its index.
@@ -102,7 +102,7 @@ impl Part<'_> {
 
     pub(super) fn dispatch(&mut self, resumptions: &[(usize, Block)]) {
         let terminator = match *resumptions {
-            [] => NewInst::new(Opcode::Unreachable, Type::VOID),
+            [] => NewInst::unreachable(),
             [(_, only)] => NewInst::jump(only),
             [ref others @ .., (_, last)] => {
                 let slot = self.plan.frame.field(Content::Index).1;

@@ -1,6 +1,7 @@
 //! Symmetric transfer: a coroutine that resumes another and then suspends must not grow the stack.
 
 use analysis::coroutine::{Intrinsic, argument, branch_taken, strip_pointer_casts};
+use edit::ir::{Editor, NewInst};
 use ir::{
     AttributePosition, CallingConvention, Flags, Function, Inst, Opcode, Predicate, Type, Value,
 };
@@ -8,7 +9,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Plan;
 use super::part::next_inst;
-use crate::edit::{Editor, NewInst};
 
 /// `transfers` are followed by their suspend by definition; other resumes are if they lead to a `ret`.
 pub(super) fn mark(editor: &mut Editor, plan: &Plan<'_>, transfers: &[Inst]) {

@@ -2,10 +2,9 @@
 //! those that no load needs any more.
 
 use analysis::{Address, Cfg, Dominators, Operation};
+use edit::ir::{Editor, NewInst, Place};
 use ir::{Block, Inst, Opcode, SecondaryMap, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::edit::{Editor, NewInst, Place};
 
 /// The computations that the function had before any edge was split.
 pub(super) struct Addresses {
@@ -45,27 +44,23 @@ impl Addresses {
         {
             return editor.result(inst);
         }
-        let inst = editor.insert(Place::End(home), instruction(operation, &operands).named(name));
-        let data = &mut editor[inst];
-        (data.flags, data.predicate) = (operation.flags, operation.predicate);
-        data.subject_type = operation.subject_type;
-        editor.result(inst)
+        editor.insert_value(Place::End(home), instruction(operation, &operands).named(name))
     }
 }
 
 fn instruction(operation: Operation, operands: &[Value]) -> NewInst {
     let Operation { opcode, flags, predicate, ty, subject_type } = operation;
-    let mut new = NewInst::new(opcode, ty);
-    let words = flags.to_string() + &predicate.map_or(String::new(), |word| format!(" {word}"));
-    for word in words.split_whitespace() {
-        new = new.text(format_args!("{word} "));
-    }
-    match (opcode, operands) {
-        (Opcode::GetElementPtr, _) => new.text(format_args!("{subject_type}, ")).list(operands),
-        (_, &[value]) => new.typed(value).text(format_args!(" to {ty}")),
-        (_, &[left, right]) => new.typed(left).text(", ").value(right),
-        _ => new.list(operands),
-    }
+    let new = match (opcode, predicate, operands) {
+        (Opcode::GetElementPtr, ..) => NewInst::gep(ty, subject_type, operands),
+        (_, _, &[source]) => NewInst::cast(opcode, source, ty),
+        (_, Some(predicate), &[left, right]) => NewInst::compare(predicate, left, right),
+        (_, None, &[left, right]) => NewInst::binary(opcode, ty, left, right),
+        (_, _, &[condition, if_true, if_false]) => {
+            NewInst::select(ty, condition, if_true, if_false)
+        }
+        _ => unreachable!("`Operation::of` gives no such `{opcode}`"),
+    };
+    new.with_flags(flags)
 }
 
 /// Removes `loads`, and the computations that only they used.

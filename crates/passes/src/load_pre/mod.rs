@@ -17,11 +17,11 @@ mod values;
 
 use analysis::{Cfg, Insertion, Loads, Source};
 use db::Document;
+use edit::ir::{Editor, ModuleEditor, Place, Point, SsaUpdater};
 use ir::{Block, EntityRef, Function, Inst, LocalName, Module, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::addresses::{Addresses, remove_unused};
-use crate::edit::{Editor, ModuleEditor, Place, Point, SsaUpdater};
 use crate::{Decline, Pass};
 
 pub(crate) const PASS: Pass = Pass {

@@ -1,9 +1,8 @@
 //! The value that an earlier access holds for a load, converted where their types differ.
 
 use analysis::Source;
+use edit::ir::{Editor, NewInst, Place};
 use ir::{Function, Inst, Opcode, Type, Value};
-
-use crate::edit::{Editor, NewInst, Place};
 
 /// All that a store wrote or a load read; `None` for a `memset`.
 pub(super) fn held(function: &Function, source: Source) -> Option<Value> {

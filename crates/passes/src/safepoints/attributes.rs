@@ -2,49 +2,42 @@
 //! promises about GC pointers and about memory stop being true.
 
 use analysis::is_gc_pointer;
+use edit::ir::{Editor, ModuleEditor};
 use ir::{Attribute, AttributeArgument, AttributeKind, AttributePosition, Inst, Opcode, Type};
-
-use crate::edit::{Editor, ModuleEditor};
 
 pub(super) const ID: &str = "statepoint-id";
 pub(super) const PATCH_BYTES: &str = "statepoint-num-patch-bytes";
 
-/// The text of those attributes of an argument or a result that still hold.
+/// Those attributes of an argument or a result that still hold.
 pub(super) fn of_value(
     editor: &Editor,
     call: Inst,
     position: AttributePosition,
     ty: Type,
-) -> String {
+) -> Vec<Attribute> {
     let kept = editor.attributes(call).iter().filter(|attribute| {
         attribute.position == position
             && attribute.kind != AttributeKind::Returned
             && !(is_gc_pointer(ty) && is_broken_by_collection(attribute.kind))
     });
-    kept.map(|attribute| editor.text(attribute.span)).collect::<Vec<_>>().join(" ")
+    kept.copied().collect()
 }
 
-/// The call's own function attributes that suit a statepoint, each after a space. Groups are
-/// spelt out, since they may hold others too.
-pub(super) fn of_call(editor: &Editor, call: Inst) -> String {
+/// The call's own function attributes that suit a statepoint. Groups are spelt out, since they may
+/// hold others too.
+pub(super) fn of_call(editor: &mut Editor, call: Inst) -> Vec<Attribute> {
     use AttributeKind::{AlwaysInline, Builtin, Speculatable};
-    let attributes =
-        editor.module.attributes_at(editor.attributes(call), AttributePosition::Function);
-    let spell = |Attribute { kind, argument, .. }| match argument {
-        AttributeArgument::Text { key, value } => match (key.as_str(), value.as_str()) {
-            (ID | PATCH_BYTES, _) => None,
-            (key, "") => Some(format!(" \"{key}\"")),
-            (key, value) => Some(format!(" \"{key}\"=\"{value}\"")),
-        },
-        _ if is_broken_by_collection(kind)
-            || matches!(kind, AlwaysInline | Builtin | Speculatable) =>
-        {
-            None
+    let all = editor.module.attributes_at(editor.attributes(call), AttributePosition::Function);
+    let suits = |attribute: &Attribute| match attribute.argument {
+        AttributeArgument::Text { key, .. } => !matches!(key.as_str(), ID | PATCH_BYTES),
+        AttributeArgument::None => {
+            !is_broken_by_collection(attribute.kind)
+                && !matches!(attribute.kind, AlwaysInline | Builtin | Speculatable)
         }
-        AttributeArgument::None if kind != AttributeKind::AllocKind => Some(format!(" {kind}")),
-        _ => None,
+        _ => false,
     };
-    attributes.filter_map(spell).collect()
+    let kept: Vec<_> = all.filter(suits).collect();
+    kept.iter().filter_map(|it| editor.attribute(it.position, it.kind, it.argument)).collect()
 }
 
 /// The number in a string attribute of the call or its callee.

@@ -1,10 +1,9 @@
 //! Gives each GC pointer's base as a value, adding the instructions that merge bases.
 
 use analysis::{Base, Bases, is_gc_pointer};
-use ir::{Function, Inst, Opcode, Type, Value, ValueKind};
+use edit::ir::{Editor, NewInst, Place};
+use ir::{Function, Inst, Intrinsic, Opcode, Type, Value, ValueKind};
 use rustc_hash::FxHashMap;
-
-use crate::edit::{Editor, NewInst, Place};
 
 /// The base of each of `pointers`. Fails with an instruction whose result has none.
 pub(super) fn materialize(
@@ -21,15 +20,18 @@ pub(super) fn materialize(
 }
 
 pub(super) fn is_query(function: &Function, inst: Inst) -> bool {
-    function.calls(inst, "llvm.experimental.gc.get.pointer")
-        && function[inst].result.is_some()
+    matches!(
+        function.intrinsic(inst),
+        Some(Intrinsic::GcGetPointerBase | Intrinsic::GcGetPointerOffset)
+    ) && function[inst].result.is_some()
         && matches!(function.arguments(inst), [pointer] if is_gc_pointer(pointer.ty))
 }
 
 /// Replaces `gc.get.pointer.base` and `gc.get.pointer.offset`, which no code generator knows.
 pub(super) fn answer_queries(editor: &mut Editor) -> Result<(), Inst> {
     let queries: Vec<Inst> = editor.insts().filter(|&inst| is_query(editor, inst)).collect();
-    let pointers: Vec<Value> = queries.iter().map(|&query| editor.operand(query, 1)).collect();
+    let pointers: Vec<Value> =
+        queries.iter().map(|&query| editor.arguments(query)[0].value).collect();
     let bases = materialize(editor, &pointers)?;
     let mut replacements = FxHashMap::default();
     for (&query, pointer) in queries.iter().zip(pointers) {
@@ -67,20 +69,18 @@ impl Twins {
         *self.made.entry(original).or_insert_with(|| {
             let name = editor.derived_name(editor.result(original), "base");
             let place = Place::Before(original);
-            if editor[original].opcode != Opcode::GetElementPtr {
+            let Some(scalar) = editor.as_gep(original).map(|gep| gep.base().value) else {
                 let twin = editor.duplicate(original, place, &name);
                 self.unfinished.push(twin);
                 return editor.result(twin);
-            }
-            let scalar = editor.operand(original, 0);
+            };
             let ty = editor[original].ty.with_scalar(editor.type_of(scalar));
             let (zero, first) = (editor.zero(ty), editor.int(Type::I32, 0));
-            let insert = NewInst::new(Opcode::InsertElement, ty).list(&[zero, scalar, first]);
+            let insert = NewInst::insert_element(ty, zero, scalar, first);
             let lane = editor.insert(place, insert.named(format!("{name}.lane")));
             self.unfinished.push(lane);
             let mask = editor.constant(ty.with_scalar(Type::I32), ValueKind::Zero);
-            let splat =
-                NewInst::new(Opcode::ShuffleVector, ty).list(&[editor.result(lane), zero, mask]);
+            let splat = NewInst::shuffle(ty, editor.result(lane), zero, mask);
             editor.insert_value(place, splat.named(name))
         })
     }

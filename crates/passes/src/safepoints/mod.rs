@@ -25,12 +25,12 @@ mod tests;
 
 use analysis::{Cfg, LivePointers, Uses, has_statepoint_strategy, needs_statepoint, stale_uses};
 use db::Document;
-use ir::{Function, Inst, Module, Name, Opcode, Span, Symbol, Value, ValueKind};
+use edit::ir::{Editor, ModuleEditor, SsaUpdater};
+use ir::{Function, Inst, Module, Name, Opcode, Symbol, Value};
 
 use self::intrinsics::Intrinsics;
 use self::polls::POLL;
 use self::statepoints::{Form, Rewriter};
-use crate::edit::{Editor, ModuleEditor, SsaUpdater};
 use crate::{Decline, Pass};
 
 pub(crate) const PASS: Pass = Pass {
@@ -83,7 +83,7 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
     let (form, intrinsics) = (Form::of(module.document), Intrinsics::default());
     let mut rewriter = Rewriter { form, bases, intrinsics, relocations: Vec::new() };
     calls.iter().for_each(|&call| rewriter.rewrite(editor, call, live.across(call)));
-    rewriter.intrinsics.declare(module, editor)?;
+    rewriter.intrinsics.declare(module)?;
     use_relocated_copies(editor, rewriter.relocations);
     attributes::drop_broken_promises(module, editor);
     Ok(true)
@@ -106,11 +106,4 @@ fn use_relocated_copies(editor: &mut Editor, mut relocations: Vec<(Value, Value)
         let name = editor.derived_name(pointer, "current");
         updater.rewrite_uses(editor, &name, &definitions, uses.of(pointer));
     }
-}
-
-/// Makes `heir` define `result`, so that its uses, and all that is known of it, stay as they are.
-fn hand_over_result(editor: &mut Editor, result: Value, heir: Inst) {
-    let (ty, start) = (editor[heir].ty, editor[heir].span.start);
-    editor.define(result, ty, ValueKind::Result(heir), Span::empty(start));
-    editor[heir].result = Some(result);
 }

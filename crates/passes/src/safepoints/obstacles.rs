@@ -1,10 +1,10 @@
 //! What `place-safepoints` declines, and the reasons that it gives.
 
 use analysis::{Cfg, LiveSet, is_gc_pointer, stale_uses};
+use edit::ir::Editor;
 use ir::{AttributeKind, Flags, Inst, Opcode, Type};
 
 use crate::Decline;
-use crate::edit::Editor;
 
 /// New statepoints cannot make up for a relocation that an old one lacks.
 pub(super) fn check_existing_statepoints(editor: &Editor) -> Result<(), Decline> {

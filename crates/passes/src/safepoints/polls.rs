@@ -2,12 +2,13 @@
 //! can keep the collector waiting for long.
 
 use analysis::{Cfg, Dominators, Loops, is_statepoint, needs_statepoint};
-use ir::{Block, Function, Inst, Module, Name, Opcode, SecondaryMap, ValueKind};
+use edit::ir::{Editor, ModuleEditor};
+use ir::{Block, Function, Inst, Intrinsic, Module, Name, Opcode, SecondaryMap, Symbol, ValueKind};
 use rustc_hash::FxHashSet;
 
 use super::counted_loops::is_short;
+use super::statepoints::STATEPOINT_TARGET;
 use crate::Decline;
-use crate::edit::{Editor, ModuleEditor};
 
 pub(super) const POLL: &str = "gc.safepoint_poll";
 
@@ -32,7 +33,10 @@ fn objection(poll: &Function) -> Option<&'static str> {
 /// Whether a statepoint already wraps one of the poll's calls, as it does after this pass.
 pub(super) fn has_polls(function: &Function, poll: &Function) -> bool {
     let target = |function: &Function, inst| {
-        let target = function.arguments(inst).get(2).filter(|_| is_statepoint(function, inst))?;
+        let target = function
+            .arguments(inst)
+            .get(STATEPOINT_TARGET)
+            .filter(|_| is_statepoint(function, inst))?;
         match *function.kind(function.strip_constant_casts(target.value)) {
             ValueKind::Global(name) => Some(name),
             _ => None,
@@ -49,7 +53,10 @@ pub(super) fn insert(module: &ModuleEditor<'_>, editor: &mut Editor) -> Result<(
         return Ok(());
     }
     let decline = |why| Decline::new(editor.header.name_span, format!("`@{POLL}` {why}"));
-    let poll = module.editor_of(name).ok_or_else(|| decline("has an error"))?;
+    let item = module.document.definition(Symbol::Global(name));
+    let item = item.filter(|&item| crate::refuse_errors(module.document, item).is_ok());
+    let poll = item.and_then(|item| module.open(&module.document.parse(item)));
+    let poll = poll.ok_or_else(|| decline("has an error"))?;
     if has_polls(editor, &poll) {
         return Ok(());
     } else if let Some(why) = objection(&poll) {
@@ -84,9 +91,9 @@ pub(super) fn insert(module: &ModuleEditor<'_>, editor: &mut Editor) -> Result<(
 fn entry_site(function: &Function) -> Option<Inst> {
     let insts = &function[function.entry()?].insts;
     let stays = |&inst: &Inst| {
-        let intrinsics = ["llvm.localescape", "llvm.gcroot", "llvm.experimental.convergence.entry"];
+        use Intrinsic::{ConvergenceEntry, Gcroot, Localescape};
         function[inst].opcode == Opcode::Alloca
-            || intrinsics.iter().any(|intrinsic| function.calls(inst, intrinsic))
+            || matches!(function.intrinsic(inst), Some(Localescape | Gcroot | ConvergenceEntry))
     };
     let rest = &insts[insts.iter().rposition(stays).map_or(0, |last| last + 1)..];
     rest.iter().copied().find(|&inst| !function.is_debug(inst))

@@ -2,19 +2,21 @@
 
 use analysis::{LiveSet, is_statepoint};
 use db::Document;
+use edit::ir::{Editor, Place};
 use ir::{
-    AttributeKind, AttributePosition, Bundle, CallingConvention, Function, Inst, Name, Opcode,
-    Span, Type, Value,
+    Attribute, AttributeArgument, AttributeKind, AttributePosition, CallingConvention, Function,
+    Inst, Intrinsic, Name, Opcode, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
 use super::attributes;
 use super::intrinsics::Intrinsics;
-use crate::edit::{Editor, NewInst, Place};
 
-const STATEPOINT: &str = "llvm.experimental.gc.statepoint";
 /// LLVM's, where a call has no `"statepoint-id"`.
 const DEFAULT_ID: u64 = 0xABCD_EF00;
+/// Among the arguments of a statepoint, the callee and the first that is passed to it.
+pub(super) const STATEPOINT_TARGET: usize = 2;
+const FIRST_CALL_ARGUMENT: u32 = 5;
 
 /// No two of these are accepted by all the same releases.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,14 +32,14 @@ pub(super) enum Form {
 impl Form {
     /// That of the document's first statepoint, or else today's.
     pub(super) fn of(document: &Document) -> Self {
-        let is_declared = |global: &ir::Global| global.name.as_str().starts_with(STATEPOINT);
+        let is_declared =
+            |global: &ir::Global| global.name.intrinsic() == Some(Intrinsic::GcStatepoint);
         if !document.module().dialect().has_typed_pointers()
             || !document.module().globals().any(is_declared)
         {
             return Self::ElementType;
         }
-        let mut users =
-            document.functions().filter(|item| document.slice(item.span).contains(STATEPOINT));
+        let mut users = document.items_containing(Intrinsic::GcStatepoint.name()).into_iter();
         let form = users.find_map(|item| {
             let parsed = document.parse(item);
             let function = parsed.function()?;
@@ -88,20 +90,18 @@ impl Rewriter {
             destinations.first().map_or(Place::Before(call), |&normal| Place::Start(normal));
         if let Some(result) = editor[call].result {
             let ty = editor[call].ty;
-            let (function_type, callee) = self.intrinsics.result(editor, ty);
-            let prefix = attributes::of_value(editor, call, AttributePosition::Return, ty);
-            let new = NewInst::call(Opcode::Call, &prefix, function_type, callee, &[("", token)]);
-            let projection = editor.insert(place, new);
+            let new = self.intrinsics.call(editor, (Intrinsic::GcResult, ty), &[token]);
+            let attributes = attributes::of_value(editor, call, AttributePosition::Return, ty);
+            let projection = editor.insert(place, new.with_attributes(attributes));
             editor.copy_attachment(projection, call, "dbg");
-            super::hand_over_result(editor, result, projection);
+            editor.move_result(result, projection);
             place = Place::After(projection);
         }
         self.relocate(editor, place, token, &live.normal, &index_of);
         if let Some(pad) = destinations.get(1).and_then(|&unwind| editor.first_non_phi(unwind)) {
             self.relocate(editor, Place::After(pad), editor.result(pad), &live.unwind, &index_of);
         }
-        editor.provenance.insts[statepoint].statement =
-            editor.provenance.insts[call].statement.take();
+        editor.take_comments(statepoint, call);
         editor.remove(call);
     }
 
@@ -118,74 +118,52 @@ impl Rewriter {
             let operands = editor.bundle_operands(call, bundle).iter();
             bundles.push((bundle.tag.as_str(), operands.map(|operand| operand.value).collect()));
         }
-        let mut arguments = self.leading_arguments(editor, call);
+        let target = target(editor, call);
+        let mut arguments = leading_arguments(editor, call, target);
         for tag in ["gc-transition", "deopt"] {
             let inline = bundles.iter().position(|b| b.0 == tag && self.form == Form::Arguments);
             let values = inline.map_or(Vec::new(), |index| bundles.remove(index).1);
             let count = editor.int(Type::I32, values.len() as i64);
-            arguments.extend([count].into_iter().chain(values).map(|value| (String::new(), value)));
+            arguments.extend([count].into_iter().chain(values));
         }
         if self.form == Form::Arguments {
-            arguments.extend(live.iter().map(|&value| (String::new(), value)));
+            arguments.extend(live);
         } else if !live.is_empty() {
             bundles.push(("gc-live", live.to_vec()));
         }
 
-        let ir::InstData { opcode, convention, block, .. } = editor[call];
-        let prefix =
-            if convention == CallingConvention::C { String::new() } else { convention.to_string() };
-        let (ty, callee) = self.intrinsics.statepoint(editor, editor.type_of(arguments[2].1));
-        let arguments: Vec<(&str, Value)> =
-            arguments.iter().map(|(text, value)| (&**text, *value)).collect();
-        let mut new = NewInst::call(opcode, &prefix, ty, callee, &arguments).named("statepoint");
-        new = new.text(attributes::of_call(editor, call));
-        let mut first_operand = arguments.len() as u32 + 1;
-        let mut written = Vec::new();
+        let overload = (Intrinsic::GcStatepoint, editor.type_of(target));
+        let mut new = self.intrinsics.call(editor, overload, &arguments);
+        new = new.with_convention(editor[call].convention).unwinding_like(editor, call);
+        new = new.with_attributes(self.attributes(editor, call));
         for (tag, values) in &bundles {
-            let opening = if written.is_empty() { " [" } else { "," };
-            new = new.text(format_args!("{opening} \"{tag}\"(")).list(values).text(")");
-            let (tag, operand_count) = (Name::new(tag), values.len() as u32);
-            written.push(Bundle { tag, first_operand, operand_count, span: Span::default() });
-            first_operand += operand_count;
+            new = new.with_bundle(Name::new(tag), values);
         }
-        new = new.text(if written.is_empty() { "" } else { " ]" });
-        if let (Opcode::Invoke, &[normal, unwind]) =
-            (opcode, &editor.successors(block).collect::<Vec<_>>()[..])
-        {
-            new = new.text(format_args!("{}          to ", editor.provenance.dialect.newline));
-            new = new.successor(normal).text(" unwind ").successor(unwind);
-        }
-        let statepoint = editor.insert(Place::Before(call), new);
-        editor[statepoint].bundles = editor.add_bundles(written);
+        let statepoint = editor.insert(Place::Before(call), new.named("statepoint"));
         for kind in ["dbg", "prof", "llvm.loop"] {
             editor.copy_attachment(statepoint, call, kind);
         }
         statepoint
     }
 
-    /// Up to the last argument of the callee, each with its attributes.
-    fn leading_arguments(&self, editor: &mut Editor, call: Inst) -> Vec<(String, Value)> {
-        let id = attributes::directive(editor, call, attributes::ID).unwrap_or(DEFAULT_ID);
-        let patch_bytes = attributes::directive(editor, call, attributes::PATCH_BYTES).unwrap_or(0);
-        let is_transition = editor.bundle(call, "gc-transition").is_some();
-        let (count, target) = (editor[call].argument_count, target(editor, call));
-        let element_type = match self.form {
-            Form::ElementType => format!("elementtype({})", editor[call].subject_type),
-            _ => String::new(),
-        };
-        let mut arguments = vec![
-            (String::new(), editor.int(Type::I64, id as i64)),
-            (String::new(), editor.int(Type::I32, patch_bytes as i64)),
-            (element_type, target),
-            (String::new(), editor.int(Type::I32, count.into())),
-            (String::new(), editor.int(Type::I32, is_transition.into())),
-        ];
-        for (argument, index) in editor.arguments(call).iter().zip(0..) {
-            let position = AttributePosition::Parameter(index);
-            arguments
-                .push((attributes::of_value(editor, call, position, argument.ty), argument.value));
+    fn attributes(&self, editor: &mut Editor, call: Inst) -> Vec<Attribute> {
+        let mut all = attributes::of_call(editor, call);
+        if self.form == Form::ElementType {
+            let ty = AttributeArgument::Type(editor[call].subject_type);
+            let position = AttributePosition::Parameter(STATEPOINT_TARGET as u32);
+            all.extend(editor.attribute(position, AttributeKind::ElementType, ty));
         }
-        arguments
+        for (argument, index) in editor.arguments(call).iter().zip(0..) {
+            let own = attributes::of_value(
+                editor,
+                call,
+                AttributePosition::Parameter(index),
+                argument.ty,
+            );
+            let position = AttributePosition::Parameter(FIRST_CALL_ARGUMENT + index);
+            all.extend(own.into_iter().map(|attribute| Attribute { position, ..attribute }));
+        }
+        all
     }
 
     fn relocate(
@@ -203,9 +181,9 @@ impl Rewriter {
             let base = self.bases.get(&pointer).copied().unwrap_or(pointer);
             let [base, derived] =
                 [base, pointer].map(|at| editor.int(Type::I32, index_of[&at] as i64));
-            let (ty, callee) = self.intrinsics.relocate(editor, editor.type_of(pointer));
-            let arguments = [("", token), ("", base), ("", derived)];
-            let new = NewInst::call(Opcode::Call, "coldcc", ty, callee, &arguments);
+            let overload = (Intrinsic::GcRelocate, editor.type_of(pointer));
+            let new = self.intrinsics.call(editor, overload, &[token, base, derived]);
+            let new = new.with_convention(CallingConvention::COLD);
             let relocate =
                 editor.insert(place, new.named(editor.derived_name(pointer, "relocated")));
             self.relocations.push((pointer, editor.result(relocate)));
@@ -214,9 +192,25 @@ impl Rewriter {
     }
 }
 
+/// Those of the statepoint, up to the last argument of the callee.
+fn leading_arguments(editor: &mut Editor, call: Inst, target: Value) -> Vec<Value> {
+    let id = attributes::directive(editor, call, attributes::ID).unwrap_or(DEFAULT_ID);
+    let patch_bytes = attributes::directive(editor, call, attributes::PATCH_BYTES).unwrap_or(0);
+    let is_transition = editor.bundle(call, "gc-transition").is_some();
+    let count = editor[call].argument_count;
+    let own: [Value; FIRST_CALL_ARGUMENT as usize] = [
+        editor.int(Type::I64, id as i64),
+        editor.int(Type::I32, patch_bytes as i64),
+        target,
+        editor.int(Type::I32, count.into()),
+        editor.int(Type::I32, is_transition.into()),
+    ];
+    own.into_iter().chain(editor.arguments(call).iter().map(|argument| argument.value)).collect()
+}
+
 /// The callee as an argument. In a call a constant is written without its type, so it has no pointee.
 fn target(editor: &mut Editor, call: Inst) -> Value {
-    let callee = editor.operand(call, 0);
+    let callee = editor.operand(call, ir::Call::CALLEE);
     let (kind, space) = (editor.kind(callee).clone(), editor.type_of(callee).address_space());
     let ty = editor.module.pointer_to(editor[call].subject_type, space.unwrap_or(0));
     if kind.is_constant() { editor.constant(ty, kind) } else { callee }

@@ -1,10 +1,10 @@
 //! Gives a function one end, where it has several: `ret`s, `unreachable`s and endless loops.
 
 use analysis::Cfg;
+use edit::ir::{Editor, NewInst, Place};
 use ir::{Block, Inst, Opcode, SecondaryMap, Type};
 
 use crate::Decline;
-use crate::edit::{Editor, NewInst, Place};
 
 pub(super) fn merge(editor: &mut Editor) -> Result<(), Decline> {
     let cfg = Cfg::compute(editor);
@@ -47,7 +47,7 @@ pub(super) fn merge(editor: &mut Editor) -> Result<(), Decline> {
         editor.layout.push(exit);
         let phi = gives_value.then(|| editor.insert_phi(exit, ty, "result", &entries));
         let new = match returns[..] {
-            [] => NewInst::new(Opcode::Unreachable, Type::VOID),
+            [] => NewInst::unreachable(),
             _ => NewInst::ret(phi.map(|phi| editor.result(phi))),
         };
         editor.insert(Place::End(exit), new);

@@ -3,13 +3,13 @@
 //! A guard is a variable that starts each iteration as false, and that an edge sets when it heads
 //! for the guard's target. Where that saves negations, true and false swap roles.
 
+use edit::ir::{Editor, NewInst, Place, Point, SsaUpdater};
 use ir::{Block, EntityRef, Inst, LocalName, Opcode, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nest::{Nest, Port, Target};
 use super::route::Routes;
 use super::values::hub_phi;
-use crate::edit::{Editor, NewInst, Place, Point, SsaUpdater};
 
 pub(super) fn set(editor: &mut Editor, updater: &SsaUpdater, nest: &Nest, routes: &Routes) {
     let mut setters: FxHashMap<Target, Vec<&Port>> = FxHashMap::default();

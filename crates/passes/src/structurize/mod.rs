@@ -30,11 +30,11 @@ mod values;
 
 use analysis::{Cfg, Dominators, Region, Unstructured};
 use db::Document;
+use edit::ir::{Editor, ModuleEditor, SsaUpdater};
 use ir::{Block, Function, SecondaryMap};
 
 use self::nest::Nest;
 use self::route::Routes;
-use crate::edit::{Editor, ModuleEditor, SsaUpdater};
 use crate::{Decline, Pass};
 
 pub(crate) const PASS: Pass = Pass {

@@ -5,11 +5,11 @@
 //! one block together: to the next unit if they all want it, else to a flow block that may skip it.
 
 use analysis::Dominators;
+use edit::ir::{Editor, NewInst, Place};
 use ir::{Block, EntityRef, Role, SecondaryMap, Type};
 use rustc_hash::FxHashSet;
 
 use super::nest::{Nest, Target, Unit, UnitKind};
-use crate::edit::{Editor, NewInst, Place};
 
 /// Each level of nesting costs a `phi` for every target beyond it. A unit with more targets than
 /// this is not nested, and what it dominates follows it instead, so that growth stays linear.

@@ -1,10 +1,9 @@
 //! Turns each `switch` into a chain of two-way branches, one for each destination.
 
 use analysis::Cfg;
+use edit::ir::{Editor, NewInst, Place};
 use ir::{Block, Inst, Opcode, Predicate, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-use crate::edit::{Editor, NewInst, Place};
 
 pub(super) fn lower(editor: &mut Editor) {
     let cfg = Cfg::compute(editor);

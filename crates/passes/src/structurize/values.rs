@@ -1,13 +1,13 @@
 //! Carries values along the new edges.
 
 use analysis::{Dominators, Use};
+use edit::ir::{Editor, Point, SsaUpdater};
 use ir::{Block, EntityRef, Flags, Inst, Opcode, Role, SecondaryMap, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nest::{Nest, Port, Target};
 use super::route::Routes;
 use crate::Decline;
-use crate::edit::{Editor, Point, SsaUpdater};
 
 /// Brings the entry of each moved edge to its `phi`. Gives the `phi`s that it changed.
 pub(super) fn carry_phi_entries(
@@ -200,11 +200,11 @@ pub(super) fn tidy_phis(
     // A `phi` that has in effect moved to a flow block takes its name and comments along.
     for phi in changed {
         let result = editor.result(phi);
-        if let Some(_) = editor.text_name(result)
+        if editor.text_name(result).is_some()
             && let Some(heir) = replacements.get(&result).and_then(|&it| editor.as_inst(it))
             && heirs.remove(&heir)
         {
-            editor.inherit(heir, phi);
+            editor.take_name_and_comments(heir, phi);
         }
     }
 }

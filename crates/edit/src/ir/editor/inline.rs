@@ -10,9 +10,8 @@ use super::{Editor, NewInst, Place};
 impl Editor {
     /// Runs the body of `callee`, a void function without parameters, before `site`, and gives the
     /// copied instructions. They take the `!dbg` of `site`; the callee's debug records are left out.
-    pub(crate) fn inline(&mut self, callee: &Editor, site: Inst, prefix: &str) -> Vec<Inst> {
-        let offset = self.provenance.text.len() as u32;
-        self.provenance.text.push_str(&callee.provenance.text);
+    pub fn inline(&mut self, callee: &Editor, site: Inst, prefix: &str) -> Vec<Inst> {
+        let offset = self.provenance.append(&callee.provenance.text).start;
         let mut import = Import { callee, offset, prefix, values: FxHashMap::default() };
         let head = self[site].block;
         let tail =

@@ -3,6 +3,7 @@
 use ir::Span;
 
 use crate::Edit;
+use crate::text::splice;
 
 pub(super) struct Output<'a> {
     source: &'a str,
@@ -26,13 +27,20 @@ impl<'a> Output<'a> {
     /// Copies `span`, but for the patches within it. A patch inside an earlier one is dropped.
     pub(super) fn copy_patched(&mut self, span: Span, patches: &mut [(Span, String)]) {
         patches.sort_by_key(|(at, _)| (at.start, !at.is_empty(), std::cmp::Reverse(at.end)));
-        let mut cursor = span.start;
+        let (mut edits, mut cursor) = (Vec::new(), span.start);
         for (at, text) in patches {
             if cursor <= at.start && at.end <= span.end {
-                self.copy(Span::new(cursor, at.start));
-                self.text.push_str(&parser::kept_apart(self.source, *at, text));
+                let relative = Span::new(at.start - span.start, at.end - span.start);
+                edits.push(Edit::new(relative, std::mem::take(text)));
                 cursor = at.end;
             }
+        }
+        splice::keep_apart(&self.source[span], &mut edits);
+        let mut cursor = span.start;
+        for edit in edits {
+            self.copy(Span::new(cursor, span.start + edit.span.start));
+            self.text.push_str(&edit.text);
+            cursor = span.start + edit.span.end;
         }
         self.copy(Span::new(cursor, span.end));
     }

@@ -3,38 +3,37 @@
 //! An instruction takes its comments wherever it goes. Those of a removed statement stay before the
 //! next one that survives. A changed function loses its `uselistorder`s, which count uses.
 
-pub(crate) mod addresses;
 mod names;
 mod output;
-mod statements;
+mod print;
 
 use std::fmt::Write;
 
 use analysis::Cfg;
-use ir::{Block, Inst, LocalName, Name, Role, Span, Value};
+use ir::{Block, Inst, LocalName, Name, Opcode, Role, Span, Value};
 use parser::block_comment;
 
-use self::addresses::BlockNumbers;
 use self::names::{Fate, Fates};
 use self::output::Output;
-use self::statements::Statement;
-pub(crate) use self::statements::Statements;
-use self::statements::comments;
+use self::print::InstPrinter;
+use super::editor::Editor;
+use super::statements::{Statement, Statements};
 use crate::Edit;
-use crate::edit::Editor;
+use crate::text::numbering::{self, BlockNames};
+use crate::text::{comments, lines, splice};
 
 /// Where LLVM starts the comment after a label.
 const COMMENT_COLUMN: usize = 50;
 
 /// A function whose editing is over, and whose names are final.
-pub(crate) struct Finished {
+pub(super) struct Finished {
     editor: Editor,
     fates: Fates,
 }
 
 impl Finished {
-    pub(crate) fn new(mut editor: Editor) -> Self {
-        let fates = names::settle(&mut editor);
+    pub(super) fn new(mut editor: Editor) -> Self {
+        let fates = names::assign(&mut editor);
         for inst in editor.insts().collect::<Vec<_>>() {
             for index in 0..editor.operands(inst).len() {
                 let ir::Operand { value, ty, role, .. } = editor.operands(inst)[index];
@@ -48,32 +47,32 @@ impl Finished {
         Self { editor, fates }
     }
 
-    pub(crate) fn note_block_numbers(&self, numbers: &mut BlockNumbers) {
+    pub(super) fn note_block_numbers(&self, numbers: &mut BlockNames) {
         for value in self.editor.blocks().map(|block| self.editor[block].value) {
             if let Fate::Renumbered { from } = self.fates[value]
                 && let Some(to) = self.editor.number(value)
             {
-                numbers.insert((self.editor.header.name, from), to);
+                numbers.insert((self.editor.header.name, Name::numbered(from)), Name::numbered(to));
             }
         }
     }
 
     /// The function itself, and each global that it mentions or used to.
-    pub(crate) fn globals(&self) -> impl Iterator<Item = Name> {
+    pub(super) fn globals(&self) -> impl Iterator<Item = Name> {
         self.editor.mentioned_globals().chain([self.editor.header.name])
     }
 
     /// Relative to the function's item.
-    pub(crate) fn edits(&self, numbers: &BlockNumbers) -> Vec<Edit> {
+    pub(super) fn edits(&self, numbers: &BlockNames) -> Vec<Edit> {
         let statements = &self.editor.provenance.statements.all;
         self.print(numbers).into_edits(statements[statements.len() - 1].trail.end)
     }
 
-    pub(crate) fn text(&self, numbers: &BlockNumbers) -> String {
+    pub(super) fn text(&self, numbers: &BlockNames) -> String {
         self.print(numbers).text
     }
 
-    fn print<'a>(&'a self, numbers: &'a BlockNumbers) -> Output<'a> {
+    fn print<'a>(&'a self, numbers: &'a BlockNames) -> Output<'a> {
         let Self { editor, fates } = self;
         let statements = &editor.provenance.statements;
         let mut survives = vec![false; statements.all.len()];
@@ -92,7 +91,7 @@ impl Finished {
 struct Printer<'a> {
     editor: &'a Editor,
     fates: &'a Fates,
-    numbers: &'a BlockNumbers,
+    numbers: &'a BlockNames,
     source: &'a str,
     statements: &'a Statements,
     survives: Vec<bool>,
@@ -106,7 +105,7 @@ impl Printer<'_> {
     fn function(&mut self) {
         let (editor, all) = (self.editor, &self.statements.all);
         let mut patches = editor.provenance.header_patches.clone();
-        patches.extend(addresses::patches(&self.source[all[0].code], self.numbers));
+        patches.extend(self.block_addresses(all[0].code));
         self.out.copy_patched(all[0].code, &mut patches);
         if self.statements.keeps_comments {
             self.out.copy(all[0].trail);
@@ -133,7 +132,7 @@ impl Printer<'_> {
         let index = index?;
         let removed = self.survives[..index].iter().rev().take_while(|&&alive| !alive).count();
         for gone in &self.statements.all[index - removed..index] {
-            for comment in comments(self.source, gone.lead.cover(gone.trail)) {
+            for comment in comments::within(self.source, gone.lead.cover(gone.trail)) {
                 if !block_comment::is_generated(&self.source[comment]) {
                     self.comment_line(comment);
                 }
@@ -144,14 +143,13 @@ impl Printer<'_> {
 
     fn end_line(&mut self) {
         if !self.out.text.ends_with('\n') {
-            self.out.text.push_str(self.editor.provenance.dialect.newline);
+            self.out.text.push_str(self.editor.provenance.newline);
         }
     }
 
     fn comment_line(&mut self, comment: Span) {
-        let before = self.source[..comment.start as usize].trim_end_matches([' ', '\t']);
-        if before.ends_with('\n') {
-            self.out.copy(Span::new(before.len() as u32, comment.end));
+        if let Some(indentation) = lines::indentation(self.source, comment.start) {
+            self.out.copy(Span::new(comment.start - indentation.len() as u32, comment.end));
         } else {
             self.out.text.push_str(&self.statements.indent);
             self.out.copy(comment);
@@ -170,7 +168,7 @@ impl Printer<'_> {
             let is_implied =
                 editor.definition(value).is_empty() && matches!(name, LocalName::Number(_));
             let label = if is_implied { format!("; <label>:{name}") } else { format!("{name}:") };
-            let newline = editor.provenance.dialect.newline;
+            let newline = editor.provenance.newline;
             _ = match (is_entry, self.statements.lists_predecessors) {
                 (true, _) if is_implied => Ok(()),
                 (true, _) => write!(self.out.text, "{label}"),
@@ -185,7 +183,7 @@ impl Printer<'_> {
         let mut patches = Vec::new();
         let is_renamed = self.fates[value] != Fate::Unchanged;
         let own_comments = if statement.code.is_empty() { statement.lead } else { statement.trail };
-        for comment in comments(self.source, own_comments) {
+        for comment in comments::within(self.source, own_comments) {
             let (text, absolute) =
                 (&self.source[comment], |span: Span| span.shifted(comment.start));
             let number = block_comment::number(text);
@@ -210,8 +208,48 @@ impl Printer<'_> {
     }
 
     fn inst(&mut self, inst: Inst) {
+        let (editor, span) = (self.editor, self.editor[inst].span);
+        let mut patches = if span.is_empty() { Vec::new() } else { self.patches(inst) };
+        let statement = self.begin(editor.provenance.insts[inst].statement);
+        if let Some(statement) = statement {
+            for comment in comments::within(self.source, statement.code) {
+                let covers = |at: &Span| at.start <= comment.start && comment.end <= at.end;
+                if statement.code != span || patches.iter().any(|(at, _)| covers(at)) {
+                    self.end_line();
+                    self.comment_line(comment);
+                }
+            }
+            self.out.copy(statement.lead);
+        } else {
+            let levels = if editor[inst].opcode == Opcode::DebugRecord { 2 } else { 1 };
+            self.out.text.extend(std::iter::repeat_n(self.statements.indent.as_str(), levels));
+        }
+        let start = self.out.text.len();
+        if span.is_empty() {
+            let numbers = self.numbers;
+            let printer = InstPrinter { editor, spell: &|value| spelling(editor, numbers, value) };
+            _ = printer.print(&mut self.out.text, inst);
+        } else {
+            self.out.copy_patched(span, &mut patches);
+        }
+        for added in editor.attachments(inst).iter().filter(|it| it.span.start >= span.end) {
+            self.out.text.extend([", ", editor.text(added.span)]);
+        }
+        match statement {
+            // The next statement may touch this one.
+            Some(Statement { trail, .. }) if trail.is_empty() => {
+                let (left, right) = (&self.out.text[start..], &self.source[trail.end as usize..]);
+                self.out.text += splice::separator(left, right, editor.provenance.newline);
+            }
+            Some(statement) => self.out.copy(statement.trail),
+            None => self.end_line(),
+        }
+    }
+
+    /// What differs between a written instruction and its text.
+    fn patches(&self, inst: Inst) -> Vec<(Span, String)> {
         let (editor, provenance) = (self.editor, &self.editor.provenance);
-        let (text, span) = (&provenance.insts[inst], editor[inst].span);
+        let (text, spell) = (&provenance.insts[inst], &|it| spelling(editor, self.numbers, it));
         let mut patches = text.patches.clone();
         let is_as_written = |at: Span, value: Value| {
             let is_renamed = editor.kind(value).is_local() && self.fates[value] != Fate::Unchanged;
@@ -225,56 +263,37 @@ impl Printer<'_> {
             }
         }
         if let Some(entries) = text.entries {
-            let printed = editor.incoming(inst).map(|entry| {
-                format!(
-                    "[ {}, {} ]",
-                    self.spelling(entry.value.value),
-                    editor.local(entry.label.value)
-                )
-            });
             let is_after_space =
                 self.source[..entries.start as usize].ends_with(char::is_whitespace);
             let space = if is_after_space { "" } else { " " };
-            // First, so that it precedes attachments that were added at the same place.
-            patches
-                .insert(0, (entries, format!("{space}{}", printed.collect::<Vec<_>>().join(", "))));
+            patches.push((entries, [space, &InstPrinter { editor, spell }.entries(inst)].concat()));
         } else {
             for operand in editor.operands(inst).iter().filter(|operand| !operand.span.is_empty()) {
                 if !is_as_written(operand.span, operand.value) {
-                    patches.push((operand.span, self.spelling(operand.value)));
+                    patches.push((operand.span, spell(operand.value)));
                 } else {
-                    let moved = addresses::patches(&self.source[operand.span], self.numbers);
-                    patches.extend(
-                        moved.into_iter().map(|(at, new)| (at.shifted(operand.span.start), new)),
-                    );
+                    patches.extend(self.block_addresses(operand.span));
                 }
             }
         }
-        let Some(statement) = self.begin(text.statement) else {
-            self.out.text.push_str(&self.statements.indent);
-            self.out.copy_patched(span, &mut patches);
-            return self.end_line();
-        };
-        for comment in comments(self.source, statement.code) {
-            let covers = |at: &Span| at.start <= comment.start && comment.end <= at.end;
-            if statement.code != span || patches.iter().any(|(at, _)| covers(at)) {
-                self.end_line();
-                self.comment_line(comment);
-            }
-        }
-        self.out.copy(statement.lead);
-        self.out.copy_patched(span, &mut patches);
-        self.out.copy(statement.trail);
+        patches
     }
 
-    fn spelling(&self, value: Value) -> String {
-        let mut text = match self.editor.provenance.spellings.get(&value) {
-            Some(&span) => self.source[span].to_owned(),
-            None => self.editor.display(&self.editor.module, value).to_string(),
-        };
-        for (span, number) in addresses::patches(&text, self.numbers).into_iter().rev() {
-            text.replace_range(span.range(), &number);
-        }
-        text
+    /// The patches for renumbered blocks in a part of the text.
+    fn block_addresses(&self, span: Span) -> impl Iterator<Item = (Span, String)> {
+        let edits = numbering::addresses(&self.source[span], self.numbers).into_iter();
+        edits.map(move |edit| (edit.span.shifted(span.start), edit.text))
+    }
+}
+
+/// An operand without its type. A constant is spelt as it is elsewhere in the function.
+fn spelling(editor: &Editor, numbers: &BlockNames, value: Value) -> String {
+    let text = match editor.provenance.spellings.get(&value) {
+        Some(&span) => editor.text(span).to_owned(),
+        None => editor.display(&editor.module, value).to_string(),
+    };
+    match &numbering::addresses(&text, numbers)[..] {
+        [] => text,
+        edits => Edit::apply(&text, edits),
     }
 }

@@ -2,16 +2,17 @@
 
 use analysis::Cfg;
 use ir::{Block, Inst, Operand, Role, Span, Value};
+use parser::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Editor, NewInst, Place};
 
 impl Editor {
-    pub(crate) fn entries(&self, phi: Inst) -> Vec<(Value, Block)> {
+    pub fn entries(&self, phi: Inst) -> Vec<(Value, Block)> {
         self.incoming(phi).filter_map(|entry| Some((entry.value.value, entry.block?))).collect()
     }
 
-    pub(crate) fn set_entries(&mut self, phi: Inst, entries: &[(Value, Block)]) {
+    pub fn set_entries(&mut self, phi: Inst, entries: &[(Value, Block)]) {
         let ty = self[phi].ty;
         let pair = |&(value, from): &(Value, Block)| {
             [Operand::new(value, ty, Role::Value), self.label(from, Role::IncomingBlock)]
@@ -21,11 +22,13 @@ impl Editor {
             let slots = self.operands_mut(phi).iter_mut();
             return slots.zip(operands).for_each(|(slot, operand)| slot.value = operand.value);
         }
-        if self.provenance.insts[phi].entries.is_none() {
+        if !self[phi].span.is_empty() && self.provenance.insts[phi].entries.is_none() {
             self.provenance.insts[phi].entries = Some(match *self.operands(phi) {
                 [first, .., last] => {
-                    let rest = self.text(Span::new(last.span.end, self[phi].span.end));
-                    Span::new(first.start, last.span.end + rest.find(']').unwrap_or(0) as u32 + 1)
+                    let mut rest =
+                        parser::tokens(self.text(Span::new(last.span.end, self[phi].span.end)));
+                    let bracket = rest.find(|token| token.kind == TokenKind::RightBracket);
+                    Span::new(first.start, last.span.end + bracket.map_or(0, |it| it.span.end))
                 }
                 _ => Span::empty(self[phi].type_span.end),
             });
@@ -35,7 +38,7 @@ impl Editor {
 
     /// Ends a block with `new`, which takes over the comments of the old terminator. Where the block
     /// becomes a predecessor, `incoming` gives the value for each `phi`.
-    pub(crate) fn set_terminator(
+    pub fn set_terminator(
         &mut self,
         block: Block,
         new: NewInst,
@@ -52,7 +55,7 @@ impl Editor {
 
     /// Puts one new block on the edges from `from` to `to`. They must be ordinary edges: not to a
     /// pad, nor from an `indirectbr`.
-    pub(crate) fn split_edge(&mut self, from: Block, to: Block, name: &str) -> Block {
+    pub fn split_edge(&mut self, from: Block, to: Block, name: &str) -> Block {
         let middle = self.block_after(from, name);
         self.retarget(from, to, middle);
         let jump = self.insert(Place::End(middle), NewInst::jump(to));
@@ -70,7 +73,7 @@ impl Editor {
     }
 
     /// Moves `first` and all after it to a new block, to which the old one jumps.
-    pub(crate) fn split_block(&mut self, first: Inst, name: &str) -> Block {
+    pub fn split_block(&mut self, first: Inst, name: &str) -> Block {
         let head = self[first].block;
         let tail = self.block_after(head, name);
         let index = self[head].insts.iter().rposition(|&inst| inst == first);
@@ -89,7 +92,7 @@ impl Editor {
     }
 
     /// Removes the blocks that the entry does not reach.
-    pub(crate) fn remove_unreachable_blocks(&mut self) {
+    pub fn remove_unreachable_blocks(&mut self) {
         let cfg = Cfg::compute(self);
         self.layout.retain(|&block| cfg.is_reachable(block));
         for block in self.layout.clone() {

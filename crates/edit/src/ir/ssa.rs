@@ -10,12 +10,12 @@ use analysis::{Cfg, Dominators, Use};
 use ir::{Block, Inst, Opcode, SecondaryMap, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Editor, final_replacement};
+use super::editor::{Editor, final_replacement};
 
 /// Good for any number of variables, until an edge changes.
-pub(crate) struct SsaUpdater {
-    pub(crate) cfg: Cfg,
-    pub(crate) dominators: Dominators,
+pub struct SsaUpdater {
+    pub cfg: Cfg,
+    pub dominators: Dominators,
     frontiers: SecondaryMap<Block, Vec<Block>>,
 
     /// The order of instructions within their blocks. Newer ones are `phi`s, and come first.
@@ -24,20 +24,20 @@ pub(crate) struct SsaUpdater {
 }
 
 #[derive(Clone, Copy)]
-pub(crate) enum Point {
+pub enum Point {
     /// Before any definition in the block.
     Start(Block),
     End(Block),
 }
 
 impl SsaUpdater {
-    pub(crate) fn new(editor: &Editor) -> Self {
+    pub fn new(editor: &Editor) -> Self {
         Self::compute(editor, true)
     }
 
     /// For a reducible function, and variables whose definitions in a loop are never read in a
     /// later iteration. It spares them a `phi` in each loop's header.
-    pub(crate) fn within_iterations(editor: &Editor) -> Self {
+    pub fn within_iterations(editor: &Editor) -> Self {
         Self::compute(editor, false)
     }
 
@@ -68,7 +68,7 @@ impl SsaUpdater {
 
     /// The value at each of `points`, of a variable that has the given value at the end of some
     /// blocks. On a path with no definition it is poison, or any other value that saves a `phi`.
-    pub(crate) fn values_at(
+    pub fn values_at(
         &self,
         editor: &mut Editor,
         (ty, name): (Type, &str),
@@ -121,7 +121,7 @@ impl SsaUpdater {
 
     /// Makes each of `uses` read whichever of `definitions` ran last. A parameter counts as defined
     /// at the entry; instructions must be older than the updater.
-    pub(crate) fn rewrite_uses(
+    pub fn rewrite_uses(
         &self,
         editor: &mut Editor,
         name: &str,
@@ -162,7 +162,7 @@ impl SsaUpdater {
 
     /// Removes each of `phis` that merges one value, or repeats another of them, and gives what
     /// replaces it. Only the operands of `phis` themselves are updated.
-    pub(crate) fn remove_needless_phis(
+    pub fn remove_needless_phis(
         &self,
         editor: &mut Editor,
         mut phis: Vec<Inst>,
@@ -196,7 +196,7 @@ impl SsaUpdater {
     }
 
     /// The value that can stand for `phi`, if its other entries are itself or poison.
-    pub(crate) fn only_value(&self, editor: &mut Editor, phi: Inst) -> Option<Value> {
+    pub fn only_value(&self, editor: &mut Editor, phi: Inst) -> Option<Value> {
         let (own, poison) = (editor.result(phi), editor.poison(editor[phi].ty));
         let values = editor.incoming(phi).map(|entry| entry.value.value);
         let mut real = values.clone().filter(|&value| value != own && value != poison);

@@ -1,67 +1,35 @@
 //! An editable copy of a function whose instructions remember their text.
-//!
-//! Every instruction has a text, with a span for each operand. That of a new instruction is
-//! appended to the item's, so the emitter treats all alike: it copies, and patches what changed.
 
 mod build;
 mod edges;
-mod header;
 mod inline;
-mod module;
+mod pads;
 mod patches;
-mod ssa;
 
 use std::ops::{Deref, DerefMut};
 
 use ir::{
-    Block, Function, Inst, LocalName, Module, Opcode, Operand, Role, SecondaryMap, Span, Type,
-    TypeKind, Value, ValueKind,
+    Block, Function, Inst, LocalName, Module, Name, Opcode, Operand, Role, Span, Type, TypeKind,
+    Value, ValueKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub(crate) use build::NewInst;
-pub(crate) use module::{Dialect, ModuleEditor};
-pub(crate) use ssa::{Point, SsaUpdater};
+pub use self::build::NewInst;
+pub(super) use self::patches::TAIL_MARKERS;
+use super::provenance::{InstText, Provenance};
 
-use crate::emit::Statements;
-
-/// Dereferences to the function as it now is. The name of a value that a pass adds is only a
+/// Dereferences to the function as it now is. The name of a new value is only a
 /// wish, until the emitter makes it unique.
 #[derive(Clone)]
-pub(crate) struct Editor {
+pub struct Editor {
     function: Function,
-    pub(crate) module: Module,
-    pub(crate) provenance: Provenance,
-}
-
-/// What the emitter knows beyond the IR.
-#[derive(Clone)]
-pub(crate) struct Provenance {
-    /// The item's text, followed by that of new instructions.
-    pub(crate) text: String,
-    pub(crate) dialect: Dialect,
-    pub(crate) statements: Statements,
-    /// The value that the text names at an offset, as an operand or a definition.
-    pub(crate) written: FxHashMap<u32, Value>,
-    /// Where each constant is written, so that it keeps its spelling when it is used elsewhere.
-    pub(crate) spellings: FxHashMap<Value, Span>,
-    pub(crate) fresh: FxHashSet<Value>,
-    pub(crate) insts: SecondaryMap<Inst, InstText>,
-    pub(crate) header_patches: Vec<(Span, String)>,
-}
-
-#[derive(Clone, Default)]
-pub(crate) struct InstText {
-    /// The statement whose comments and indentation it has.
-    pub(crate) statement: Option<usize>,
-    pub(crate) patches: Vec<(Span, String)>,
-    /// The entries of a `phi`, once they no longer fit their text.
-    pub(crate) entries: Option<Span>,
+    pub module: Module,
+    pub(super) provenance: Provenance,
 }
 
 /// Where an instruction goes.
 #[derive(Clone, Copy)]
-pub(crate) enum Place {
+pub enum Place {
     Before(Inst),
     After(Inst),
     /// After the block's `phi`s and its pad.
@@ -72,41 +40,28 @@ pub(crate) enum Place {
 
 impl Editor {
     /// `text` is that of the function's item.
-    pub(crate) fn new(function: &Function, module: &Module, text: &str, dialect: Dialect) -> Self {
-        let statements = Statements::split(function, text);
-        let mut provenance = Provenance {
-            text: text.to_owned(),
-            dialect,
-            written: FxHashMap::default(),
-            spellings: FxHashMap::default(),
-            fresh: FxHashSet::default(),
-            insts: SecondaryMap::new(),
-            header_patches: Vec::new(),
-            statements,
-        };
-        for inst in function.insts() {
-            provenance.insts[inst].statement = provenance.statements.at(function[inst].span);
-            function.operands(inst).iter().for_each(|operand| provenance.note(function, operand));
-            if let Some(result) = function[inst].result {
-                provenance.written.insert(function.definition(result).start, result);
-            }
-        }
+    pub(super) fn new(
+        function: &Function,
+        module: &Module,
+        text: &str,
+        newline: &'static str,
+    ) -> Self {
+        let provenance = Provenance::new(function, text, newline);
         Self { function: function.clone(), module: module.clone(), provenance }
     }
 
     /// The text of any span in the function, as it was written.
-    pub(crate) fn text(&self, span: Span) -> &str {
+    pub fn text(&self, span: Span) -> &str {
         &self.provenance.text[span.range()]
     }
 
     /// `poison`, or `undef` where the file may be too old for that.
-    pub(crate) fn poison(&mut self, ty: Type) -> Value {
-        let has_poison = self.provenance.dialect.has_poison;
-        self.constant(ty, if has_poison { ValueKind::Poison } else { ValueKind::Undef })
+    pub fn poison(&mut self, ty: Type) -> Value {
+        self.function.constant(ty, self.module.dialect().undefined_value())
     }
 
     /// Zero or null; poison for the few types that have neither.
-    pub(crate) fn zero(&mut self, ty: Type) -> Value {
+    pub fn zero(&mut self, ty: Type) -> Value {
         match ty.kind() {
             TypeKind::Int(_) => self.int(ty, 0),
             TypeKind::Pointer { .. } => self.constant(ty, ValueKind::Null),
@@ -115,8 +70,14 @@ impl Editor {
         }
     }
 
+    /// The address of a function or a variable of type `ty`, in address space 0.
+    pub fn global(&mut self, name: Name, ty: Type) -> Value {
+        let pointer = self.module.pointer_to(ty, 0);
+        self.constant(pointer, ValueKind::Global(name))
+    }
+
     /// A name for something derived from `value`, such as `x.reload`; `reload` if it has no name.
-    pub(crate) fn derived_name(&self, value: Value, suffix: &str) -> String {
+    pub fn derived_name(&self, value: Value, suffix: &str) -> String {
         match self.name(value) {
             Some(LocalName::Text(name)) => format!("{name}.{suffix}"),
             _ => suffix.to_owned(),
@@ -124,13 +85,13 @@ impl Editor {
     }
 
     /// An empty block. Taking it out of `layout` removes it; so does never putting it in.
-    pub(crate) fn detached_block(&mut self, name: &str) -> Block {
+    pub fn detached_block(&mut self, name: &str) -> Block {
         let value = self.fresh_value(Type::LABEL, ValueKind::Undefined, name);
         self.add_block(value, Span::default())
     }
 
     /// An empty block that follows `previous` in the text.
-    pub(crate) fn block_after(&mut self, previous: Block, name: &str) -> Block {
+    pub fn block_after(&mut self, previous: Block, name: &str) -> Block {
         let block = self.detached_block(name);
         let index = self.layout.iter().rposition(|&other| other == previous);
         let index = index.map_or(self.layout.len(), |index| index + 1);
@@ -138,8 +99,8 @@ impl Editor {
         block
     }
 
-    /// Takes an instruction out. Its comments stay; its uses and edges are the caller's to settle.
-    pub(crate) fn remove(&mut self, inst: Inst) {
+    /// Takes an instruction out. Its comments stay; the caller updates its uses and edges.
+    pub fn remove(&mut self, inst: Inst) {
         let block = self[inst].block;
         if let Some(index) = self[block].insts.iter().rposition(|&other| other == inst) {
             self[block].insts.remove(index);
@@ -147,20 +108,20 @@ impl Editor {
     }
 
     /// [`Self::remove`] for any number, in one visit to the whole function.
-    pub(crate) fn remove_all(&mut self, insts: &FxHashSet<Inst>) {
+    pub fn remove_all(&mut self, insts: &FxHashSet<Inst>) {
         for block in self.layout.clone() {
             self[block].insts.retain(|inst| !insts.contains(inst));
         }
     }
 
     /// Moves an instruction together with its comments.
-    pub(crate) fn move_to(&mut self, inst: Inst, place: Place) {
+    pub fn move_to(&mut self, inst: Inst, place: Place) {
         self.remove(inst);
         self.place(inst, place);
     }
 
     /// A second instruction with the same text and operands.
-    pub(crate) fn duplicate(&mut self, inst: Inst, place: Place, name: &str) -> Inst {
+    pub fn duplicate(&mut self, inst: Inst, place: Place, name: &str) -> Inst {
         let mut data = self[inst].clone();
         let operands = self.operands(inst).to_vec();
         data.operands = self.add_operands(operands);
@@ -174,10 +135,22 @@ impl Editor {
         copy
     }
 
-    /// Gives `heir` the comments of `inst`, and its name if both have a result.
-    pub(crate) fn inherit(&mut self, heir: Inst, inst: Inst) {
-        self.provenance.insts[heir].statement = self.provenance.insts[inst].statement.take();
-        let (Some(new), Some(old)) = (self[heir].result, self[inst].result) else { return };
+    /// Gives `to` the comments of `from`, in place of its own.
+    pub fn take_comments(&mut self, to: Inst, from: Inst) {
+        self.provenance.insts[to].statement = self.provenance.insts[from].statement.take();
+    }
+
+    /// Makes a new instruction define `result`, whose uses and name stay as they are.
+    pub fn move_result(&mut self, result: Value, to: Inst) {
+        let ty = self[to].ty;
+        self.define(result, ty, ValueKind::Result(to), Span::default());
+        self[to].result = Some(result);
+    }
+
+    /// Gives `to` the comments of `from`, and its name if both have a result.
+    pub fn take_name_and_comments(&mut self, to: Inst, from: Inst) {
+        self.take_comments(to, from);
+        let (Some(new), Some(old)) = (self[to].result, self[from].result) else { return };
         match self.name(old) {
             Some(LocalName::Number(number)) => self.set_name(new, LocalName::Number(number)),
             Some(LocalName::Text(name)) => {
@@ -191,13 +164,13 @@ impl Editor {
         }
     }
 
-    pub(crate) fn set_operand(&mut self, inst: Inst, index: usize, value: Value) {
+    pub fn set_operand(&mut self, inst: Inst, index: usize, value: Value) {
         self.operands_mut(inst)[index].value = value;
     }
 
     /// Replaces values everywhere, in debug records too, following chains of replacements.
     /// It visits the whole function, so collect them and call it once.
-    pub(crate) fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {
+    pub fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {
         for inst in self.insts().collect::<Vec<_>>() {
             for operand in self.operands_mut(inst) {
                 operand.value = final_replacement(replacements, operand.value);
@@ -207,7 +180,7 @@ impl Editor {
 
     /// A copy to become another function, without the comments. `header` is all that stands
     /// before the `{`, and names `parameters`; the old parameters' uses are the caller's to replace.
-    pub(crate) fn clone_as(&self, header: &str, parameters: &[(Type, &str)]) -> Self {
+    pub fn clone_as(&self, header: &str, parameters: &[(Type, &str)]) -> Self {
         let mut clone = self.clone();
         clone.provenance.statements.forget_comments();
         clone.provenance.header_patches =
@@ -267,20 +240,7 @@ impl Editor {
     }
 }
 
-impl Provenance {
-    /// Records what the text says at an operand.
-    fn note(&mut self, function: &Function, operand: &Operand) {
-        if operand.span.is_empty() {
-            return;
-        }
-        self.written.insert(operand.span.start, operand.value);
-        if !function.kind(operand.value).is_local() && operand.role != Role::Index {
-            self.spellings.entry(operand.value).or_insert(operand.span);
-        }
-    }
-}
-
-fn final_replacement(replacements: &FxHashMap<Value, Value>, value: Value) -> Value {
+pub(super) fn final_replacement(replacements: &FxHashMap<Value, Value>, value: Value) -> Value {
     let chain = std::iter::successors(Some(value), |value| replacements.get(value).copied());
     // The bound ends a cycle, which unreachable code can hold.
     chain.take(replacements.len() + 1).last().unwrap_or(value)

@@ -4,12 +4,13 @@ use db::{Document, Item};
 use ir::{Attribute, AttributeKind, AttributePosition, Declaration, Span};
 use rustc_hash::FxHashMap;
 
-use super::{Editor, ModuleEditor};
+use super::editor::Editor;
+use super::module::ModuleEditor;
 
 impl ModuleEditor<'_> {
     /// Gives the text of each function attribute that is left. A group may have other users, so
     /// where it holds one that goes, the function gets a copy without it.
-    pub(crate) fn drop_header_attributes(
+    pub fn drop_header_attributes(
         &mut self,
         editor: &mut Editor,
         goes: impl Fn(&Attribute) -> bool,

@@ -1,17 +1,20 @@
 //! Divides a function's text among its labels and instructions, so that each owns its comments.
 
-use ir::{Block, Function, SecondaryMap, Span};
-use parser::TokenKind;
+use ir::{Block, Function, Opcode, SecondaryMap, Span};
+
+use crate::text::numbering::Gaps;
+use crate::text::statements::INDENT;
+use crate::text::{comments, lines};
 
 #[derive(Clone)]
-pub(crate) struct Statements {
+pub(super) struct Statements {
     /// In the order of the text. The first is the header with its `{`, and the last the `}`.
     pub(super) all: Vec<Statement>,
     pub(super) labels: SecondaryMap<Block, Option<usize>>,
-    /// That of the first instruction.
-    pub(crate) indent: String,
+    /// That of the first instruction. Debug records are indented further.
+    pub(super) indent: String,
     pub(super) lists_predecessors: bool,
-    pub(super) has_gaps_in_numbers: bool,
+    pub(super) gaps: Gaps,
     pub(super) keeps_comments: bool,
 }
 
@@ -26,15 +29,15 @@ pub(super) struct Statement {
 }
 
 impl Statements {
-    pub(crate) fn split(function: &Function, text: &str) -> Self {
+    pub(super) fn split(function: &Function, text: &str) -> Self {
         let mut all: Vec<Statement> = Vec::new();
         let mut push = |code: Span, is_implied: bool| {
             let start = all.last().map_or(0, |previous| previous.trail.end).min(code.start);
             let (code, end) = if is_implied {
-                let lines = text[Span::new(start, code.start)].rfind('\n').map_or(0, |at| at + 1);
-                (Span::empty(start + lines as u32), start + lines as u32)
+                let line = lines::start(text, code.start).max(start);
+                (Span::empty(line), line)
             } else {
-                (code, code.end + trail_length(&text[code.end as usize..]))
+                (code, trail_end(text, code.end))
             };
             all.push(Statement {
                 lead: Span::new(start, code.start),
@@ -54,56 +57,32 @@ impl Statements {
         }
         function.use_list_orders.iter().for_each(|&directive| _ = push(directive, false));
         push(Span::new(function.body_span.end - 1, text.len() as u32), false);
-        let first_lead = all.get(2).map_or("", |first| &text[first.lead]);
-        let indent = first_lead.rsplit('\n').next().unwrap_or_default();
-        let is_on_own_line = text
-            [..all.get(2).map_or(0, |first| first.code.start) as usize - indent.len()]
-            .ends_with('\n');
-        let indent = if is_on_own_line && indent.trim().is_empty() { indent } else { "  " };
+        let first = function.insts().find(|&inst| function[inst].opcode != Opcode::DebugRecord);
+        let indent = first.and_then(|inst| lines::indentation(text, function[inst].span.start));
         Self {
             all,
             labels,
-            indent: indent.to_owned(),
+            indent: indent.unwrap_or(INDENT).to_owned(),
             lists_predecessors: parser::block_comment::predecessors(text).is_some(),
-            has_gaps_in_numbers: super::names::has_gaps(function),
+            gaps: Gaps::of(function),
             keeps_comments: true,
         }
     }
 
     /// The statement of an instruction that has this span.
-    pub(crate) fn at(&self, code: Span) -> Option<usize> {
+    pub(super) fn at(&self, code: Span) -> Option<usize> {
         self.all.binary_search_by_key(&code, |statement| statement.code).ok()
     }
 
-    pub(crate) fn forget_comments(&mut self) {
+    pub(super) fn forget_comments(&mut self) {
         self.keeps_comments = false;
     }
 }
 
-/// The length of the comments and the line end that follow a statement.
-fn trail_length(rest: &str) -> u32 {
-    let mut end = 0;
-    loop {
-        let next = rest[end..].trim_start_matches([' ', '\t', '\r']);
-        let start = rest.len() - next.len();
-        match comment_length(next) {
-            Some(length) => end = start + length,
-            None if next.starts_with('\n') => return start as u32 + 1,
-            None => return end as u32,
-        }
+/// The end of the comments that follow a statement, and of the line if nothing else does.
+fn trail_end(text: &str, end: u32) -> u32 {
+    match comments::line_end(text, end) {
+        Some(line_end) => lines::next(text, line_end),
+        None => comments::trailing_end(text, end),
     }
-}
-
-/// That of the comment with which `text` starts, without a line's end.
-fn comment_length(text: &str) -> Option<usize> {
-    if text.starts_with(';') {
-        return Some(text.find(['\r', '\n']).unwrap_or(text.len()));
-    }
-    Some(text.strip_prefix("/*")?.find("*/").map_or(text.len(), |end| end + 4))
-}
-
-/// The comments in a part of `text` that starts outside any string or comment.
-pub(super) fn comments(text: &str, within: Span) -> impl Iterator<Item = Span> {
-    let tokens = parser::tokens(&text[within]).filter(|token| token.kind == TokenKind::Comment);
-    tokens.map(move |token| token.span.shifted(within.start))
 }

@@ -1,0 +1,221 @@
+//! All that one change does to a module: the functions that it edits, and the items that it adds
+//! under fresh names.
+
+use std::cell::OnceCell;
+
+use db::{Document, Item, ParsedItem};
+use ir::{Declaration, FileSpan, Name, Symbol, Type};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::editor::Editor;
+use super::emit::Finished;
+use crate::text::names::FreshSymbols;
+use crate::text::numbering::{self, BlockNames};
+use crate::text::{placement, splice};
+use crate::{Edit, FileEdit};
+
+pub struct ModuleEditor<'a> {
+    pub document: &'a Document,
+    newline: &'static str,
+    /// The function that is being edited.
+    current: Option<Item>,
+    changed: Vec<(Item, Finished)>,
+    /// Each with the function that asked for it.
+    additions: Vec<(Item, Addition)>,
+    symbols: FreshSymbols<'a>,
+    /// The attribute groups that were added, by their members.
+    groups: FxHashMap<String, u32>,
+    /// The types of the functions that were declared.
+    declared: FxHashMap<Name, Type>,
+    /// The items that define each of the document's attribute groups.
+    pub(super) group_lines: OnceCell<FxHashMap<u32, Vec<Item>>>,
+}
+
+/// A function is needed with this type, and the module has it with another.
+#[derive(Debug)]
+pub struct DeclaredOtherwise {
+    pub name: Name,
+    pub ty: Type,
+}
+
+enum Addition {
+    Function(Box<Finished>),
+    Line(String),
+    Group(String),
+    Declaration(Name),
+}
+
+impl<'a> ModuleEditor<'a> {
+    /// `document` is one module: see [`parts`](crate::text::parts).
+    pub fn new(document: &'a Document) -> Self {
+        Self {
+            document,
+            newline: document.line_ending(),
+            current: None,
+            changed: Vec::new(),
+            additions: Vec::new(),
+            symbols: FreshSymbols::new(document),
+            groups: FxHashMap::default(),
+            declared: FxHashMap::default(),
+            group_lines: OnceCell::new(),
+        }
+    }
+
+    /// Lets `change` edit the function of `item`, and keeps what it did, new items included, only if
+    /// it returns true. It is not called unless [`Self::open`] succeeds. Edit each function once.
+    pub fn edit<E>(
+        &mut self,
+        item: Item,
+        parsed: &ParsedItem,
+        change: impl FnOnce(&mut Self, &mut Editor) -> Result<bool, E>,
+    ) -> Result<(), E> {
+        let Some(mut editor) = self.open(parsed) else { return Ok(()) };
+        self.current = Some(item);
+        let (additions, symbols) = (self.additions.len(), self.symbols.count());
+        let result = change(self, &mut editor);
+        if matches!(result, Ok(true)) {
+            self.changed.push((item, Finished::new(editor)));
+            return Ok(());
+        }
+        self.symbols.release_after(symbols);
+        for (_, addition) in self.additions.drain(additions..) {
+            match addition {
+                Addition::Group(members) => _ = self.groups.remove(&members),
+                Addition::Declaration(name) => _ = self.declared.remove(&name),
+                Addition::Function(_) | Addition::Line(_) => {}
+            }
+        }
+        result.map(drop)
+    }
+
+    /// An editor whose changes are not kept, for a function to read or to inline. `None` unless the
+    /// item is a definition that parses.
+    pub fn open(&self, parsed: &ParsedItem) -> Option<Editor> {
+        let function = parsed.function().filter(|_| parsed.errors.is_empty())?;
+        let text = &parsed.text[..parsed.span.end as usize];
+        Some(Editor::new(function, self.document.module(), text, self.newline))
+    }
+
+    /// `wish`, with a suffix if a global has that name.
+    pub fn fresh_global(&mut self, wish: &str) -> Name {
+        self.symbols.global(wish)
+    }
+
+    pub fn fresh_type(&mut self, wish: &str) -> Name {
+        self.symbols.type_name(wish)
+    }
+
+    pub fn add_type(&mut self, name: Name, body: Type) {
+        self.add(Addition::Line(format!("%{name} = type {body}")));
+    }
+
+    /// `text` is the whole definition, on one line.
+    pub fn add_global(&mut self, text: impl Into<String>) {
+        self.add(Addition::Line(text.into()));
+    }
+
+    /// Declares a function, unless the module has.
+    pub fn declare(&mut self, name: Name, ty: Type) -> Result<(), DeclaredOtherwise> {
+        let known = self.document.module().global(name).map(|global| global.value_type);
+        match known.or(self.declared.get(&name).copied()) {
+            Some(known) if known.matches(ty) => {}
+            Some(_) => return Err(DeclaredOtherwise { name, ty }),
+            None => {
+                self.symbols.reserve(Symbol::Global(name));
+                self.declared.insert(name, ty);
+                self.add(Addition::Declaration(name));
+            }
+        }
+        Ok(())
+    }
+
+    /// Puts the result of [`Editor::clone_as`] after the function that is being edited.
+    pub fn add_function(&mut self, editor: Editor) {
+        self.add(Addition::Function(Box::new(Finished::new(editor))));
+    }
+
+    /// `members` is what stands between the braces. Functions that ask for the same share a group.
+    pub(super) fn add_attribute_group(&mut self, members: &str) -> u32 {
+        if let Some(&id) = self.groups.get(members) {
+            return id;
+        }
+        let id = self.symbols.attribute_group();
+        self.groups.insert(members.to_owned(), id);
+        self.add(Addition::Group(members.to_owned()));
+        id
+    }
+
+    /// `node` gives what follows the `=`, from the node's own id.
+    pub fn add_metadata(&mut self, node: impl FnOnce(u32) -> String) -> u32 {
+        let id = self.symbols.metadata();
+        self.add(Addition::Line(format!("!{id} = {}", node(id))));
+        id
+    }
+
+    fn add(&mut self, addition: Addition) {
+        self.additions.push((self.current.expect("items are added during an edit"), addition));
+    }
+
+    /// In order and disjoint.
+    pub fn into_edits(self) -> Vec<FileEdit> {
+        if self.changed.is_empty() {
+            return Vec::new();
+        }
+        let mut blocks = BlockNames::default();
+        self.changed.iter().for_each(|(_, function)| function.note_block_numbers(&mut blocks));
+        let mut edits = Vec::new();
+        for (item, function) in &self.changed {
+            edits.extend(function.edits(&blocks).into_iter().map(|it| it.in_file(item.span.start)));
+        }
+        edits.extend(self.edits_of_other_items(&blocks));
+        edits.extend(self.edits_that_add(&blocks));
+        edits.sort_by_key(|edit| edit.span);
+        edits
+    }
+
+    /// Follows renumbered blocks, and drops the `uselistorder`s that count a changed function's uses.
+    fn edits_of_other_items(&self, blocks: &BlockNames) -> Vec<FileEdit> {
+        let document = self.document;
+        let mut done: FxHashSet<Item> = self.changed.iter().map(|(item, _)| *item).collect();
+        let mentioned: OnceCell<FxHashSet<Name>> = OnceCell::new();
+        let globals = || self.changed.iter().flat_map(|(_, function)| function.globals()).collect();
+        let mut edits = Vec::new();
+        for item in document.items() {
+            if *document.declaration(item) != Declaration::Nothing
+                || !document.slice(item.span).starts_with("uselistorder")
+            {
+                continue;
+            }
+            let (directive, mentioned) = (document.parse(item), mentioned.get_or_init(globals));
+            let mut symbols = directive.references.iter().map(|reference| reference.symbol);
+            if symbols.any(|it| matches!(it, Symbol::Global(name) if mentioned.contains(&name))) {
+                edits.push(Edit::new(directive.span.in_file(item.span.start), ""));
+                done.insert(item);
+            }
+        }
+        edits.extend(numbering::addresses_in_items(document, blocks, |item| !done.contains(&item)));
+        splice::safe_in_file(document, edits)
+    }
+
+    fn edits_that_add(&self, blocks: &BlockNames) -> Vec<FileEdit> {
+        let (mut edits, mut lines) = (Vec::new(), Vec::new());
+        for (item, addition) in &self.additions {
+            match addition {
+                Addition::Function(function) => {
+                    let end = FileSpan::empty(placement::end_of_last_line(self.document, *item));
+                    edits.push(Edit::new(end, self.newline.repeat(2) + &function.text(blocks)));
+                }
+                Addition::Line(text) => lines.push(text.clone()),
+                Addition::Group(members) => {
+                    lines.push(format!("attributes #{} = {{ {members} }}", self.groups[members]));
+                }
+                Addition::Declaration(name) => {
+                    let signature = self.declared[name].signature();
+                    lines.push(signature.expect("a function has a signature").declaration(*name));
+                }
+            }
+        }
+        edits.extend(placement::additions(self.document, lines.iter().map(String::as_str)));
+        edits
+    }
+}
