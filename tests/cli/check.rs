@@ -83,7 +83,10 @@ fn fix_keeps_every_other_byte() {
         |text: &str| [b"\xef\xbb\xbf; caf\xe9", text.replace('\n', "\r\n").as_bytes()].concat();
     fs::write(folder.path().join("a.ll"), saved(TOUR)).unwrap();
     let run = phiscope_in(folder.path(), &["check", "--fix", "a.ll"], "");
-    assert_eq!((run.status, &*run.stderr), (0, "0 errors, 1 warning in 1 file, after 1 fix\n"));
+    assert_eq!(
+        (run.status, &*run.stderr),
+        (0, "Fixed a.ll: 1 fix\n0 errors, 1 warning in 1 file, after 1 fix\n")
+    );
     let fixed = TOUR.replace("[ 0, %raise ]", "[ 0, %raised ]");
     assert_eq!(fs::read(folder.path().join("a.ll")).unwrap(), saved(&fixed));
     assert_eq!(phiscope(&["check", "--fix", "-"], TOUR).stdout, fixed);
@@ -94,6 +97,60 @@ fn fix_makes_no_guess() {
     let misspelt = "define i8 @f(i8 %value) {\n  ret i8 %valeu\n}\n";
     let run = phiscope(&["check", "--fix", "-"], misspelt);
     assert_eq!((run.status, &*run.stdout), (1, misspelt));
+}
+
+#[test]
+fn fix_leaves_alone_what_may_be_meant() {
+    let misplaced = "define i8 @f(ptr %p) {\na:\n  br label %b\nb:\n  store i8 1, ptr %p\n  \
+                     %q = phi i8 [ 3, %a ]\n  ret i8 %q\n}\n";
+    let unmarked = "define ptr @job(ptr %memory) {\n  \
+        %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)\n  \
+        %handle = call ptr @llvm.coro.begin(token %id, ptr %memory)\n  ret ptr %handle\n}\n";
+    let misspelt =
+        "defien void @g() {\n  ret void\n}\ndefine void @f() {\n  call void @g()\n  ret void\n}\n";
+    let negative = ["; RUN: not llvm-as %s\n", "; RUN: llvm-as %s\n; XFAIL: *\n"];
+    let negative = negative.map(|head| format!("{head}{misplaced}"));
+    for text in [unmarked, misspelt, &negative[0], &negative[1]] {
+        let run = phiscope(&["check", "--fix", "-"], text);
+        assert_eq!(run.stdout, text);
+        assert_eq!(run.stderr.contains("expects to fail"), text.contains("RUN"), "{}", run.stderr);
+    }
+    let positive = format!("; RUN: llvm-as %s\n{misplaced}");
+    assert_eq!(phiscope(&["check", "--fix", "-"], positive).status, 0);
+}
+
+#[test]
+fn fix_goes_on_until_no_fix_is_left() {
+    let block = |at: u32| {
+        let next = at + 1;
+        format!(
+            "b{next}:\n  call void @g{at}()\n  %v{at} = phi i8 [ 0, %b{at} ]\n  br label %b{}\n",
+            next + 1
+        )
+    };
+    let blocks: String = (0..60).map(block).collect();
+    let text = format!("define void @f() {{\nb0:\n  br label %b1\n{blocks}b61:\n  ret void\n}}\n");
+    let run = phiscope(&["check", "--fix", "-"], text);
+    assert!(
+        run.stderr.ends_with("0 errors, 0 warnings in 1 file, after 120 fixes\n"),
+        "{}",
+        run.stderr
+    );
+}
+
+#[test]
+fn every_command_refuses_what_is_not_llvm_ir() {
+    let utf16: Vec<u8> =
+        format!("\u{feff}{TOUR}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for command in [&["frame", "-"][..], &["cfg", "-"], &["pass", "gvn-load-pre", "-"]] {
+        for (text, cause) in
+            [(&utf16[..], "UTF-16"), (&utf16[2..], "UTF-16"), (b"module {\n}\n", "MLIR")]
+        {
+            let run = phiscope(command, text);
+            assert_eq!((run.status, &*run.stdout), (2, ""), "{command:?}");
+            assert!(run.stderr.contains(cause), "{}", run.stderr);
+        }
+    }
 }
 
 #[test]

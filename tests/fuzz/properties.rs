@@ -30,7 +30,8 @@ pub fn parser(text: &str) {
     for diagnostic in diagnostics::check(&document) {
         let mut spans = diagnostic.related.iter().map(|it| it.span).chain([diagnostic.span]);
         assert!(spans.all(|span| text.get(span.range()).is_some()));
-        diagnostic.fixes.iter().for_each(|fix| drop(Edit::apply(text, &fix.edits)));
+        let edits = diagnostic.fixes.iter().filter_map(|fix| fix.edits(&document));
+        edits.for_each(|edits| drop(Edit::apply(text, &edits)));
     }
     let all = FileSpan::new(0, document.len());
     let formatted = Edit::apply(text, &ide::format(&document, all));

@@ -4,6 +4,7 @@
 use std::sync::LazyLock;
 
 use db::Document;
+use edit::text::lines;
 use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
@@ -41,8 +42,8 @@ pub(crate) fn in_text(text: &str) -> Vec<Allowance> {
         if marker < line_end {
             continue;
         }
-        let line_start = text[..marker].rfind('\n').map_or(0, |at| at + 1);
-        line_end = text[marker..].find('\n').map_or(text.len(), |at| marker + at + 1);
+        let line_start = lines::start(text, marker as u32) as usize;
+        line_end = lines::next(text, marker as u32) as usize;
         let before = &text[line_start..marker];
         let is_in_comment = before.split('"').step_by(2).any(|code| code.contains(';'));
         let directive = text[marker + MARKER.len()..line_end].trim_start().split_once('(');

@@ -1,44 +1,73 @@
 //! Runs the rules over a document: once, or again after each edit.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use db::{Document, Item, Memo, Scope};
-use ir::{FileSpan, Span};
+use ir::Span;
 
 use crate::allowances::{self, Allowance};
+use crate::cap::{self, MOST_DIAGNOSTICS};
 use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS};
 use crate::verifier::{grammar, undefined_names};
-use crate::{Diagnostic, FunctionContext, ItemContext, Severity, Sink, foreign, lit_test};
+use crate::{Diagnostic, FunctionContext, ItemContext, Sink, fixes, foreign, lit_test};
 
-/// Every diagnostic of `document`, in the order of the text.
+rule! {
+    /// One of phiscope's rules failed, so this item is not fully checked. That is a bug in phiscope,
+    /// not in the file. Standard error, or the server's log, has the details for a report.
+    ///
+    /// ```console
+    /// $ RUST_BACKTRACE=1 phiscope check a.ll 2> report.txt
+    /// ```
+    pub(crate) const INTERNAL_ERROR = warning("internal-error");
+}
+
+/// Every diagnostic of `document`, in the order of the text. Errors past [`MOST_DIAGNOSTICS`] are
+/// counted in a notice at the end.
 pub fn check(document: &Document) -> Vec<Diagnostic> {
     let of_inputs = lit_test::check_inputs(document, check_module);
-    lit_test::with_dead_checks(document, of_inputs.unwrap_or_else(|| check_module(document)))
+    in_test(document, of_inputs.unwrap_or_else(|| check_module(document)))
+}
+
+/// Adds what follows from the document being a lit test, if it is one.
+fn in_test(document: &Document, all: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let mut all = lit_test::with_dead_checks(document, all);
+    fixes::respect_tests(document, &mut all);
+    all
 }
 
 fn check_module(document: &Document) -> Vec<Diagnostic> {
-    let results = document.map_items(check_item);
+    let errors = AtomicUsize::new(0);
+    let mut results = document.map_items(|item| {
+        let mut found = check_item(item)?;
+        if errors.fetch_add(found.errors().count(), Ordering::Relaxed) >= MOST_DIAGNOSTICS {
+            found.keep_errors(0);
+        }
+        Some(found)
+    });
+    // Which items came too late depends on the threads, so the first in the text are done again.
+    let mut errors = 0;
+    for (item, found) in &mut results {
+        if errors < MOST_DIAGNOSTICS && found.uncollected_errors > 0 && found.errors().count() == 0
+        {
+            *found = document.view(*item, check_item).unwrap_or_default();
+        }
+        errors += found.errors().count();
+    }
     collect(document, results.iter().map(|(item, found)| (*item, found)))
 }
 
 /// The first error in one item, in that item's offsets.
 pub fn first_error(document: &Document, item: Item) -> Option<Diagnostic<Span>> {
-    let found = document.view(item, check_item)?.diagnostics;
-    found.into_iter().filter(Diagnostic::is_error).min_by_key(|error| error.span.start)
+    errors_in(document, item).min_by_key(|error| error.span.start)
 }
 
-/// Keeps the gravest of `all` if there are more than `most`, and ends with a notice of the rest.
-pub fn cap(all: &mut Vec<Diagnostic>, most: usize) {
-    if all.len() > most {
-        all.sort_by_key(|diagnostic| diagnostic.severity);
-        let left_out = all.split_off(most - 1).len();
-        all.sort_by_key(|diagnostic| diagnostic.span.start);
-        let message = format!("{left_out} more diagnostics are not shown; errors come first");
-        let mut notice = Diagnostic::new(grammar::LIMIT, FileSpan::default(), message);
-        notice.severity(Severity::Info);
-        all.push(notice);
-    }
+pub(crate) fn errors_in(
+    document: &Document,
+    item: Item,
+) -> impl Iterator<Item = Diagnostic<Span>> + use<> {
+    let found = document.view(item, check_item).unwrap_or_default();
+    found.diagnostics.into_iter().filter(Diagnostic::is_error)
 }
 
 /// Gives what [`check`] gives, but repeats only the work that an edit calls for.
@@ -64,41 +93,67 @@ impl Checker {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let Some(document) = &self.document else { return Vec::new() };
         let all = self.of_parts.clone().unwrap_or_else(|| collect(document, self.memo.results()));
-        lit_test::with_dead_checks(document, all)
+        in_test(document, all)
     }
 }
 
 /// What one item holds, in its own offsets.
+#[derive(Default)]
 struct Found {
     diagnostics: Vec<Diagnostic<Span>>,
     allowances: Vec<Allowance>,
+    uncollected_errors: usize,
+}
+
+impl Found {
+    fn errors(&self) -> impl Iterator<Item = &Diagnostic<Span>> {
+        self.diagnostics.iter().filter(|it| it.is_error())
+    }
+
+    /// Keeps the first `most` errors in the text, and only counts the others.
+    fn keep_errors(&mut self, most: usize) {
+        let excess = self.errors().count().saturating_sub(most);
+        if excess > 0 {
+            self.diagnostics.sort_by_key(|it| (it.is_error(), it.span.start));
+            self.diagnostics.truncate(self.diagnostics.len() - excess);
+            self.diagnostics.shrink_to_fit();
+            self.uncollected_errors += excess;
+        }
+    }
 }
 
 fn check_item(item: &ItemContext<'_>) -> Option<Found> {
     let mut sink = Sink::default();
     for check in ITEM_CHECKS {
-        isolate(item, || check(item, &mut sink));
+        isolate(item, &mut sink, |sink| check(item, sink));
     }
     if let Some(function) = item.parsed.function() {
         let cx = FunctionContext::new(item, function);
         for check in FUNCTION_CHECKS {
-            isolate(item, || check(&cx, &mut sink));
+            isolate(item, &mut sink, |sink| check(&cx, sink));
         }
     }
     let (diagnostics, allowances) = (sink.0, allowances::in_item(item));
-    (!diagnostics.is_empty() || !allowances.is_empty()).then_some(Found { diagnostics, allowances })
+    if diagnostics.is_empty() && allowances.is_empty() {
+        return None;
+    }
+    let mut found = Found { diagnostics, allowances, uncollected_errors: 0 };
+    found.keep_errors(MOST_DIAGNOSTICS);
+    Some(found)
 }
 
-/// In a release build, a panic costs only what that rule would have said of that item. Tests and
-/// fuzzers run with debug assertions, and must see it.
+/// In a release build, a panic costs only what that rule would have said of that item. Tests,
+/// conformance runs and fuzzers have debug assertions on, and there it is passed on.
 #[inline]
-fn isolate(item: &ItemContext<'_>, rule: impl FnOnce()) {
-    if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(rule)) {
-        let head = item.text[item.parsed.span].lines().next().unwrap_or_default();
-        tracing::error!("a rule panicked, and is skipped for: {head:.200}");
-        if cfg!(debug_assertions) {
-            panic::resume_unwind(payload);
-        }
+fn isolate(item: &ItemContext<'_>, sink: &mut Sink, rule: impl FnOnce(&mut Sink)) {
+    if cfg!(debug_assertions) { rule(sink) } else { survive(item, sink, rule) }
+}
+
+#[inline]
+fn survive(item: &ItemContext<'_>, sink: &mut Sink, rule: impl FnOnce(&mut Sink)) {
+    if panic::catch_unwind(AssertUnwindSafe(|| rule(sink))).is_err() {
+        let message = "a rule of phiscope failed here, so this item is not fully checked";
+        sink.report(INTERNAL_ERROR, Span::empty(item.parsed.span.start), message);
     }
 }
 
@@ -107,14 +162,17 @@ fn collect<'a>(
     results: impl Iterator<Item = (Item, &'a Found)>,
 ) -> Vec<Diagnostic> {
     let describe = |conflict| grammar::describe_conflict(document, conflict);
-    let mut all: Vec<_> = document.conflicts().map(describe).collect();
-    let mut allowances = Vec::new();
+    let mut all: Vec<_> = document.conflicts().take(MOST_DIAGNOSTICS).map(describe).collect();
+    let mut uncollected = document.conflicts().len() - all.len();
+    let (mut allowances, mut errors) = (Vec::new(), 0);
     for (item, found) in results {
         let start = item.span.start;
-        all.extend(
-            found.diagnostics.iter().map(|it| it.clone().map_spans(|span| span.in_file(start))),
-        );
+        let is_full = errors >= MOST_DIAGNOSTICS;
+        let kept = found.diagnostics.iter().filter(|it| !(is_full && it.is_error()));
+        all.extend(kept.map(|it| it.clone().map_spans(|span| span.in_file(start))));
         allowances.extend(found.allowances.iter().map(|allowance| allowance.shifted(start)));
+        *(if is_full { &mut uncollected } else { &mut errors }) += found.errors().count();
+        uncollected += found.uncollected_errors;
     }
     if let Some(cause) = foreign::recognize(document, &all) {
         return vec![cause];
@@ -122,6 +180,32 @@ fn collect<'a>(
     allowances::apply(document, &allowances, &mut all);
     all.sort_by_key(|diagnostic| diagnostic.span.start);
     undefined_names::merge_attribute_groups(&mut all);
-    undefined_names::suggest_symbols(document.module(), &mut all);
+    undefined_names::complete(document, &mut all);
+    all.extend((uncollected > 0).then(|| cap::notice(uncollected, uncollected)));
     all
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn run_a_failing_rule(
+        run: fn(&ItemContext<'_>, &mut Sink, fn(&mut Sink)),
+    ) -> Vec<&'static str> {
+        let (document, mut sink) = (Document::new("@g = global i8 0".into()), Sink::default());
+        document.view(document.item_at(0), |item| run(item, &mut sink, |_| panic!("a bug")));
+        sink.0.iter().map(|it| it.code).collect()
+    }
+
+    #[test]
+    #[cfg(debug_assertions)]
+    #[should_panic = "a bug"]
+    fn a_panic_in_a_rule_reaches_the_tests() {
+        run_a_failing_rule(isolate);
+    }
+
+    #[test]
+    fn a_release_build_survives_it_and_says_so() {
+        assert_eq!(run_a_failing_rule(survive), [INTERNAL_ERROR.code]);
+    }
 }

@@ -1,9 +1,9 @@
 use std::fmt;
 
-use edit::Edit;
-use ir::{FileSpan, Span, Symbol};
+use ir::{FileSpan, Span};
 
-use crate::Rule;
+use crate::verifier::undefined_names::MissingSymbol;
+use crate::{Fix, Rule};
 
 /// A rule reports a `Diagnostic<Span>`, in its item's offsets.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -17,9 +17,9 @@ pub struct Diagnostic<S = FileSpan> {
     pub path: Vec<S>,
     /// The best comes first.
     pub fixes: Vec<Fix<S>>,
-    /// A name that the module lacks. The search for a similar one is left until all items are
-    /// checked, when it can be limited to the first few.
-    pub(crate) missing_symbol: Option<Symbol>,
+    pub(crate) missing_symbol: Option<MissingSymbol>,
+    /// For the notice of a file that is past the limit: how many errors it stands for.
+    pub(crate) uncollected_errors: usize,
 }
 
 /// The gravest sorts first.
@@ -35,15 +35,6 @@ pub enum Severity {
 pub struct Related<S = FileSpan> {
     pub span: S,
     pub message: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Fix<S = Span> {
-    pub title: String,
-    /// Disjoint, and in the order of the text.
-    pub edits: Vec<Edit<S>>,
-    /// It involves no guess, so `check --fix` applies it and an editor prefers it.
-    pub is_exact: bool,
 }
 
 /// What the rules report of one item.
@@ -73,6 +64,7 @@ impl<S> Diagnostic<S> {
             path: Vec::new(),
             fixes: Vec::new(),
             missing_symbol: None,
+            uncollected_errors: 0,
         }
     }
 
@@ -98,12 +90,6 @@ impl<S> Diagnostic<S> {
     /// The same diagnostic, with each of its spans put through `place`.
     pub(crate) fn map_spans<T>(self, place: impl Fn(S) -> T) -> Diagnostic<T> {
         let related = |Related { span, message }| Related { span: place(span), message };
-        let edit = |Edit { span, text }| Edit { span: place(span), text };
-        let fix = |Fix { title, edits, is_exact }| Fix {
-            title,
-            edits: Vec::into_iter(edits).map(edit).collect(),
-            is_exact,
-        };
         Diagnostic {
             code: self.code,
             severity: self.severity,
@@ -111,21 +97,10 @@ impl<S> Diagnostic<S> {
             message: self.message,
             related: self.related.into_iter().map(related).collect(),
             path: self.path.into_iter().map(&place).collect(),
-            fixes: self.fixes.into_iter().map(fix).collect(),
+            fixes: self.fixes.into_iter().map(|fix| fix.map_spans(&place)).collect(),
             missing_symbol: self.missing_symbol,
+            uncollected_errors: self.uncollected_errors,
         }
-    }
-}
-
-impl<S: Copy + Ord> Fix<S> {
-    pub(crate) fn exact(title: impl Into<String>, mut edits: Vec<Edit<S>>) -> Self {
-        edits.sort_by_key(|edit| edit.span);
-        Self { title: title.into(), edits, is_exact: true }
-    }
-
-    /// A fix that leaves valid IR, but perhaps not what the author meant.
-    pub(crate) fn guess(title: impl Into<String>, edits: Vec<Edit<S>>) -> Self {
-        Self { is_exact: false, ..Self::exact(title, edits) }
     }
 }
 

@@ -58,11 +58,15 @@ pub(crate) fn check(text: &str) {
 #[track_caller]
 pub(crate) fn check_fix(text: &str, expected: Expect) {
     let check = |text: &str| crate::check(&Document::new(text.to_owned()));
-    let before = check(text);
+    let (document, before) = (Document::new(text.to_owned()), check(text));
     let mut shown = String::new();
     for diagnostic in &before {
         for fix in &diagnostic.fixes {
-            let fixed = Edit::apply(text, &fix.edits);
+            let Some(edits) = fix.edits(&document) else {
+                _ = writeln!(shown, "{} (withheld)", fix.title);
+                continue;
+            };
+            let fixed = Edit::apply(text, &edits);
             let after = check(&fixed);
             let errors = |all: &[Diagnostic]| all.iter().filter(|it| it.is_error()).count();
             let alike = |all: &[Diagnostic]| {

@@ -19,15 +19,34 @@ rule! {
     pub(crate) const RULE = error("not-llvm-ir");
 }
 
+/// How much of a file is searched for the signs of another kind.
+const HEAD_BYTES: usize = 1 << 16;
+
+/// The message of the `not-llvm-ir` error that [`check`](crate::check) gives for `text`, if it
+/// gives one. Only a text that starts like another kind of file is parsed.
+pub fn not_llvm_ir(text: &str) -> Option<String> {
+    by_head(text, Errors { syntax: true, redefinition: true })?;
+    let mut found = crate::check(&Document::new(text.to_owned()));
+    found.pop().filter(|only| found.is_empty() && only.code == RULE.code).map(|it| it.message)
+}
+
 /// The cause of `found`, if the file is of another kind. One that parses never is.
 pub(crate) fn recognize(document: &Document, found: &[Diagnostic]) -> Option<Diagnostic> {
     let has = |rule: crate::Rule| found.iter().any(|it| it.code == rule.code);
-    let has_bad_syntax = has(grammar::SYNTAX);
-    if !has_bad_syntax && !has(grammar::REDEFINITION) {
-        return None;
-    }
-    let head = document.head();
-    if let Some(message) = binary_kind(&head) {
+    let errors = Errors { syntax: has(grammar::SYNTAX), redefinition: has(grammar::REDEFINITION) };
+    (errors.syntax || errors.redefinition).then(|| by_head(&document.head(), errors))?
+}
+
+/// The kinds of error that the file has when it is read as one module.
+#[derive(Clone, Copy)]
+struct Errors {
+    syntax: bool,
+    redefinition: bool,
+}
+
+fn by_head(text: &str, errors: Errors) -> Option<Diagnostic> {
+    let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
+    if let Some(message) = binary_kind(head) {
         return Some(Diagnostic::new(RULE, FileSpan::default(), message));
     }
     let mut end = 0;
@@ -38,8 +57,8 @@ pub(crate) fn recognize(document: &Document, found: &[Diagnostic]) -> Option<Dia
         let start = end - line.len();
         let line = line.trim_end();
         let kind = match dump_kind(line) {
-            Some(_) if line.starts_with(';') && !has(grammar::REDEFINITION) => None,
-            None if has_bad_syntax && !has_ir => text_kind(line),
+            Some(_) if line.starts_with(';') && !errors.redefinition => None,
+            None if errors.syntax && !has_ir => text_kind(line),
             kind => kind,
         };
         if let Some(message) = kind {
@@ -55,7 +74,9 @@ fn binary_kind(head: &str) -> Option<&'static str> {
     // The magic numbers `42 43 C0 DE` and `DE C0 17 0B`, with what is not UTF-8 replaced.
     if head.starts_with("BC\u{fffd}") || head.starts_with("\u{fffd}\u{fffd}\u{17}\u{b}") {
         Some("this is LLVM bitcode, not text; `llvm-dis` turns it into a `.ll` file")
-    } else if head.starts_with("\u{fffd}\u{fffd}") && head.contains('\0') {
+    } else if head.chars().take(4).any(|it| it == '\0')
+        || head.starts_with("\u{fffd}\u{fffd}") && head.contains('\0')
+    {
         Some("this file is UTF-16 or binary; LLVM reads UTF-8")
     } else {
         head.starts_with("\u{7f}ELF").then_some("this is an object file, not LLVM IR")

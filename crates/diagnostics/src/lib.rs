@@ -9,25 +9,28 @@
 mod rule;
 
 mod allowances;
+mod cap;
 mod checker;
 mod context;
 mod diagnostic;
 pub mod findings;
+mod fixes;
 #[cfg(test)]
 mod fixture;
 mod foreign;
-mod layout;
 mod lints;
 mod lit_test;
 #[cfg(test)]
 mod manual;
 mod registry;
-mod renumbering;
 mod spelling;
 mod verifier;
 
-pub use checker::{Checker, cap, check, first_error};
-pub use diagnostic::{Diagnostic, Fix, Related, Severity};
+pub use cap::{MOST_DIAGNOSTICS, cap, error_count};
+pub use checker::{Checker, check, first_error};
+pub use diagnostic::{Diagnostic, Related, Severity};
+pub use fixes::{Fix, exact_edits};
+pub use foreign::not_llvm_ir;
 pub use lit_test::{check_test_inputs, mark_expected_errors};
 pub use registry::RULES;
 pub use rule::Rule;

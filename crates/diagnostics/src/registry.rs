@@ -40,6 +40,7 @@ pub const RULES: &[Rule] = &[
     // Coroutines
     crate::lints::coroutines::spill_order::RULE,
     crate::lints::coroutines::not_presplit::RULE,
+    crate::lints::coroutines::escaped_alloca::RULE,
     crate::lints::coroutines::frame_underaligned::RULE,
     crate::lints::coroutines::late_lifetime_end::RULE,
     // Garbage collection
@@ -50,6 +51,7 @@ pub const RULES: &[Rule] = &[
     // Whole files
     crate::foreign::RULE,
     crate::verifier::grammar::LIMIT,
+    crate::checker::INTERNAL_ERROR,
     // Passes
     crate::findings::LLVM_VERIFIER,
     crate::findings::PASS_CRASHED,

@@ -14,7 +14,7 @@ pub struct Action<'a> {
 }
 
 pub enum Effect<'a> {
-    Edit(&'a [FileEdit]),
+    Edit(Vec<FileEdit>),
     /// Nothing has run yet.
     Pass {
         pass: &'a str,
@@ -23,6 +23,9 @@ pub enum Effect<'a> {
         is_preview: bool,
     },
 }
+
+/// Making the edits of a fix can take a check of its whole function.
+const MOST_FIXES: usize = 100;
 
 /// A pass, a diagnostic on which it is offered as a fix, and whether it is the preferred one.
 const CURES: [(&str, &str, bool); 3] = [
@@ -52,12 +55,13 @@ pub fn actions<'a>(
     }
 
     let mut actions = Vec::new();
-    for &diagnostic in &nearby {
-        actions.extend(diagnostic.fixes.iter().map(|fix| Action {
+    let fixes = nearby.iter().flat_map(|&it| it.fixes.iter().map(move |fix| (it, fix)));
+    for (diagnostic, fix) in fixes.take(MOST_FIXES) {
+        actions.extend(fix.edits(document).map(|edits| Action {
             title: fix.title.clone(),
             diagnostic: Some(diagnostic),
             is_preferred: fix.is_exact,
-            effect: Effect::Edit(&fix.edits),
+            effect: Effect::Edit(edits),
         }));
     }
     let item = document.item_at(selection.start);

@@ -7,7 +7,7 @@ use ir::Name;
 /// Substitutions let a short mangled name expand exponentially.
 const MAX_LENGTH: usize = 4096;
 
-pub(crate) fn demangle(symbol: Name) -> Option<String> {
+pub fn demangle(symbol: Name) -> Option<String> {
     // A leading \01 only tells LLVM to leave the name alone.
     let symbol = symbol.as_str().trim_start_matches(r"\01");
     let is_mangled = ["_Z", "__Z", "_R", "__R"].iter().any(|prefix| symbol.starts_with(prefix));

@@ -25,6 +25,7 @@ mod typing;
 pub use actions::{Action, Effect, actions, function_at};
 pub use calls::{Calls, callable_at, callees, callers};
 pub use colors::{ClassifiedName, NameClass, classify_names};
+pub use demangle::demangle;
 pub use format::format;
 pub use graph::{Graph, GraphNode, GraphOptions, graph};
 pub use hover::{Hover, HoverContext, hover};

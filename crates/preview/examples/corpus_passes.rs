@@ -91,7 +91,7 @@ fn compare_frames(document: &Document, opt: &Opt, note: &impl Fn(String, &str)) 
     let Ok(confirmation) = FrameConfirmation::run(document, opt, &limits) else { return };
     let own = frames(document, None);
     for (own, report) in own.iter().zip(frames(document, Some(&confirmation))) {
-        match (own.layout.is_some(), report.source.starts_with("Confirmed")) {
+        match (own.layout.is_some(), report.is_confirmed) {
             (true, true) => note("frames equal to LLVM's".into(), ""),
             (true, false) if report.engine != own.engine => {
                 note("frames that differ".into(), &format!("@{}", report.function));

@@ -67,6 +67,19 @@ impl<'a> Allocas<'a> {
         }
     }
 
+    /// Whether the memory may be used on both sides of a suspend. [`Self::place`] also puts an
+    /// alloca in the frame when its address escapes only after the last suspend.
+    pub(super) fn outlives_suspend(&self, inst: Inst, alloca: Value, uses: &PointerUses) -> bool {
+        match self.place(inst, alloca, uses) {
+            Place::Frame(InFrame::Escapes { at }) => {
+                let from = Vec::from_iter(self.segments.of_inst(at));
+                self.suspend_in_lifetime(&from, &FxHashSet::default()).0.is_some()
+            }
+            Place::Frame(_) => true,
+            Place::Stack(_) | Place::Recomputed(_) => false,
+        }
+    }
+
     /// Where `user` reads, and where its copy does if it is computed again after a suspend.
     fn readings(&self, user: &User) -> impl Iterator<Item = (Segment, Inst)> + use<> {
         let result = self.function[user.inst].result;
@@ -145,8 +158,9 @@ impl<'a> Allocas<'a> {
         }
         let ends: Vec<_> = uses.ends.iter().map(|end| (end.segment, end.inst)).collect();
         query.targets = &ends;
+        let escape = uses.escape.or(uses.overlooked);
         Place::Frame(restarted.unwrap_or_else(|| match (self.paths.find(&query), ends.first()) {
-            (Some((suspend, end)), _) => InFrame::EndsLate { suspend, end, escape: uses.escape },
+            (Some((suspend, end)), _) => InFrame::EndsLate { suspend, end, escape },
             (None, Some(_)) => InFrame::OpenAt { start, suspend },
             (None, None) => InFrame::NeverEnds { start },
         }))

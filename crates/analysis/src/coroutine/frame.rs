@@ -42,6 +42,8 @@ pub enum NoFrame {
     OtherAbi,
     /// The function has a statement that did not parse.
     Broken,
+    /// The module has no data layout, and its triple is unknown.
+    UnknownTarget,
     /// This belongs in the frame and has no fixed size, as a token or a dynamic alloca.
     Unsized(Value),
 }
@@ -67,6 +69,9 @@ impl Coroutine {
         }
         if function.insts().any(|inst| function[inst].opcode == Opcode::Invalid) {
             return Err(NoFrame::Broken);
+        }
+        if !module.has_known_layout() {
+            return Err(NoFrame::UnknownTarget);
         }
         let own = |ty, content| slot(module, ty, None, content).ok_or(NoFrame::Broken);
         let mut header = vec![own(Type::PTR, Content::Resume)?, own(Type::PTR, Content::Destroy)?];

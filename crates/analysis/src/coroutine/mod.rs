@@ -11,6 +11,8 @@ mod segments;
 mod shape;
 mod spills;
 mod split_frame;
+#[cfg(test)]
+mod tests;
 
 use ir::{AttributeKind, AttributePosition, Function, Inst, Module, Opcode, SecondaryMap, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -22,11 +24,11 @@ pub use intrinsic::{Abi, Intrinsic, argument, is_set, strip_pointer_casts};
 use live_code::LiveCode;
 pub use live_code::branch_taken;
 pub use place::{InFrame, OnStack, Place};
-use pointer_uses::PointerUses;
+use pointer_uses::{PointerUses, Tracking};
 use segments::{Kind, Segment, Segments};
 pub use shape::{Shape, SkippedSuspend, Suspend, is_unsplit_begin};
 pub use spills::Need;
-pub use split_frame::{FrameAddress, frame_owner};
+pub use split_frame::{FrameAddress, frame_offsets, frame_owner};
 
 /// A coroutine that has not been split. Near-linear in the size of the function.
 pub struct Coroutine {
@@ -50,8 +52,18 @@ pub struct EarlyAlias {
 }
 
 impl Coroutine {
-    /// `None`, at once, for any other function. The function must be fresh from the parser.
+    /// What LLVM 22 decides, its mistakes included: see [`OnStack::Overlooked`]. `None`, at once,
+    /// for a function that is no coroutine. The function must be fresh from the parser.
     pub fn compute(function: &Function, module: &Module) -> Option<Self> {
+        Self::with_tracking(function, module, Tracking::AsLlvm)
+    }
+
+    /// As [`Self::compute`], but the allocas that LLVM overlooks are in the frame.
+    pub fn compute_sound(function: &Function, module: &Module) -> Option<Self> {
+        Self::with_tracking(function, module, Tracking::Sound)
+    }
+
+    fn with_tracking(function: &Function, module: &Module, tracking: Tracking) -> Option<Self> {
         if !Intrinsic::Begin.is_mentioned_in(function) {
             return None;
         }
@@ -69,10 +81,18 @@ impl Coroutine {
         let results = code.insts(function).filter_map(|inst| function[inst].result);
         for value in function.parameters.iter().copied().chain(results) {
             let mut uses = None;
-            let follow = || PointerUses::compute(function, module, &segments, value);
+            let follow = |how| PointerUses::compute(function, module, &segments, value, how);
             let place = match (function.as_inst(value), needs[value]) {
                 (Some(inst), _) if function[inst].opcode == Opcode::Alloca => {
-                    allocas.place(inst, value, uses.insert(follow()))
+                    let uses = uses.insert(follow(tracking));
+                    match (allocas.place(inst, value, uses), uses.overlooked) {
+                        (Place::Stack(_), Some(at))
+                            if allocas.outlives_suspend(inst, value, &follow(Tracking::Sound)) =>
+                        {
+                            Place::Stack(OnStack::Overlooked { at })
+                        }
+                        (place, _) => place,
+                    }
                 }
                 (Some(inst), _) if inst == shape.begin || is_structural(function, inst) => continue,
                 (_, None) => continue,
@@ -80,7 +100,7 @@ impl Coroutine {
                     Place::Recomputed(need)
                 }
                 (_, Some((need, _))) => {
-                    uses = frame::by_value(function, module, value).map(|_| follow());
+                    uses = frame::by_value(function, module, value).map(|_| follow(tracking));
                     Place::Frame(InFrame::Used(need))
                 }
             };
@@ -132,6 +152,15 @@ impl Coroutine {
     pub fn follows_begin(&self, inst: Inst) -> bool {
         let segments = &self.segments;
         segments.of_inst(inst).is_some_and(|at| segments.follows(self.shape.begin, inst, at))
+    }
+
+    /// The `coro.save` of `suspend`, if `inst` runs after that and not after the suspend itself.
+    /// From its save on a coroutine can be resumed, so such a use counts as one across the suspend.
+    pub fn save_before(&self, inst: Inst, suspend: Inst) -> Option<Inst> {
+        let save = self.shape.suspends.iter().find(|it| it.inst == suspend)?.save?;
+        let follows =
+            |earlier| Some(self.segments.follows(earlier, inst, self.segments.of_inst(inst)?));
+        (follows(save)? && !follows(suspend)?).then_some(save)
     }
 
     /// Whether anything may write to this frame memory while it is still on the stack.

@@ -25,6 +25,7 @@ pub enum InFrame {
     EndsLate {
         suspend: Inst,
         end: Inst,
+        /// Where its address goes out of sight, so that it may be used then all the same.
         escape: Option<Inst>,
     },
     /// Its lifetime is open at a suspend, after which nothing uses or ends it.
@@ -46,6 +47,22 @@ pub enum InFrame {
     },
 }
 
+impl InFrame {
+    /// The suspend that keeps it in the frame, where one alone is to blame.
+    pub fn suspend(self) -> Option<Inst> {
+        match self {
+            Self::Used(Need { suspend, .. })
+            | Self::EndsLate { suspend, .. }
+            | Self::OpenAt { suspend, .. }
+            | Self::Restarts { suspend, .. } => Some(suspend),
+            Self::Promise
+            | Self::Escapes { .. }
+            | Self::NeverEnds { .. }
+            | Self::LongLifetime { .. } => None,
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OnStack {
     NoSuspend,
@@ -57,4 +74,8 @@ pub enum OnStack {
     /// Its lifetime is short once its start has been moved past the suspends before its uses.
     StartMoves,
     NotUsedAcross,
+    /// It belongs in the frame, but LLVM 22 loses track of its address at this instruction.
+    Overlooked {
+        at: Inst,
+    },
 }

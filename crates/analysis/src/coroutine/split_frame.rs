@@ -2,12 +2,38 @@
 
 use ir::{Function, Inst, Module, Name, Opcode, Type, TypeKind, Value};
 
+use rustc_hash::FxHashMap;
+
 use super::pointer_uses::constant_offset;
+use crate::Cfg;
 
 /// The coroutine that a type such as `%f.Frame` belongs to.
 pub fn frame_owner(ty: Type) -> Option<Name> {
     let TypeKind::Named(name) = ty.kind() else { return None };
     name.as_str().strip_suffix(".Frame").map(Name::new)
+}
+
+/// The pointers into the frame at constant offsets, in a resume or destroy function, whose first
+/// parameter is the frame. It needs no names, so it works on optimised code.
+pub fn frame_offsets(function: &Function, module: &Module) -> FxHashMap<Value, u64> {
+    let mut offsets: FxHashMap<_, _> =
+        function.parameters.iter().take(1).map(|&it| (it, 0)).collect();
+    for &block in Cfg::compute(function).reverse_postorder() {
+        for &inst in &function[block].insts {
+            let offset = || {
+                let base: u64 = *offsets.get(&function.operands(inst).first()?.value)?;
+                match function[inst].opcode {
+                    Opcode::BitCast => Some(base),
+                    Opcode::GetElementPtr => {
+                        base.checked_add_signed(constant_offset(function, module, inst)?)
+                    }
+                    _ => None,
+                }
+            };
+            offsets.extend(function[inst].result.zip(offset()));
+        }
+    }
+    offsets
 }
 
 /// A `getelementptr` to a slot of a frame.

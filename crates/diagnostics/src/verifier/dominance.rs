@@ -110,6 +110,21 @@ pub(crate) fn reaches_edge(
         .is_none_or(|normal| normal == to || !cx.cfg().is_reachable(from))
 }
 
+/// Whether that operand of `user` may be the result of `definition`.
+pub(crate) fn reaches_use(
+    cx: &FunctionContext<'_>,
+    definition: Inst,
+    user: Inst,
+    operand: usize,
+) -> bool {
+    let (function, block) = (cx.function, cx.function[user].block);
+    match function.incoming_block(user, operand) {
+        Some(from) => reaches_edge(cx, definition, from, block),
+        None if function[definition].block == block => definition < user,
+        None => reaches_start(cx, definition, block),
+    }
+}
+
 struct Fault<'a> {
     definition: Inst,
     user: Inst,

@@ -4,8 +4,8 @@ use db::{Conflict, ConflictKind, Document};
 use ir::{Function, Opcode, Span};
 use parser::{Content, ErrorKind};
 
-use super::phis;
-use crate::{Diagnostic, Edit, Fix, ItemContext, Sink, renumbering};
+use crate::fixes::{incoming_values, renumbering};
+use crate::{Diagnostic, Edit, Fix, ItemContext, Sink};
 
 rule! {
     /// The text is not LLVM IR of any release from 3.7 to 23. Reading resumes at the next
@@ -123,10 +123,10 @@ pub(crate) fn check(cx: &ItemContext<'_>, sink: &mut Sink) {
         let Content::Function(function) = &cx.parsed.content else { continue };
         // The one fix mends them all, and is as large as the function.
         if error.kind == ErrorKind::Numbering && std::mem::take(&mut is_first_numbering) {
-            diagnostic.fix(renumbering::renumber(function));
+            diagnostic.fix(renumbering::renumber(function, error.span));
         }
         if error.kind == ErrorKind::TypeMismatch && is_incoming_value(function, error.span) {
-            diagnostic.fix(phis::drop_value(cx.module, error.span));
+            diagnostic.fix(incoming_values::drop_value(cx.module, error.span));
         }
     }
 }

@@ -1,6 +1,7 @@
+use edit::text::statements;
 use ir::{Block, Opcode, Span, Type};
 
-use crate::{Fix, FunctionContext, Sink, layout};
+use crate::{Fix, FunctionContext, Sink};
 
 rule! {
     /// A block does not end in a terminator: control never falls through to the next label. An
@@ -58,8 +59,10 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
         let terminator = likely_terminator(cx, block, next);
         let place = last.map_or(Span::new(label.start, label.end + 1), |last| last.span);
         let title = format!("End the block with `{terminator}`");
-        diagnostic
-            .fix(Fix::guess(title, vec![layout::insert_after(cx.item.text, place, &[terminator])]));
+        diagnostic.fix(Fix::guess(
+            title,
+            vec![statements::insert_after(cx.item.text, place, &[terminator])],
+        ));
     }
 }
 

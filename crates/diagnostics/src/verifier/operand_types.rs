@@ -1,11 +1,11 @@
 //! Locals whose type is not the one that their use gives them.
 
-use ir::{Function, Inst, Opcode, Operand, Role, Type, Value};
+use ir::{Inst, Opcode, Operand, Role, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::grammar::TYPE_MISMATCH;
-use super::phis;
-use crate::{Edit, Fix, FunctionContext, Sink, layout};
+use crate::fixes::incoming_values;
+use crate::{FunctionContext, Sink};
 
 pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let function = cx.function;
@@ -65,50 +65,10 @@ fn report(cx: &FunctionContext<'_>, mismatches: &[(Inst, Operand)], sink: &mut S
         let diagnostic = sink.report(TYPE_MISMATCH, operand.span, message);
         diagnostic.related(cx.definition_span(operand.value), "defined here");
         if is_entry {
-            diagnostic.fixes.extend(convert_entry(cx, inst, operand));
-            diagnostic.fix(phis::drop_value(cx.module, operand.span));
+            diagnostic.fixes.extend(incoming_values::convert(cx, inst, operand));
+            diagnostic.fix(incoming_values::drop_value(cx.module, operand.span));
         }
     }
-}
-
-/// Casts the value at the end of the block that it comes from.
-fn convert_entry(cx: &FunctionContext<'_>, phi: Inst, operand: Operand) -> Option<Fix> {
-    let (function, from, to) = (cx.function, cx.function.type_of(operand.value), operand.ty);
-    let block = function.incoming(phi).find(|entry| entry.value.span == operand.span)?.block?;
-    let terminator = function.terminator(block)?;
-    if function[terminator].result.is_some() {
-        return None;
-    }
-    let wider = cx.module.bit_width(to)? > cx.module.bit_width(from)?;
-    let opcode = match (from.scalar(), to.scalar()) {
-        _ if from.lanes() != to.lanes() => return None,
-        (a, b) if a.is_int() && b.is_int() => [Opcode::Trunc, Opcode::ZExt][usize::from(wider)],
-        (a, b) if a.is_int() && b.is_float() => Opcode::SiToFp,
-        (a, b) if a.is_int() && b.is_pointer() => Opcode::IntToPtr,
-        (a, b) if a.is_float() && b.is_int() => Opcode::FpToSi,
-        (a, b) if a.is_pointer() && b.is_int() => Opcode::PtrToInt,
-        (a, b) if a.is_pointer() && b.is_pointer() => Opcode::AddrSpaceCast,
-        _ if cx.module.bit_width(to) == cx.module.bit_width(from) => Opcode::BitCast,
-        (a, b) if a.is_float() && b.is_float() => {
-            [Opcode::FpTrunc, Opcode::FpExt][usize::from(wider)]
-        }
-        _ => return None,
-    };
-    let name = fresh_name(function);
-    let cast = format!("{name} = {opcode} {from} {} to {to}", cx.text(operand.span));
-    let same_edge = |entry: &ir::Incoming| entry.block == Some(block);
-    let entries = function.incoming(phi).filter(same_edge);
-    let mut edits: Vec<_> = entries.map(|entry| Edit::new(entry.value.span, &name)).collect();
-    edits.push(layout::insert_before(cx.item.text, function[terminator].span, &cast));
-    Some(Fix::guess(
-        format!("Convert it with `{opcode}` in `{}`", cx.function.block_name(block)),
-        edits,
-    ))
-}
-
-fn fresh_name(function: &Function) -> String {
-    let suffix = |value| function.text_name(value)?.strip_prefix("cast")?.parse::<u32>().ok();
-    format!("%cast{}", function.values().filter_map(suffix).max().map_or(1, |n| u64::from(n) + 1))
 }
 
 #[cfg(test)]
@@ -147,14 +107,14 @@ join:
 }",
             expect![[r#"
                 Convert it with `zext` in `%side` (a guess)
-                |  %cast1 = zext i8 %small to i32
+                |  %cast = zext i8 %small to i32
                 |  br label %join
                 |join:
-                |  %v = phi i32 [ %cast1, %side ], [ 0, %top ]
-                Replace it by `poison` (a guess)
-                |  %v = phi i32 [ poison, %side ], [ 0, %top ]
-                Replace it by `poison` (a guess)
-                |  %w = phi i32 [ 1, %side ], [ poison, %top ]
+                |  %v = phi i32 [ %cast, %side ], [ 0, %top ]
+                Replace it by `undef` (a guess)
+                |  %v = phi i32 [ undef, %side ], [ 0, %top ]
+                Replace it by `undef` (a guess)
+                |  %w = phi i32 [ 1, %side ], [ undef, %top ]
             "#]],
         );
     }

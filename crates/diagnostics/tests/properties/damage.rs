@@ -59,7 +59,8 @@ fn needs_llvm_to_agree_on_damaged_functions() {
         {
             assert!(!only.fixes.is_empty(), "seed {seed}: {only:#?}");
             for fix in &only.fixes {
-                let fixed = Edit::apply(&text, &fix.edits);
+                let fixed =
+                    Edit::apply(&text, &fix.edits(&db::Document::new(text.clone())).unwrap());
                 assert_eq!(llvm::verify(22, &fixed), Ok(()), "seed {seed}: {fix:?}\n{text}");
             }
         }

@@ -1,6 +1,8 @@
 //! Seeded properties of the checker as a whole. `PHISCOPE_SEEDS` sets how many seeds each takes.
 
 mod damage;
+mod fix_trials;
+mod fixes;
 mod flow;
 mod incremental;
 

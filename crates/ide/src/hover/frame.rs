@@ -5,22 +5,24 @@ use std::cmp::Reverse;
 use analysis::coroutine::{Coroutine, FrameAddress, Intrinsic, Place, frame_owner};
 use db::Document;
 use ir::{Inst, Opcode, Type, Value};
-use preview::frames::{FrameField, FrameReport, Wording, name, report, split};
-use preview::plural::bytes;
+use preview::frames::split::SplitFrames;
+use preview::frames::{FrameField, FrameLayout, FrameReport, Wording, name, report};
+use preview::plural::{bytes, counted};
 
 use super::Site;
 use crate::markdown::{Markdown, code, text};
 
-/// A longer table keeps only its largest fields.
-const MAX_ROWS: usize = 100;
+/// The rest of a frame is left to its view, so that the hover stays short.
+const MAX_FIELDS: usize = 12;
+const MAX_LIST_ITEMS: usize = 100;
 
 pub(crate) fn hover(site: &Site<'_>, out: &mut Markdown) {
     let function = site.function;
     let Some(coroutine) = Coroutine::compute(function, site.module) else {
         return hover_on_split(site, out);
     };
-    let wording = Wording::new(site.document, function, site.start);
-    let report = || report(&wording, &coroutine, site.context.frames.as_deref());
+    let wording = Wording::new(site.document, function, &coroutine, site.start);
+    let report = || report(&wording, site.context.frames.as_deref());
     let intrinsic = site.inst.and_then(|inst| Some((inst, Intrinsic::of(function, inst)?)));
     match (intrinsic, site.value) {
         (
@@ -30,9 +32,7 @@ pub(crate) fn hover(site: &Site<'_>, out: &mut Markdown) {
             whole_frame(&report(), out);
         }
         _ if site.is_on_name => whole_frame(&report(), out),
-        (Some((suspend, Intrinsic::Suspend)), _) => {
-            across(&wording, &coroutine, suspend, &report(), out)
-        }
+        (Some((suspend, Intrinsic::Suspend)), _) => across(&wording, suspend, &report(), out),
         (_, hovered) => {
             // A result whose number is implied has only its opcode to point at.
             let result = site.inst.and_then(|inst| function[inst].result);
@@ -40,7 +40,7 @@ pub(crate) fn hover(site: &Site<'_>, out: &mut Markdown) {
             let is_data =
                 |&value: &Value| ![Type::LABEL, Type::TOKEN].contains(&function.type_of(value));
             if let Some(value) = value.filter(is_data) {
-                place(&wording, &coroutine, value, &report(), out);
+                place(&wording, value, &report(), out);
             }
         }
     }
@@ -48,7 +48,7 @@ pub(crate) fn hover(site: &Site<'_>, out: &mut Markdown) {
 
 /// For a type such as `%f.Frame`.
 pub(crate) fn hover_on_type(document: &Document, ty: Type, out: &mut Markdown) {
-    if let Some(report) = frame_owner(ty).and_then(|owner| split::report(document, owner)) {
+    if let Some(report) = frame_owner(ty).and_then(|it| SplitFrames::new(document).report(it)) {
         whole_frame(&report, out);
     }
 }
@@ -63,9 +63,10 @@ fn hover_on_split(site: &Site<'_>, out: &mut Markdown) {
     if address.is_none() && !site.is_on_name && !is_on_begin {
         return;
     }
+    let split = SplitFrames::new(site.document);
     let owner = address.and_then(|address| frame_owner(address.frame_type?));
-    let owner = owner.or_else(|| split::owner(site.module, function.header.name));
-    let Some(report) = owner.and_then(|owner| split::report(site.document, owner)) else { return };
+    let owner = owner.or_else(|| split.owner(function.header.name));
+    let Some(report) = owner.and_then(|owner| split.report(owner)) else { return };
     if let Some(address) = address {
         out.paragraph(&format!("Points to **offset {}** of the frame.", address.offset));
     }
@@ -73,53 +74,45 @@ fn hover_on_split(site: &Site<'_>, out: &mut Markdown) {
 }
 
 fn whole_frame(report: &FrameReport, out: &mut Markdown) {
-    let title = format!("**Coroutine frame** of {}", code(format_args!("@{}", report.function)));
-    match &report.layout {
-        Some(layout) => {
-            out.paragraph(&format!("{title}: {}", layout.summary()));
-            table(layout.fields.iter().collect(), out);
-        }
-        None => out.paragraph(&title),
+    let headline = report.headline().map(|headline| format!(": {}", text(headline)));
+    out.paragraph(&format!("**Coroutine frame**{}", headline.unwrap_or_default()));
+    if let Some(layout) = report.layout.as_ref().filter(|layout| !layout.fields.is_empty()) {
+        largest_fields(layout, out);
     }
-    if !report.suspends.is_empty() {
-        out.list(report.suspends.iter().take(MAX_ROWS).map(|(line, names)| {
-            let names: Vec<_> = names.iter().map(code).collect();
-            let names = if names.is_empty() { "nothing".to_owned() } else { names.join(", ") };
-            format!("Across the suspend at line {line}: {names}")
-        }));
-    }
+    out.list(report.suspends.iter().take(MAX_LIST_ITEMS).map(|(line, names)| {
+        let names: Vec<_> = names.iter().map(code).collect();
+        let names = if names.is_empty() { "nothing".to_owned() } else { names.join(", ") };
+        format!("Across the suspend at line {line}: {names}")
+    }));
     out.paragraph(&text(&report.source));
 }
 
-fn table(mut fields: Vec<&FrameField>, out: &mut Markdown) {
-    let left_out = fields.len().saturating_sub(MAX_ROWS);
+/// A name and its type share a cell, which can wrap between them. No word in the table is long.
+fn largest_fields(layout: &FrameLayout, out: &mut Markdown) {
+    let mut fields: Vec<&FrameField> = layout.fields.iter().collect();
     fields.sort_by_key(|field| Reverse(field.size));
-    fields.truncate(MAX_ROWS);
-    fields.sort_by_key(|field| field.offset);
-    let rows = fields.iter().map(|field| {
-        let (offset, size) = (field.offset.to_string(), field.size.to_string());
-        [offset, size, code(&field.ty), code(field.label()), text(&field.reason)]
+    let (shown, rest) = fields.split_at(fields.len().min(MAX_FIELDS));
+    let rows = shown.iter().map(|field| {
+        let name = format!("**{}** {}", code(field.display_name()), code(field.short_type()));
+        [field.size.to_string(), field.offset.to_string(), name, text(&field.reason)]
     });
-    out.table([">Offset", ">Size", "Type", "Name", "Why"], rows);
-    if left_out > 0 {
-        out.paragraph(&format!("`phiscope frame` also lists the {left_out} smaller fields."));
+    out.table([">Size", ">Offset", "Field", "Why"], rows);
+    if !rest.is_empty() {
+        out.paragraph(&format!(
+            "And {} of {} in all. The code lens and `phiscope frame` show every field.",
+            counted(rest.len() as u64, "more field"),
+            bytes(rest.iter().map(|field| field.size).sum()),
+        ));
     }
 }
 
-fn place(
-    wording: &Wording<'_>,
-    coroutine: &Coroutine,
-    value: Value,
-    report: &FrameReport,
-    out: &mut Markdown,
-) {
+fn place(wording: &Wording<'_>, value: Value, report: &FrameReport, out: &mut Markdown) {
     let function = wording.function;
     let field = report.layout.as_ref().and_then(|layout| layout.field_of(&name(function, value)));
     let is_alloca = function.result_of(Opcode::Alloca, value).is_some();
-    let mut reason = wording.reason(coroutine, value);
-    let verdict = match (field, coroutine.place(value)) {
+    let reason = field.map_or_else(|| wording.reason(value), |field| field.reason.clone());
+    let verdict = match (field, wording.coroutine.place(value)) {
         (Some(field), _) => {
-            reason.clone_from(&field.reason);
             format!("**In the frame** at offset {}, {}", field.offset, bytes(field.size))
         }
         (None, Some(Place::Frame(_))) if report.layout.is_none() => "**In the frame**".to_owned(),
@@ -131,32 +124,30 @@ fn place(
     out.paragraph(&text(&report.source));
 }
 
-fn across(
-    wording: &Wording<'_>,
-    coroutine: &Coroutine,
-    suspend: Inst,
-    report: &FrameReport,
-    out: &mut Markdown,
-) {
-    if !coroutine.shape.suspends.iter().any(|known| known.inst == suspend) {
+fn across(wording: &Wording<'_>, suspend: Inst, report: &FrameReport, out: &mut Markdown) {
+    if !wording.coroutine.shape.suspends.iter().any(|known| known.inst == suspend) {
         return out
             .paragraph("The coroutine never waits at this suspend, so it keeps nothing for it.");
     }
-    let across = coroutine.across(wording.function, suspend);
-    let count = across.len();
-    let items = across.into_iter().take(MAX_ROWS).map(|(value, need)| {
+    let with_field = |(value, need)| {
         let name = name(wording.function, value);
-        let field = report.layout.as_ref().and_then(|layout| layout.field_of(&name));
+        (value, need, report.layout.as_ref().and_then(|layout| layout.field_of(&name)))
+    };
+    let across = wording.coroutine.across(wording.function, suspend);
+    let mut across: Vec<_> = across.into_iter().map(with_field).collect();
+    across.sort_by_key(|(_, _, field)| Reverse(field.map(|field| field.size)));
+    let items = across.iter().take(MAX_LIST_ITEMS).map(|&(value, need, field)| {
         let slot = field.map(|field| format!(", {} at offset {}", bytes(field.size), field.offset));
-        let reason = need.map_or_else(|| wording.reason(coroutine, value), |it| wording.need(it));
-        let label = field.map_or(name, FrameField::label);
+        let reason = need.map_or_else(|| wording.reason(value), |it| wording.need(it));
+        let label = field.map_or_else(|| name(wording.function, value), FrameField::label);
         format!("{}{}: {}", code(label), slot.unwrap_or_default(), text(reason))
     });
-    if count == 0 {
+    if across.is_empty() {
         out.paragraph("**Nothing lives across this suspend.**");
     } else {
+        let left_out = across.len().saturating_sub(MAX_LIST_ITEMS);
         out.paragraph("**Lives across this suspend**");
-        out.list(items.chain((count > MAX_ROWS).then(|| format!("and {} more", count - MAX_ROWS))));
+        out.list(items.chain((left_out > 0).then(|| format!("and {left_out} more"))));
     }
     out.paragraph(&text(&report.source));
 }

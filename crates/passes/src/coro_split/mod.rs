@@ -72,7 +72,7 @@ fn applies(_: &Document, function: &Function) -> bool {
 fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decline> {
     let function = &Function::clone(editor);
     let noop = handles::add_noop(module, editor);
-    let Some(coroutine) = &Coroutine::compute(function, &editor.module) else {
+    let Some(coroutine) = &Coroutine::compute_sound(function, &editor.module) else {
         return Ok(handles::lower(editor, noop));
     };
     let frame = obstacles::frame(function, &editor.module, coroutine)?;

@@ -26,6 +26,9 @@ pub(super) fn frame(
             at(shape.id, format!("the {abi} ABI is split only by `opt`: {USE_OPT}"))
         }
         NoFrame::Broken => Decline::new(function.header.name_span, "it has an error"),
+        NoFrame::UnknownTarget => {
+            at(shape.id, "the target's sizes are unknown: add its `target datalayout`".into())
+        }
         NoFrame::Unsized(value) => on(value, "has to outlive a suspend, and has no fixed size"),
     })?;
     if function.header.address_space != 0 {

@@ -42,7 +42,7 @@ impl Source {
             copied = byte_offset(span.end);
         }
         edited.extend_from_slice(&self.bytes[copied..]);
-        self.bytes = edited;
+        self.original.get_or_insert(std::mem::replace(&mut self.bytes, edited));
         Ok(())
     }
 }
@@ -82,7 +82,7 @@ mod tests {
 
     /// `bytes` after replacing the first occurrence of each text.
     fn edited(bytes: &[u8], edits: &[(&str, &str)]) -> Result<Vec<u8>, String> {
-        let mut source = Source { path: "a.ll".into(), bytes: bytes.to_vec() };
+        let mut source = Source { path: "a.ll".into(), bytes: bytes.to_vec(), original: None };
         let text = source.text().into_owned();
         let span = |old: &str| text.find(old).map(|start| start..start + old.len()).unwrap();
         let result = source.edit(edits.iter().map(|&(old, new)| (span(old).into(), new)));

@@ -2,6 +2,7 @@
 
 mod edit;
 mod folders;
+mod replace;
 
 use std::borrow::Cow;
 use std::fs;
@@ -19,14 +20,26 @@ const MAX_FILE_BYTES: u64 = 1 << 30;
 pub(crate) struct Source {
     path: PathBuf,
     bytes: Vec<u8>,
+    /// The bytes as they were read. Kept from the first edit on.
+    original: Option<Vec<u8>>,
 }
 
 impl Source {
+    /// Reads a module. Refuses what `check` reports as `not-llvm-ir`, such as bitcode or UTF-16.
     pub(crate) fn read(path: &Path) -> io::Result<Self> {
+        let source = Self::read_any(path)?;
+        match diagnostics::not_llvm_ir(&source.text()) {
+            Some(cause) => Err(failure("use", path, &io::Error::other(cause))),
+            None => Ok(source),
+        }
+    }
+
+    /// Reads a file of any kind.
+    pub(crate) fn read_any(path: &Path) -> io::Result<Self> {
         let bytes =
             if is_standard_stream(path) { read_stream(io::stdin()) } else { read_file(path) };
         let bytes = bytes.map_err(|error| failure("read", path, &error))?;
-        Ok(Self { path: path.to_owned(), bytes })
+        Ok(Self { path: path.to_owned(), bytes, original: None })
     }
 
     /// The text, in which what is not UTF-8 reads as U+FFFD.
@@ -47,13 +60,26 @@ impl Source {
         &self.bytes
     }
 
-    /// Replaces the file in one step, so that a failure leaves it as it was. What came from
-    /// standard input goes to standard output.
+    /// Undoes every edit.
+    pub(crate) fn revert(&mut self) {
+        if let Some(original) = self.original.take() {
+            self.bytes = original;
+        }
+    }
+
+    /// Replaces the file in one step, so that a failure leaves it as it was. Refuses a file
+    /// that has changed since it was read, and does not touch one that no edit changed. What came
+    /// from standard input goes to standard output.
     pub(crate) fn save(&self) -> io::Result<()> {
         if self.is_standard_input() {
             return io::stdout().write_all(&self.bytes);
         }
-        replace_file(&self.path, &self.bytes).map_err(|error| failure("write", &self.path, &error))
+        let Some(original) = self.original.as_ref().filter(|&original| *original != self.bytes)
+        else {
+            return Ok(());
+        };
+        replace::replace_file(&self.path, original, &self.bytes)
+            .map_err(|error| failure("write", &self.path, &error))
     }
 }
 
@@ -81,47 +107,4 @@ fn is_standard_stream(path: &Path) -> bool {
 
 fn failure(verb: &str, path: &Path, cause: &io::Error) -> io::Error {
     io::Error::new(cause.kind(), format!("cannot {verb} {}: {cause}", path.display()))
-}
-
-fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A symbolic link stays one: its target is replaced.
-    let path = fs::canonicalize(path)?;
-    let permissions = fs::metadata(&path)?.permissions();
-    if permissions.readonly() {
-        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
-    }
-    let mut file = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
-    file.write_all(bytes)?;
-    file.as_file().set_permissions(permissions)?;
-    file.as_file().sync_all()?;
-    file.persist(&path)?;
-    Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    use ir::FileSpan;
-
-    #[cfg(unix)]
-    #[test]
-    fn saving_keeps_links_and_permissions() {
-        use std::os::unix::fs::{PermissionsExt, symlink};
-        let folder = tempfile::tempdir().unwrap();
-        let (file, link) = (folder.path().join("file.ll"), folder.path().join("link.ll"));
-        fs::write(&file, "old").unwrap();
-        fs::set_permissions(&file, fs::Permissions::from_mode(0o664)).unwrap();
-        symlink(&file, &link).unwrap();
-
-        let mut source = Source::read(&link).unwrap();
-        source.edit([(FileSpan::new(0, 3), "new")]).unwrap();
-        source.save().unwrap();
-        assert_eq!(fs::read_to_string(&file).unwrap(), "new");
-        assert!(link.is_symlink());
-        assert_eq!(fs::metadata(&file).unwrap().permissions().mode() & 0o777, 0o664);
-
-        fs::set_permissions(&file, fs::Permissions::from_mode(0o444)).unwrap();
-        assert!(source.save().unwrap_err().to_string().ends_with("the file is read-only"));
-    }
 }

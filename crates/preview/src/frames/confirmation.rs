@@ -1,94 +1,123 @@
 //! What a real `opt` makes of the frames. Its answer goes before our own.
 
-use analysis::coroutine::{Coroutine, Intrinsic, Place};
+use analysis::coroutine::Intrinsic;
 use db::Document;
-use ir::{FileSpan, LocalName, Name, ValueKind};
+use ir::{AttributeKind, AttributePosition, FileSpan, LocalName, Name, ValueKind};
 use rustc_hash::FxHashMap;
 use toolchain::{Error, Limits, Opt};
 
+use super::split::{SplitFrames, promised_extent};
 use super::wording::Wording;
-use super::{FrameField, FrameLayout, FrameReport, name, split, unsplit_candidates};
+use super::{FrameField, FrameLayout, FrameReport, name, unsplit_candidates};
 use crate::plural::bytes;
 
 /// The frames that one `opt` lays out for one version of a document.
 pub struct FrameConfirmation {
     engine: String,
+    /// From `coro-split` alone.
     layouts: FxHashMap<Name, FrameLayout>,
     /// What to say of a coroutine that has none.
     otherwise: String,
-    /// The sizes when allocas share slots, as they do in the optimising pipelines.
-    shared_sizes: FxHashMap<Name, u64>,
+    /// From `default<O2>`, or why that did not run.
+    optimized_sizes: Result<FxHashMap<Name, u64>, String>,
 }
+
+const REMARKS: &[&str] = &["-pass-remarks=coro-split"];
+/// The first release whose `default<O2>` splits coroutines.
+const SPLITS_AT_O2: u32 = 13;
 
 impl FrameConfirmation {
     pub fn run(document: &Document, opt: &Opt, limits: &Limits<'_>) -> Result<Self, Error> {
         let module = with_numbers_named(document);
-        let split_with = |pass: &str| {
-            let pipeline = match opt.release() {
-                // The old pass manager splits on a second visit, which `coro-elide` brings about.
-                ..13 => format!("coro-early,{pass},coro-elide"),
-                13 | 14 => format!("function(coro-early),cgscc({pass})"),
-                _ => format!("coro-early,cgscc({pass})"),
-            };
-            let output = opt.run(&module, &pipeline, &["-pass-remarks=coro-split"], limits)?;
-            Ok::<_, Error>(layouts(&Document::new(output.module), &output.stderr))
+        let pipeline = match opt.release() {
+            // The old pass manager splits on a second visit, which `coro-elide` brings about.
+            ..13 => "coro-early,coro-split,coro-elide",
+            13 | 14 => "function(coro-early),cgscc(coro-split)",
+            _ => "coro-early,cgscc(coro-split)",
         };
-        let mut layouts = split_with("coro-split")?;
+        let output = opt.run(&module, pipeline, REMARKS, limits)?;
+        let mut layouts = layouts(&Document::new(output.module), &output.stderr);
         for field in layouts.values_mut().flat_map(|layout| &mut layout.fields) {
             field.names.iter_mut().for_each(restore_number);
         }
-        // Older releases lack the parameter, and then there is nothing to add.
-        let shared = split_with("coro-split<reuse-storage>").unwrap_or_default();
-        let shared_sizes = shared.into_iter().map(|(name, layout)| (name, layout.size)).collect();
+        let optimized_sizes = if opt.release() < SPLITS_AT_O2 {
+            Err("this release does not split coroutines there".to_owned())
+        } else {
+            let output = opt.run(&module, "default<O2>", REMARKS, limits);
+            output.map(|it| sizes(&Document::new(it.module), &it.stderr)).map_err(|it| brief(&it))
+        };
         let otherwise = "does not split this function.".to_owned();
-        Ok(Self { engine: opt.engine(), layouts, otherwise, shared_sizes })
+        Ok(Self { engine: opt.engine(), layouts, otherwise, optimized_sizes })
     }
 
     /// One that only says why there is no answer.
     pub fn failed(opt: &Opt, error: &Error) -> Self {
-        let why = error.to_string();
-        let otherwise = format!("could not confirm it: {}", why.lines().next().unwrap_or_default());
-        let (layouts, shared_sizes) = Default::default();
-        Self { engine: opt.engine(), layouts, otherwise, shared_sizes }
+        Self {
+            engine: opt.engine(),
+            layouts: FxHashMap::default(),
+            otherwise: format!("could not confirm it: {}", brief(error)),
+            optimized_sizes: Err(brief(error)),
+        }
     }
 
-    pub(super) fn apply(
-        &self,
-        report: &mut FrameReport,
-        wording: &Wording<'_>,
-        coroutine: &Coroutine,
-    ) {
+    pub(super) fn apply(&self, report: &mut FrameReport, wording: &Wording<'_>) {
         let engine = &self.engine;
         let Some(theirs) = self.layouts.get(&report.function) else {
             report.source += &format!(" {engine} {}", self.otherwise);
             return;
         };
         report.engine.clone_from(engine);
-        report.source = match &report.layout {
-            Some(ours) if agrees(ours, theirs) => format!("Confirmed by {engine}."),
-            ours => {
-                let differs = ours.as_ref().map(|ours| {
-                    format!(", which differs from the builtin answer of {}", bytes(ours.size))
-                });
-                report.layout = Some(explained(theirs, wording, coroutine));
-                format!("Laid out by {engine}{}.", differs.unwrap_or_default())
-            }
-        };
-        if let Some(&shared) = self.shared_sizes.get(&report.function)
-            && shared != theirs.size
+        report.is_confirmed = report.layout.as_ref().is_some_and(|ours| agrees(ours, theirs));
+        report.source = if report.is_confirmed {
+            format!("Confirmed by {engine}: its coro-split gives these fields")
+        } else {
+            format!("Laid out by {engine}: its coro-split gives these fields")
+        } + " when no other pass runs first.";
+        if !report.is_confirmed
+            && let Some(ours) = report.layout.replace(explained(theirs, wording))
         {
-            report.source +=
-                &format!(" With slots shared, as from -O1 on, it is {}.", bytes(shared));
+            report.source += &format!(" The builtin answer differs, at {}.", bytes(ours.size));
         }
+        let sizes = self.optimized_sizes.as_ref();
+        report.optimized_size = sizes.ok().and_then(|sizes| sizes.get(&report.function).copied());
+        let (attributes, position) =
+            (&wording.function.header.attributes, AttributePosition::Function);
+        let module = wording.document.module();
+        report.source += &match (sizes, report.optimized_size) {
+            (Err(why), _) => format!(" There is no size after default<O2>: {why}."),
+            (Ok(_), None) => " After default<O2> no frame of it is left to measure.".to_owned(),
+            _ if module.has_attribute(attributes, position, AttributeKind::OptNone) => {
+                " The function is optnone, so default<O2> does not optimise it as a build at -O2 would."
+                    .to_owned()
+            }
+            (Ok(_), Some(size)) if size != theirs.size => {
+                " Inlining, removed copies and shared slots change the frame of an optimised build."
+                    .to_owned()
+            }
+            (Ok(_), Some(_)) => String::new(),
+        };
     }
 }
 
+fn brief(error: &Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().trim_end_matches('.').to_owned()
+}
+
 fn layouts(output: &Document, remarks: &str) -> FxHashMap<Name, FrameLayout> {
-    let mut extents: FxHashMap<_, _> = split::coroutines(output).map(|name| (name, None)).collect();
+    let split = SplitFrames::new(output);
+    let mut extents: FxHashMap<_, _> =
+        split.coroutines().into_iter().map(|it| (it, None)).collect();
     extents.extend(remarks.lines().filter_map(remark).map(|(name, extent)| (name, Some(extent))));
-    let layouts =
-        extents.into_iter().map(|(name, extent)| (name, split::layout(output, name, extent)));
-    layouts.filter_map(|(name, layout)| Some((name, layout?))).collect()
+    let layout = |(name, extent)| Some((name, split.layout(name, extent)?));
+    extents.into_iter().filter_map(layout).collect()
+}
+
+/// A remark counts even where the split functions were then inlined. Older releases print none.
+fn sizes(output: &Document, remarks: &str) -> FxHashMap<Name, u64> {
+    let coroutines = SplitFrames::new(output).coroutines().into_iter();
+    let promised = coroutines.filter_map(|it| Some((it, promised_extent(output.module(), it)?)));
+    let extents = promised.chain(remarks.lines().filter_map(remark));
+    extents.map(|(name, (size, _))| (name, size)).collect()
 }
 
 /// Reads `Split 'f' (frame_size=24, align=8)`.
@@ -159,19 +188,14 @@ fn agrees(ours: &FrameLayout, theirs: &FrameLayout) -> bool {
 }
 
 /// LLVM's layout, with our reasons for the values that we keep too.
-fn explained(theirs: &FrameLayout, wording: &Wording<'_>, coroutine: &Coroutine) -> FrameLayout {
+fn explained(theirs: &FrameLayout, wording: &Wording<'_>) -> FrameLayout {
     let function = wording.function;
-    let locals = function.values().filter(|&value| function.name(value).is_some());
-    let values: FxHashMap<_, _> = locals.map(|value| (name(function, value), value)).collect();
+    let values: FxHashMap<_, _> = function.locals().map(|it| (name(function, it), it)).collect();
     let mut layout = theirs.clone();
     for field in layout.fields.iter_mut().filter(|field| field.reason.is_empty()) {
-        let value = field.names.iter().find_map(|name| values.get(name).copied());
-        field.variable = value.and_then(|value| wording.variable(value));
-        field.reason =
-            match value.filter(|&it| matches!(coroutine.place(it), Some(Place::Frame(_)))) {
-                Some(value) => wording.reason(coroutine, value),
-                None => "this opt keeps it for a reason of its own".to_owned(),
-            };
+        let held: Vec<_> =
+            field.names.iter().filter_map(|name| values.get(name).copied()).collect();
+        wording.describe(field, &held);
     }
     layout
 }

@@ -1,16 +1,23 @@
 //! Coroutine frames for people: what each slot holds, why, and who says so.
 
 mod confirmation;
+mod debug_members;
+mod layout;
+mod short;
 pub mod split;
+#[cfg(test)]
+mod tests;
 mod wording;
 
 use analysis::coroutine::{Abi, Content, Coroutine, Frame, Intrinsic};
 use db::{Document, Item};
 use ir::{FileSpan, Function, Name, Value};
 
-pub use confirmation::FrameConfirmation;
-pub use wording::Wording;
-
+pub use self::confirmation::FrameConfirmation;
+use self::layout::OwnField;
+pub use self::layout::{FieldKind, FrameField, FrameLayout};
+use self::split::SplitFrames;
+pub use self::wording::Wording;
 use crate::plural::bytes;
 
 const BUILTIN: &str = "builtin";
@@ -19,72 +26,43 @@ const BUILTIN: &str = "builtin";
 #[derive(Clone, Debug)]
 pub struct FrameReport {
     pub function: Name,
-    /// The function's name, absolute.
+    /// The function's name.
     pub span: FileSpan,
     /// Whether it was read from IR in which the coroutine is already split.
     pub is_split: bool,
+    /// Whether an `opt` lays it out exactly as phiscope does.
+    pub is_confirmed: bool,
     /// `builtin`, or such as `LLVM 22.1.8`.
     pub engine: String,
-    /// Where the answer comes from, as a sentence.
+    /// Where the answer comes from, in sentences.
     pub source: String,
-    /// Absent where only a guess could be given; `source` then says why.
+    /// What `coro-split` makes of the function as it stands. Absent where only a guess could be
+    /// given; `source` then says why.
     pub layout: Option<FrameLayout>,
+    /// The size after the `default<O2>` of an `opt`, which is what an optimised build allocates.
+    pub optimized_size: Option<u64>,
     /// Where there is no layout of our own: the line of each suspend, and what lives across it.
     pub suspends: Vec<(u32, Vec<String>)>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct FrameLayout {
-    pub size: u64,
-    pub align: u64,
-    /// By offset, without padding.
-    pub fields: Vec<FrameField>,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct FrameField {
-    pub offset: u64,
-    pub size: u64,
-    pub ty: String,
-    /// Such as `%x`, or `resume`. Several where a slot is shared, and none where it is unknown.
-    pub names: Vec<String>,
-    /// The source variable, from debug information.
-    pub variable: Option<String>,
-    pub reason: String,
-}
-
-impl FrameLayout {
-    pub fn padding(&self) -> u64 {
-        self.size.saturating_sub(self.fields.iter().map(|field| field.size).sum())
-    }
-
-    /// Such as `40 bytes, aligned to 8, with 3 bytes of padding`.
-    pub fn summary(&self) -> String {
-        let padding = match self.padding() {
-            0 => "no".to_owned(),
-            padding => format!("{} of", bytes(padding)),
-        };
-        format!("{}, aligned to {}, with {padding} padding", bytes(self.size), self.align)
-    }
-
-    pub fn field_of(&self, name: &str) -> Option<&FrameField> {
-        self.fields.iter().find(|field| field.names.iter().any(|known| known == name))
-    }
-}
-
-impl FrameField {
-    /// The source variable if there is one, and the names in the IR.
-    pub fn label(&self) -> String {
-        let names = if self.names.is_empty() { "?".to_owned() } else { self.names.join(", ") };
-        self.variable.as_ref().map_or(names.clone(), |variable| format!("{variable} ({names})"))
-    }
-}
-
 impl FrameReport {
+    /// The sizes, the one that an optimised build allocates first.
+    pub fn headline(&self) -> Option<String> {
+        Some(format!("{}, {}", self.sizes()?, self.layout.as_ref()?.alignment_and_padding()))
+    }
+
     /// The title of its code lens.
     pub fn title(&self) -> Option<String> {
+        Some(format!("Coroutine frame: {} ({})", self.sizes()?, self.engine))
+    }
+
+    fn sizes(&self) -> Option<String> {
         let size = bytes(self.layout.as_ref()?.size);
-        Some(format!("Coroutine frame: {size} ({})", self.engine))
+        Some(match self.optimized_size.map(bytes) {
+            _ if self.is_split => size,
+            Some(optimized) => format!("{optimized} after default<O2>; {size} before optimisation"),
+            None => format!("{size} before optimisation"),
+        })
     }
 }
 
@@ -96,11 +74,12 @@ pub fn frames(document: &Document, confirmation: Option<&FrameConfirmation>) -> 
             let parsed = document.parse(item);
             let function = parsed.function()?;
             let coroutine = Coroutine::compute(function, document.module())?;
-            let wording = Wording::new(document, function, item.span.start);
-            Some(report(&wording, &coroutine, confirmation))
+            let wording = Wording::new(document, function, &coroutine, item.span.start);
+            Some(report(&wording, confirmation))
         })
         .collect();
-    reports.extend(split::coroutines(document).filter_map(|name| split::report(document, name)));
+    let split = SplitFrames::new(document);
+    reports.extend(split.coroutines().into_iter().filter_map(|name| split.report(name)));
     reports.sort_by_key(|report| report.span);
     reports.dedup_by_key(|report| report.span);
     reports
@@ -118,23 +97,21 @@ fn unsplit_candidates(document: &Document) -> Vec<Item> {
 }
 
 /// The frame of a coroutine that is not yet split.
-pub fn report(
-    wording: &Wording<'_>,
-    coroutine: &Coroutine,
-    confirmation: Option<&FrameConfirmation>,
-) -> FrameReport {
-    let function = wording.function;
+pub fn report(wording: &Wording<'_>, confirmation: Option<&FrameConfirmation>) -> FrameReport {
+    let (function, coroutine) = (wording.function, wording.coroutine);
     let frame = coroutine.frame(function, wording.document.module());
     let mut report = FrameReport {
         function: function.header.name,
         span: function.header.name_span.in_file(wording.start),
         is_split: false,
+        is_confirmed: false,
         engine: BUILTIN.to_owned(),
         source: match frame {
             Ok(_) => "Computed by phiscope (builtin) with the rules of LLVM 22.".to_owned(),
             Err(why) => wording.no_frame(why),
         },
-        layout: frame.ok().map(|frame| layout(wording, coroutine, &frame)),
+        layout: frame.ok().map(|frame| layout(wording, &frame)),
+        optimized_size: None,
         suspends: Vec::new(),
     };
     if coroutine.shape.abi != Abi::Switch {
@@ -144,9 +121,14 @@ pub fn report(
         });
         report.suspends = suspends.collect();
     }
-    if let Some(confirmation) = confirmation {
-        confirmation.apply(&mut report, wording, coroutine);
+    match confirmation {
+        Some(confirmation) => confirmation.apply(&mut report, wording),
+        None if report.layout.is_some() => {
+            report.source += " An optimised build can allocate much more or much less.";
+        }
+        None => {}
     }
+    report.source.extend(wording.overlooked_allocas());
     report
 }
 
@@ -155,18 +137,25 @@ pub fn name(function: &Function, value: Value) -> String {
     function.local(value).to_string()
 }
 
-fn layout(wording: &Wording<'_>, coroutine: &Coroutine, frame: &Frame) -> FrameLayout {
+fn layout(wording: &Wording<'_>, frame: &Frame) -> FrameLayout {
     let fields = frame.slots.iter().map(|slot| {
-        let (name, reason) = wording.content(coroutine, slot.content);
-        let variable = match slot.content {
-            Content::Value(value) => wording.variable(value),
-            _ => None,
-        };
         let (offset, size, ty) = (slot.offset, slot.size, slot.ty.to_string());
-        FrameField { offset, size, ty, names: vec![name], variable, reason }
+        let mut field = FrameField { offset, size, ty, ..FrameField::default() };
+        match slot.content {
+            Content::Resume => OwnField::RESUME.describe(&mut field),
+            Content::Destroy => OwnField::DESTROY.describe(&mut field),
+            Content::Index => OwnField::INDEX.describe(&mut field),
+            Content::Value(value) => {
+                field.names.push(name(wording.function, value));
+                wording.describe(&mut field, &[value]);
+            }
+        }
+        field
     });
-    FrameLayout { size: frame.size, align: frame.align, fields: fields.collect() }
+    FrameLayout {
+        size: frame.size,
+        align: frame.align,
+        fields: fields.collect(),
+        is_partial: false,
+    }
 }
-
-#[cfg(test)]
-mod tests;

@@ -1,9 +1,9 @@
 //! The rules about coroutines, which share one analysis of the frame.
 
+pub(crate) mod escaped_alloca;
 pub(crate) mod frame_underaligned;
 pub(crate) mod late_lifetime_end;
 pub(crate) mod not_presplit;
-
 pub(crate) mod spill_order;
 
 use analysis::coroutine::Coroutine;
@@ -16,6 +16,7 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     };
     spill_order::check(cx, &coroutine, sink);
     not_presplit::check(cx, &coroutine, sink);
+    escaped_alloca::check(cx, &coroutine, sink);
     if let Ok(frame) = coroutine.frame(cx.function, cx.module) {
         frame_underaligned::check(cx, &coroutine, &frame, sink);
         late_lifetime_end::check(cx, &coroutine, &frame, sink);

@@ -36,7 +36,7 @@ pub(super) fn check(cx: &FunctionContext<'_>, coroutine: &Coroutine, sink: &mut 
     let edit = Edit { span: Span::empty(attributes_start(cx)), text: " presplitcoroutine".into() };
     sink.report(RULE, header.name_span, message)
         .related(cx.function[coroutine.shape.begin].span, "this makes it a coroutine")
-        .fix(Fix::exact("Add `presplitcoroutine`", vec![edit]));
+        .fix(Fix::guess("Add `presplitcoroutine`", vec![edit]));
 }
 
 /// After the parameters, and after any `unnamed_addr` and `addrspace(…)`.
@@ -68,7 +68,7 @@ define ptr @job(ptr align(8) %memory) unnamed_addr addrspace(0) "coroutine.presp
   ret ptr %handle
 }"#,
         expect_test::expect![[r#"
-            Add `presplitcoroutine`
+            Add `presplitcoroutine` (a guess)
             |define ptr @job(ptr align(8) %memory) unnamed_addr addrspace(0) presplitcoroutine "coroutine.presplit"="1" {
         "#]],
     );

@@ -41,6 +41,8 @@ rule! {
 
 /// How far to look for the predecessor that suits a stale entry best.
 const MOST_CANDIDATES: usize = 64;
+/// More stale entries in one `phi` are one diagnostic, as each would show the same long line.
+const MOST_REPORTED: usize = 16;
 const MOST_NAMED: usize = 4;
 
 type Missing = (Block, u32, Option<usize>);
@@ -49,7 +51,22 @@ pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, s
     let (mut repeats, mut absent): (Vec<Missing>, Vec<Missing>) =
         mismatch.missing.iter().rev().partition(|(_, _, entry)| entry.is_some());
     let is_only_choice = mismatch.stale.len() == 1 && mismatch.missing.len() == 1;
-    for &(index, first) in &mismatch.stale {
+    // Of two entries for one edge that differ, it is not known which is meant.
+    let is_redundant = |index: usize, first: Option<usize>| {
+        let value = |index| cx.function.operand(phi, 2 * index);
+        first.is_none_or(|first| value(first) == value(index))
+    };
+    let (singly, together) = match mismatch.stale.len() {
+        count if count > MOST_REPORTED => (&[][..], &mismatch.stale[..]),
+        _ => (&mismatch.stale[..], &[][..]),
+    };
+    if !together.is_empty() {
+        let is_exact =
+            mismatch.missing.is_empty() && together.iter().all(|it| is_redundant(it.0, it.1));
+        let indices: Vec<_> = together.iter().map(|&(index, _)| index).collect();
+        report_many_stale(cx, phi, &indices, is_exact, sink);
+    }
+    for &(index, first) in singly {
         let label = cx.function.operands(phi)[2 * index + 1];
         let Some(from) = cx.function.as_block(label.value) else { continue };
         let block = cx.function.block_name(cx.function[phi].block);
@@ -72,23 +89,20 @@ pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, s
         // Splitting a block leaves its tail, which it dominates, as the predecessor.
         let is_tail = |it: &Missing| cx.dominators().dominates(from, it.0);
         let tail = absent.iter().rev().take(MOST_CANDIDATES).position(is_tail);
-        let heir = match tail {
+        let unlisted = match tail {
             Some(back) => Some(absent.remove(absent.len() - 1 - back)),
             None => absent.pop().or_else(|| repeats.pop()),
         };
-        let Some(heir) = heir else {
-            let value = |index| cx.function.operand(phi, 2 * index);
-            let is_exact = first.is_none_or(|first| value(first) == value(index));
-            diagnostic.fix(Fix {
-                is_exact,
-                ..Fix::exact("Remove the entry", vec![removal(cx, phi, index)])
-            });
+        let Some(unlisted) = unlisted else {
+            let edits = removal(cx, phi, &[index]);
+            diagnostic
+                .fix(Fix::exact("Remove the entry", edits).exact_if(is_redundant(index, first)));
             continue;
         };
-        let name = cx.function.block_name(heir.0);
+        let name = cx.function.block_name(unlisted.0);
         diagnostic.message += &format!("; the edge from `{name}` has no entry");
-        diagnostic.related(branch_span(cx, heir.0), format!("`{name}` branches here"));
-        let mut fix = retarget(cx, phi, index, heir);
+        diagnostic.related(branch_span(cx, unlisted.0), format!("`{name}` branches here"));
+        let mut fix = retarget(cx, phi, index, unlisted);
         fix.is_exact &= is_only_choice && first.is_none();
         diagnostic.fix(fix);
     }
@@ -97,6 +111,24 @@ pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, s
     if !absent.is_empty() {
         report_missing(cx, phi, &absent, sink);
     }
+}
+
+fn report_many_stale(
+    cx: &FunctionContext<'_>,
+    phi: Inst,
+    stale: &[usize],
+    is_exact: bool,
+    sink: &mut Sink,
+) {
+    let label = cx.function.operands(phi)[2 * stale[0] + 1].span;
+    let message = format!(
+        "the entry for `{}` and {} more have no edge to `{}`",
+        cx.text(label),
+        stale.len() - 1,
+        cx.function.block_name(cx.function[phi].block),
+    );
+    let fix = Fix::exact(format!("Remove the {} entries", stale.len()), removal(cx, phi, stale));
+    sink.report(STALE, label, message).fix(fix.exact_if(is_exact));
 }
 
 fn branch_span(cx: &FunctionContext<'_>, from: Block) -> Span {
@@ -112,28 +144,19 @@ fn entry_span(cx: &FunctionContext<'_>, phi: Inst, index: usize) -> Span {
     Span::new(operands[2 * index].start, end + close.map_or(0, |token| token.span.end))
 }
 
-/// Takes one comma with it, and leaves any comment between two entries.
-fn removal(cx: &FunctionContext<'_>, phi: Inst, index: usize) -> Edit {
-    let own = entry_span(cx, phi, index);
-    let (gap, span) = if index > 0 {
-        let gap = Span::new(entry_span(cx, phi, index - 1).end, own.start);
-        (gap, gap.cover(own))
-    } else if cx.function.incoming(phi).len() > 1 {
-        let gap = Span::new(own.end, entry_span(cx, phi, 1).start);
-        (gap, gap.cover(own))
-    } else {
-        return Edit::new(own, "");
-    };
-    let gap = cx.text(gap);
-    let comma = parser::tokens(gap).find(|token| token.kind == parser::TokenKind::Comma);
-    match comma.filter(|_| gap.trim() != ",") {
-        Some(comma) => Edit::new(span, Edit::apply(gap, &[Edit::new(comma.span, "")])),
-        None => Edit::new(span, ""),
-    }
+/// Takes out the entries at `indices`, which rise, each run of them with one comma.
+fn removal(cx: &FunctionContext<'_>, phi: Inst, indices: &[usize]) -> Vec<Edit> {
+    let (count, entry) = (cx.function.incoming(phi).len(), |index| entry_span(cx, phi, index));
+    let runs = indices.chunk_by(|a, b| a + 1 == *b).map(|run| match (run[0], run[run.len() - 1]) {
+        (first @ 1.., last) => Span::new(entry(first - 1).end, entry(last).end),
+        (0, last) if last + 1 < count => Span::new(entry(0).start, entry(last + 1).start),
+        (_, last) => entry(0).cover(entry(last)),
+    });
+    runs.map(|span| Edit::new(span, "")).collect()
 }
 
-fn retarget(cx: &FunctionContext<'_>, phi: Inst, index: usize, heir: Missing) -> Fix {
-    let (function, (from, edges, known)) = (cx.function, heir);
+fn retarget(cx: &FunctionContext<'_>, phi: Inst, index: usize, unlisted: Missing) -> Fix {
+    let (function, (from, edges, known)) = (cx.function, unlisted);
     let own = function.operands(phi)[2 * index];
     let is_available = function
         .as_inst(own.value)
@@ -141,7 +164,7 @@ fn retarget(cx: &FunctionContext<'_>, phi: Inst, index: usize, heir: Missing) ->
     let value = match known {
         Some(known) => cx.text(function.operands(phi)[2 * known].span),
         None if is_available => cx.text(own.span),
-        None => super::placeholder(cx.module),
+        None => cx.module.dialect().undefined_keyword(),
     };
     let name = cx.function.block_name(from);
     let mut edits = vec![
@@ -185,7 +208,7 @@ fn report_missing(cx: &FunctionContext<'_>, phi: Inst, missing: &[Missing], sink
         let name = cx.function.block_name(from);
         diagnostic.related(branch_span(cx, from), format!("`{name}` branches here"));
         let known = known.map(|index| cx.text(function.operands(phi)[2 * index].span));
-        added += &entries(known.unwrap_or(super::placeholder(cx.module)), &name, edges);
+        added += &entries(known.unwrap_or(cx.module.dialect().undefined_keyword()), &name, edges);
     }
     let edit = match function.incoming(phi).len() {
         0 => Edit::new(Span::empty(function[phi].type_span.end), &added[1..]),
@@ -194,7 +217,10 @@ fn report_missing(cx: &FunctionContext<'_>, phi: Inst, missing: &[Missing], sink
     diagnostic.fix(if missing.iter().all(|(_, _, known)| known.is_some()) {
         Fix::exact("Repeat the entry for each edge", vec![edit])
     } else {
-        Fix::guess(format!("Add the entry, with `{}`", super::placeholder(cx.module)), vec![edit])
+        Fix::guess(
+            format!("Add the entry, with `{}`", cx.module.dialect().undefined_keyword()),
+            vec![edit],
+        )
     });
 }
 
@@ -226,13 +252,13 @@ join:
         check_fix(
             text,
             expect![[r#"
-            Repeat the entry for each edge
-            |  %once = phi i16 [ 1, %top ], [ 2, %side ], [ 1, %top ]
-            Add the entry, with `poison` (a guess)
-            |  %none = phi i16 [ 1, %top ], [ 1, %top ], [ poison, %side ]
-            Remove the entry
-            |  %extra = phi i16 [ 2, %side ], [ 1, %top ], [ 1, %top ]
-        "#]],
+                Repeat the entry for each edge
+                |  %once = phi i16 [ 1, %top ], [ 2, %side ], [ 1, %top ]
+                Add the entry, with `undef` (a guess)
+                |  %none = phi i16 [ 1, %top ], [ 1, %top ], [ undef, %side ]
+                Remove the entry
+                |  %extra = phi i16 [ 2, %side ], [ 1, %top ], [ 1, %top ]
+            "#]],
         );
     }
 
@@ -261,12 +287,51 @@ join:
         check_fix(
             text,
             expect![[r#"
-            Retarget the entry to `%tail`
-            |  %moved = phi i32 [ 0, %top ], [ %x, %tail ]
-            Retarget the entry to `%top`, with `poison` (a guess)
-            |  %unavailable = phi i32 [ poison, %top ], [ 0, %tail ]
-            Remove the entry
-            |  %left = phi i32  ; was the short cut
+                Retarget the entry to `%tail`
+                |  %moved = phi i32 [ 0, %top ], [ %x, %tail ]
+                Retarget the entry to `%top`, with `undef` (a guess)
+                |  %unavailable = phi i32 [ undef, %top ], [ 0, %tail ]
+                Remove the entry
+                |  %left = phi i32 ; was the short cut
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_comment_inside_a_removed_entry_stays() {
+        check_fix(
+            r"
+define i32 @f() {
+top:
+  br label %join
+side:
+  ret i32 0
+join:
+  %r = phi i32 [ 1, %top ],
+               [ 42, ; the answer
+                 %side ]
+  ret i32 %r
+}",
+            expect![[r#"
+                Remove the entry
+                |  %r = phi i32 [ 1, %top ]
+                |               ; the answer
+            "#]],
+        );
+    }
+
+    #[test]
+    fn many_stale_entries_are_one_error() {
+        let stale = ", [ 2, %side ]".repeat(100);
+        let text = format!(
+            "define i8 @f() {{\ntop:\n  br label %join\nside:\n  ret i8 0\njoin:\n  \
+             %r = phi i8 [ 0, %side ], [ 1, %top ]{stale}\n  ret i8 %r\n}}"
+        );
+        check_fix(
+            &text,
+            expect![[r#"
+            Remove the 101 entries
+            |  %r = phi i8 [ 1, %top ]
         "#]],
         );
     }

@@ -5,10 +5,10 @@ pub(crate) mod entries;
 mod matching;
 pub(crate) mod not_first;
 
-use ir::{Module, Opcode, Span};
+use ir::Opcode;
 
 use self::matching::Matcher;
-use crate::{Edit, Fix, FunctionContext, Sink};
+use crate::{FunctionContext, Sink};
 
 pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let function = cx.function;
@@ -31,15 +31,4 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
             not_first::check(cx, block, last, sink);
         }
     }
-}
-
-/// A value for where none is known. Releases that need typed pointers may predate `poison`.
-fn placeholder(module: &Module) -> &'static str {
-    if module.dialect().has_typed_pointers() { "undef" } else { "poison" }
-}
-
-/// For an incoming value that cannot stay.
-pub(crate) fn drop_value(module: &Module, value: Span) -> Fix {
-    let placeholder = placeholder(module);
-    Fix::guess(format!("Replace it by `{placeholder}`"), vec![Edit::new(value, placeholder)])
 }

@@ -1,7 +1,10 @@
-use ir::{Block, Inst, Opcode, Span};
+use edit::FileEdit;
+use edit::text::{numbering, splice, statements};
+use ir::{Block, Inst, Name, Opcode, Span};
 use rustc_hash::FxHashMap;
 
-use crate::{Edit, Fix, FunctionContext, Sink, layout, renumbering};
+use crate::fixes::Site;
+use crate::{Edit, Fix, FunctionContext, Sink};
 
 rule! {
     /// Something stands between a block's label and one of its `phi`s, such as a spill that a pass
@@ -45,31 +48,31 @@ pub(super) fn check(cx: &FunctionContext<'_>, block: Block, last_phi: Inst, sink
     }
     let moved =
         if intruders.len() == 1 { what } else { format!("{} instructions", intruders.len()) };
-    let edits = move_below(cx, head, &phis, &intruders);
-    diagnostic.fix(Fix::exact(format!("Move {moved} below the last `phi`"), edits));
+    let title = format!("Move {moved} below the last `phi`");
+    diagnostic.fix(Fix::on_demand(title, function[last_phi].span, move_below_last_phi));
 }
 
-fn move_below(
-    cx: &FunctionContext<'_>,
-    head: &[Inst],
-    phis: &[Inst],
-    intruders: &[Inst],
-) -> Vec<Edit> {
-    let (function, text) = (cx.function, cx.item.text);
+/// It edits the text, as the function may be broken in other ways too.
+fn move_below_last_phi(site: &Site<'_>) -> Option<Vec<FileEdit>> {
+    let (function, text, last_phi) = (site.cx.function, site.cx.item.text, site.inst()?);
+    let insts = &function[function[last_phi].block].insts;
+    let head = &insts[..insts.partition_point(|&inst| inst <= last_phi)];
+    let (phis, intruders): (Vec<Inst>, Vec<Inst>) =
+        head.iter().partition(|&&inst| function[inst].opcode == Opcode::Phi);
     // Numbers must still rise, so the moved values trade theirs.
     let numbered = |inst: &Inst| {
         let result = function[*inst].result?;
         Some((result, function.number(result)?))
     };
-    let new_order = phis.iter().chain(intruders).filter_map(numbered).map(|(value, _)| value);
+    let new_order = phis.iter().chain(&intruders).filter_map(numbered).map(|(value, _)| value);
     let numbers: FxHashMap<_, _> =
-        new_order.zip(head.iter().filter_map(numbered).map(|it| it.1)).collect();
-    let mut edits = renumbering::edits(function, &numbers, |operand| operand.value);
+        new_order.zip(head.iter().filter_map(numbered).map(|it| Name::numbered(it.1))).collect();
+    let mut edits = numbering::rename(text, function, &numbers);
     edits.sort_by_key(|edit| edit.span);
 
     let (mut removals, mut lines) = (Vec::new(), Vec::new());
-    for &intruder in intruders {
-        let span = layout::with_comment(text, function[intruder].span);
+    for &intruder in &intruders {
+        let span = statements::with_comments(text, function[intruder].span);
         let [first, end] =
             [span.start, span.end].map(|at| edits.partition_point(|it| it.span.start < at));
         let relative = |edit: Edit| {
@@ -80,11 +83,11 @@ fn move_below(
         };
         let inside: Vec<_> = edits.drain(first..end).map(relative).collect();
         lines.push(Edit::apply(&text[span], &inside));
-        removals.push(layout::remove(text, function[intruder].span));
+        removals.push(statements::remove(text, function[intruder].span));
     }
     edits.append(&mut removals);
-    edits.extend(phis.last().map(|&last| layout::insert_after(text, function[last].span, &lines)));
-    edits
+    edits.push(statements::insert_after(text, function[last_phi].span, &lines));
+    Some(splice::safe(text, edits).into_iter().map(|it| it.in_file(site.item.span.start)).collect())
 }
 
 #[test]

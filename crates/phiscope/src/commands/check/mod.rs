@@ -8,12 +8,13 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use db::Document;
-use diagnostics::{Diagnostic, Severity};
+use diagnostics::{MOST_DIAGNOSTICS, Severity};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::Value;
 use toolchain::{Limits, Opt};
 
+use self::fix::Fixed;
 use super::{Outcome, Result, seconds};
 use crate::report::{self, Format, sarif};
 use crate::source::Source;
@@ -24,8 +25,6 @@ Examples:
   phiscope check --fix broken.ll
   phiscope check --opt opt-22 --format sarif tests/ > phiscope.sarif";
 
-/// For one file.
-const MOST_DIAGNOSTICS: usize = 10_000;
 /// Files are checked side by side, and printed in order, this many at a time.
 const BATCH: usize = 256;
 
@@ -53,6 +52,8 @@ pub(crate) struct Arguments {
 #[derive(Default)]
 struct Report {
     text: String,
+    /// What `--fix` did, for standard error.
+    notes: String,
     sarif_results: Vec<Value>,
     errors: usize,
     warnings: usize,
@@ -79,16 +80,23 @@ pub(crate) fn run(arguments: Arguments) -> Result {
             progress.inc(1);
             report
         };
-        let mut text = String::new();
+        let (mut text, mut notes) = (String::new(), String::new());
         for report in batch.par_iter().map(check).collect::<Vec<_>>() {
             text += &report.text;
+            notes += &report.notes;
             total.sarif_results.extend(report.sarif_results);
             total.failures.extend(report.failures);
             total.errors += report.errors;
             total.warnings += report.warnings;
             total.fixes += report.fixes;
         }
-        progress.suspend(|| output.write_all(text.as_bytes()))?;
+        progress.suspend(|| {
+            // Where the report itself goes to standard error, nothing else may.
+            if !uses_stderr || matches!(arguments.format, Format::Human) {
+                eprint!("{notes}");
+            }
+            output.write_all(text.as_bytes())
+        })?;
     }
     progress.finish_and_clear();
     match arguments.format {
@@ -138,10 +146,19 @@ fn check_file(
     color: bool,
     report: &mut Report,
 ) -> Result<()> {
-    let mut source = Source::read(path)?;
+    let mut source = Source::read_any(path)?;
     if arguments.fix {
         match fix::apply_exact(&mut source) {
-            Ok(count) => report.fixes = count,
+            Ok(Fixed::Applied(0)) => {}
+            Ok(Fixed::Applied(count)) => {
+                report.fixes = count;
+                report.notes +=
+                    &format!("Fixed {}: {}\n", path.display(), counted(count, "fix", "fixes"));
+            }
+            Ok(Fixed::ExpectsFailure) => {
+                report.notes +=
+                    &format!("Not fixed: {} is a test that expects to fail\n", path.display());
+            }
             Err(error) => report.failures.push(error.to_string()),
         }
     }
@@ -156,8 +173,8 @@ fn check_file(
         }
         found.sort_by_key(|diagnostic| diagnostic.span.start);
     }
-    let count = |severity| found.iter().filter(|it: &&Diagnostic| it.severity == severity).count();
-    (report.errors, report.warnings) = (count(Severity::Error), count(Severity::Warning));
+    report.errors = diagnostics::error_count(&found);
+    report.warnings = found.iter().filter(|it| it.severity == Severity::Warning).count();
     diagnostics::cap(&mut found, MOST_DIAGNOSTICS);
     for diagnostic in &found {
         match arguments.format {
@@ -172,7 +189,6 @@ fn check_file(
 }
 
 fn summary(total: &Report, files: usize) -> String {
-    let counted = |count, one, many| format!("{count} {}", if count == 1 { one } else { many });
     let mut text = format!(
         "{}, {} in {}",
         counted(total.errors, "error", "errors"),
@@ -183,4 +199,8 @@ fn summary(total: &Report, files: usize) -> String {
         text += &format!(", after {}", counted(total.fixes, "fix", "fixes"));
     }
     text
+}
+
+fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }

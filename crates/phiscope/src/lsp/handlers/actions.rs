@@ -70,7 +70,7 @@ fn convert(server: &Server, snapshot: &Snapshot, action: Action<'_>) -> Option<C
         ..CodeAction::default()
     };
     match action.effect {
-        Effect::Edit(edits) => converted.edit = Some(server.workspace_edit(snapshot, edits)),
+        Effect::Edit(edits) => converted.edit = Some(server.workspace_edit(snapshot, &edits)),
         Effect::Pass { pass, function, uses_opt, is_preview } => {
             let params = passes::params(snapshot, pass, Some(function), uses_opt);
             if is_preview {

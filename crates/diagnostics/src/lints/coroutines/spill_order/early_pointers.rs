@@ -5,7 +5,6 @@ use ir::{Opcode, Span, Value};
 use rustc_hash::FxHashSet;
 
 use super::{listed, report};
-use crate::layout::{is_named, own_lines};
 use crate::{Edit, Fix, FunctionContext, Severity, Sink};
 
 pub(super) fn check(
@@ -50,7 +49,7 @@ fn move_below_begin(
         let is_needed_only_later = cx.uses().of(alias).iter().all(|it| {
             moved.contains(&it.inst) || coroutine.is_after_begin(function, it.inst, it.operand)
         });
-        if is_pure && is_needed_only_later && is_named(function, inst) {
+        if is_pure && is_needed_only_later && cx.is_named(inst) {
             moved.insert(inst);
         }
     }
@@ -59,9 +58,9 @@ fn move_below_begin(
     }
     let lines =
         aliases.iter().filter_map(|&alias| function.as_inst(alias).filter(|it| moved.contains(it)));
-    let lines = lines.map(|inst| own_lines(cx, inst)).collect::<Option<Vec<_>>>()?;
+    let lines = lines.map(|inst| cx.own_lines(inst)).collect::<Option<Vec<_>>>()?;
     let text = lines.iter().map(|&line| cx.text(line)).collect();
-    let insertion = Edit { span: Span::empty(own_lines(cx, begin)?.end), text };
+    let insertion = Edit { span: Span::empty(cx.own_lines(begin)?.end), text };
     Some(
         lines
             .into_iter()

@@ -5,7 +5,6 @@ use ir::{Block, Function, Inst, Module, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 use super::{listed, report};
-use crate::layout::{is_named, own_lines};
 use crate::{Edit, Fix, FunctionContext, Sink};
 
 /// A store of a `phi` into the frame, in IR that has been split.
@@ -72,15 +71,15 @@ fn reorder(cx: &FunctionContext<'_>, written: &[Spill], sorted: &[Spill]) -> Opt
     let offsets: FxHashSet<_> = written.iter().map(|spill| spill.address.offset).collect();
     let stay = written.iter().all(|spill| spill.address.inst < written[0].store);
     let lines = |spill: &Spill| {
-        let store = own_lines(cx, spill.store)?;
+        let store = cx.own_lines(spill.store)?;
         let address = spill.address.inst;
         if stay {
             return Some(store);
         }
         let is_private = cx.uses().of(cx.function[address].result?).len() == 1;
         let is_adjacent = address.as_u32() + 1 == spill.store.as_u32();
-        (is_private && is_adjacent && is_named(cx.function, address))
-            .then_some(own_lines(cx, address)?.cover(store))
+        (is_private && is_adjacent && cx.is_named(address))
+            .then_some(cx.own_lines(address)?.cover(store))
     };
     let edits = written.iter().zip(sorted).map(|(was, will_be)| {
         Some(Edit { span: lines(was)?, text: cx.text(lines(will_be)?).to_owned() })

@@ -5,7 +5,6 @@ use std::cell::OnceCell;
 use ir::{Block, Function, Inst, LocalName, Opcode, Role, Span, Type};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::layout::{is_named, own_lines};
 use crate::{Edit, FunctionContext};
 
 pub(super) struct Splitter<'a> {
@@ -31,14 +30,14 @@ impl<'a> Splitter<'a> {
         let from = function[invoke].block;
         let is_movable = |&inst: &Inst| {
             let uses = function[inst].result.map_or(&[][..], |result| cx.uses().of(result));
-            is_named(function, inst)
+            cx.is_named(inst)
                 && uses.iter().all(|used| {
                     (function[used.inst].opcode, function[used.inst].block) == (Opcode::Phi, to)
                         && function.as_block(function.operand(used.inst, used.operand | 1))
                             == Some(from)
                 })
         };
-        let lines = moved.iter().map(|inst| own_lines(cx, *inst).filter(|_| is_movable(inst)));
+        let lines = moved.iter().map(|inst| cx.own_lines(*inst).filter(|_| is_movable(inst)));
         let lines: Vec<_> = lines.collect::<Option<_>>()?;
         let body: String = lines.iter().map(|&line| cx.text(line)).collect();
         let name = self.fresh_name(from, "normal");
@@ -67,8 +66,8 @@ impl<'a> Splitter<'a> {
             entries.push(format!("[ %{copy}, %{name} ]"));
         }
         if data.ty == Type::TOKEN {
-            let is_removable = is_named(function, pad) && cx.uses().of(data.result?).is_empty();
-            edits.push(Edit::new(own_lines(cx, pad).filter(|_| is_removable)?, ""));
+            let is_removable = cx.is_named(pad) && cx.uses().of(data.result?).is_empty();
+            edits.push(Edit::new(cx.own_lines(pad).filter(|_| is_removable)?, ""));
         } else {
             let phi = format!("phi {} {}", cx.text(data.type_span), entries.join(", "));
             edits.push(Edit::new(definition, phi));
@@ -87,7 +86,7 @@ impl<'a> Splitter<'a> {
         let (cx, newline) = (self.cx, parser::line_ending(self.cx.item.text));
         let block =
             format!("{name}:{newline}{body}  br label {}{newline}", cx.function.block_name(to));
-        let insertion = Edit::new(Span::empty(own_lines(cx, invoke)?.end), block);
+        let insertion = Edit::new(Span::empty(cx.own_lines(invoke)?.end), block);
         let entries = self.entries().get(&(cx.function[invoke].block, to));
         let labels = entries.into_iter().flatten().chain([&label]);
         Some(labels.map(|&span| Edit::new(span, format!("%{name}"))).chain([insertion]).collect())

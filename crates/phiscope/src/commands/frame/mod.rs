@@ -1,12 +1,15 @@
 //! `phiscope frame`.
 
+mod choice;
+
 use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use db::Document;
-use preview::frames::{FrameConfirmation, FrameField, FrameReport};
+use diagnostics::Diagnostic;
+use preview::frames::{FrameConfirmation, FrameField, FrameReport, frames};
 use serde_json::json;
 use toolchain::{Limits, Opt};
 
@@ -22,10 +25,10 @@ Examples:
 pub(crate) struct Arguments {
     /// The file, or - for standard input
     file: PathBuf,
-    /// Only this coroutine, named without @
+    /// Only this coroutine, by its name in the IR or in the source
     #[arg(long, value_name = "F")]
     function: Option<String>,
-    /// Ask this opt too, by path or name; its answer counts where the two differ
+    /// Ask this opt too, by path or name, for its layout and for the size after default<O2>
     #[arg(long)]
     opt: Option<String>,
     /// How long opt may run
@@ -43,21 +46,28 @@ enum Format {
 
 pub(super) fn run(arguments: Arguments) -> Result {
     let document = Document::new(Source::read(&arguments.file)?.into_text());
-    let confirmation = arguments.opt.as_deref().map(|choice| {
-        let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
-        FrameConfirmation::run(&document, &Opt::find(Some(choice))?, &limits)
-    });
-    let mut reports = preview::frames::frames(&document, confirmation.transpose()?.as_ref());
-    if let Some(wanted) = &arguments.function {
-        let wanted = preview::function_named(&document, wanted);
-        reports.retain(|report| report.function == wanted);
-        if reports.is_empty() {
-            return Err(format!("{} has no coroutine @{wanted}", arguments.file.display()).into());
-        }
-    }
+    let file = arguments.file.display();
+    let opt = arguments.opt.as_deref().map(|choice| Opt::find(Some(choice))).transpose()?;
+    let mut reports = frames(&document, None);
     if reports.is_empty() {
-        eprintln!("phiscope: {} has no coroutines", arguments.file.display());
+        let has_errors = diagnostics::check(&document).iter().any(Diagnostic::is_error);
+        let caveat =
+            if has_errors { " that can be read: `phiscope check` shows its errors" } else { "" };
+        if arguments.function.is_some() || has_errors {
+            return Err(format!("{file} has no coroutines{caveat}").into());
+        }
+        eprintln!("phiscope: {file} has no coroutines");
     }
+    let wanted = arguments.function.as_deref().map(|wanted| {
+        let functions: Vec<_> = reports.iter().map(|report| report.function).collect();
+        choice::choose(&functions, wanted).map_err(|why| format!("{file} {why}"))
+    });
+    let wanted = wanted.transpose()?;
+    if let Some(opt) = opt.filter(|_| reports.iter().any(|report| !report.is_split)) {
+        let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
+        reports = frames(&document, Some(&FrameConfirmation::run(&document, &opt, &limits)?));
+    }
+    reports.retain(|report| wanted.as_ref().is_none_or(|it| it.contains(&report.function)));
     let mut out = BufWriter::new(io::stdout().lock());
     for (index, report) in reports.iter().enumerate() {
         match arguments.format {
@@ -84,9 +94,11 @@ fn to_json(report: &FrameReport) -> serde_json::Value {
     let suspends = report.suspends.iter().map(|(line, live)| json!({ "line": line, "live": live }));
     json!({
         "function": plain_name(report),
+        "source_name": ide::demangle(report.function),
         "engine": report.engine,
         "source": report.source,
         "size": layout.map(|layout| layout.size),
+        "optimized_size": report.optimized_size,
         "align": layout.map(|layout| layout.align),
         "fields": fields.collect::<Vec<_>>(),
         "suspends": suspends.collect::<Vec<_>>(),
@@ -94,17 +106,20 @@ fn to_json(report: &FrameReport) -> serde_json::Value {
 }
 
 fn print(report: &FrameReport, separator: &str, out: &mut impl Write) -> io::Result<()> {
-    let summary = report.layout.as_ref().map(|layout| format!(": {}", layout.summary()));
+    let summary = report.headline().map(|headline| format!(": {headline}"));
     writeln!(out, "{separator}@{}{}", report.function, summary.unwrap_or_default())?;
+    if let Some(source_name) = ide::demangle(report.function) {
+        writeln!(out, "  {source_name}")?;
+    }
     let fields = report.layout.iter().flat_map(|layout| &layout.fields).map(|field| {
         let (offset, size) = (field.offset.to_string(), field.size.to_string());
-        [offset, size, field.ty.clone(), field.label(), field.reason.clone()]
+        [offset, size, field.short_type(), field.label(), field.reason.clone()]
     });
     let mut rows: Vec<_> = fields.collect();
     if !rows.is_empty() {
         rows.insert(0, ["Offset", "Size", "Type", "Name", "Why"].map(String::from));
     }
-    // One long type must not push every reason off the screen.
+    // One long name must not push every reason off the screen.
     let [offsets, sizes, types, names] = [0, 1, 2, 3].map(|column| {
         rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(40)
     });
