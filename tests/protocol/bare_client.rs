@@ -57,7 +57,8 @@ fn requests(buffer: &Buffer) -> Vec<(&'static str, Value)> {
         ("textDocument/codeAction", with(whole(), json!({"context": {"diagnostics": []}}))),
         ("workspace/symbol", json!({"query": "clamp"})),
         ("phiscope/cfg", name),
-        ("phiscope/toolchains", json!({})),
+        ("phiscope/frame", json!({"uri": buffer.uri, "function": "counter"})),
+        ("phiscope/toolchains", json!({"uri": buffer.uri})),
         ("phiscope/passes", json!({})),
         command("phiscope.previewPass"),
         command("phiscope.applyPass"),
@@ -110,6 +111,17 @@ fn answers_take_their_basic_forms() {
     for kind in each(&symbols, "kind").chain(each(&found, "kind")) {
         assert!(kind.as_u64().unwrap() <= 18, "{kind}");
     }
+}
+
+#[test]
+fn the_lens_of_a_frame_leads_to_a_text() {
+    let (mut client, buffer) = open(json!({}), TOUR);
+    let lens = client.request("textDocument/codeLens", buffer.params())[0]["command"].take();
+    client.request("workspace/executeCommand", lens);
+    let message = client.expect("window/showMessage")["message"].take();
+    let (_, path) = message.as_str().unwrap().split_once("The details are in ").unwrap();
+    let text = std::fs::read_to_string(path).unwrap();
+    assert!(text.contains("@counter") && text.contains("%total"), "{text}");
 }
 
 #[test]

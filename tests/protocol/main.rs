@@ -8,6 +8,8 @@ mod decorations;
 mod editors;
 mod graphs;
 mod lifecycle;
+#[cfg(unix)]
+mod llvms;
 mod navigation;
 mod publishing;
 mod rename;

@@ -40,7 +40,8 @@ async function bundle(outdir: string): Promise<void> {
     target: "node20",
     external: ["vscode"],
   });
-  await build({ ...common, entryPoints: ["webview/graph.ts", "webview/graph.css"] });
+  const pages = ["graph", "frame"].flatMap((name) => [`webview/${name}.ts`, `webview/${name}.css`]);
+  await build({ ...common, entryPoints: pages });
 }
 
 async function main(): Promise<void> {

@@ -58,12 +58,16 @@ export class Client extends lsp.LanguageClient {
         if (change.affectsConfiguration("phiscope.serverPath")) {
           await this.launch();
         } else if (change.affectsConfiguration("phiscope") && this.isRunning()) {
-          const params = { settings: settings() };
-          await this.sendNotification(lsp.DidChangeConfigurationNotification.type, params);
-          this.configured.fire();
+          await this.sendSettings();
         }
       }),
     );
+  }
+
+  async sendSettings(): Promise<void> {
+    const params = { settings: settings() };
+    await this.sendNotification(lsp.DidChangeConfigurationNotification.type, params);
+    this.configured.fire();
   }
 
   /** Starts the server, in place of one that runs. */
@@ -83,7 +87,7 @@ export class Client extends lsp.LanguageClient {
 
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { phiscope: { views: true } };
+    params.capabilities.experimental = { phiscope: { views: true, untrusted: !vscode.workspace.isTrusted } };
   }
 
   /** A command of the server may take long or fail. */

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 
 import { Client } from "./client";
 import { showPage } from "./explanations";
+import { FramePanel } from "./frame/panel";
 import { GraphPanel } from "./graph/panel";
 import { showError } from "./messages";
 import { pickPass } from "./passPicker";
@@ -45,6 +46,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   context.subscriptions.push(
     previews,
     graph,
+    new FramePanel(client, context.extensionUri),
     showLlvmInStatusBar(client),
     vscode.commands.registerCommand("phiscope.showPage", showPage),
   );

@@ -8,6 +8,7 @@ import { withRenderedPage } from "./explanations";
 import * as protocol from "./protocol";
 import { multiline, Report, type Row } from "./report";
 import { plain } from "./text";
+import { chooseLlvm } from "./toolchain";
 
 type Texts = Pick<protocol.Preview, "before" | "after" | "findings">;
 
@@ -78,7 +79,7 @@ export class Previews implements vscode.Disposable {
       );
       return {
         label: `${index + 1}. ${step.pass}`,
-        description: index === blamed ? "the first with a finding" : undefined,
+        description: [step.function && `@${step.function}`, index === blamed && "the first with a finding"].filter(Boolean).join(" · "),
         icon: worst(diff.diagnostics) ?? "diff",
         open: () => this.diffs.show(diff),
         children: this.findings(diff),
@@ -137,6 +138,26 @@ export class Previews implements vscode.Disposable {
       });
     }
     children.push(...preview.notes.map((label) => multiline({ label, icon: "note" })));
+    const rerun = (changes?: Partial<protocol.PassParams>) =>
+      vscode.commands.executeCommand("phiscope.previewPass", {
+        ...preview.params,
+        version: undefined,
+        ...changes,
+      });
+    if (preview.skippedOptnone)
+      children.unshift({
+        label: "Run it anyway, ignoring optnone",
+        icon: "run",
+        open: async () => void (await rerun({ ignoreOptnone: true })),
+      });
+    if (preview.engine !== "builtin")
+      children.push({
+        label: "Run it with another LLVM…",
+        icon: "llvm",
+        open: async () => {
+          if (await chooseLlvm(this.client, preview.params.uri)) await rerun();
+        },
+      });
     if (preview.pending)
       children.push({
         label: "Running it again, to see whether the output varies",

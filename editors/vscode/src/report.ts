@@ -24,6 +24,8 @@ const icons = {
   pending: icon("loading~spin"),
   note: icon("info"),
   diff: icon("diff"),
+  run: icon("play"),
+  llvm: icon("chip"),
   none: icon("blank"),
 };
 

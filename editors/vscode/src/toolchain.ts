@@ -11,16 +11,18 @@ export function showLlvmInStatusBar(client: Client): vscode.Disposable {
   item.name = "LLVM in use";
   item.command = "phiscope.chooseLlvm";
 
-  let requests = 0;
+  let request: vscode.CancellationTokenSource | undefined;
   const refresh = async () => {
-    const request = ++requests;
+    request?.cancel();
+    const { token } = (request = new vscode.CancellationTokenSource());
     const uri = activeFile(client);
     if (uri === undefined || !client.isRunning()) {
       item.hide();
       return;
     }
-    const { active, problem } = await client.sendRequest(protocol.listToolchains, { uri });
-    if (request !== requests) return;
+    const answer = await client.sendRequest(protocol.listToolchains, { uri }, token).catch(() => undefined);
+    if (!answer || token.isCancellationRequested) return;
+    const { active, problem } = answer;
     item.text = active ? `$(chip) LLVM ${plain(active.version)}` : "$(chip) No LLVM";
     item.tooltip = active?.path ?? problem ?? undefined;
     item.show();
@@ -40,8 +42,8 @@ function activeFile(client: Client): string | undefined {
   return client.code2ProtocolConverter.asUri(document.uri);
 }
 
-export async function chooseLlvm(client: Client): Promise<void> {
-  const uri = activeFile(client);
+/** Says whether the user made a choice. The server has it by then. */
+export async function chooseLlvm(client: Client, uri = activeFile(client)): Promise<boolean> {
   const { active, problem, available } = await client.sendRequest(protocol.listToolchains, { uri });
   const choices: (vscode.QuickPickItem & { path?: string })[] = [
     ...available.map(({ path, version }) => ({
@@ -63,10 +65,10 @@ export async function chooseLlvm(client: Client): Promise<void> {
     placeHolder,
     matchOnDescription: true,
   });
-  if (!choice) return;
+  if (!choice) return false;
   const path =
     choice.path ?? (await vscode.window.showOpenDialog({ title: "Choose opt" }))?.[0]?.fsPath;
-  if (path === undefined) return;
+  if (path === undefined) return false;
 
   // A workspace's value would hide the user's.
   const settings = vscode.workspace.getConfiguration("phiscope");
@@ -74,4 +76,6 @@ export async function chooseLlvm(client: Client): Promise<void> {
     vscode.workspace.isTrusted && settings.inspect("opt")?.workspaceValue !== undefined;
   const { Workspace, Global } = vscode.ConfigurationTarget;
   await settings.update("opt", path, inWorkspace ? Workspace : Global);
+  await client.sendSettings();
+  return true;
 }

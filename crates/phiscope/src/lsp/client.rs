@@ -10,10 +10,11 @@ use tower_lsp::lsp_types::notification::{
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::{
     ApplyWorkspaceEditParams, DidChangeWatchedFilesRegistrationOptions, FileSystemWatcher,
-    GlobPattern, MessageActionItem, MessageType, Registration, WatchKind, WorkspaceEdit,
+    GlobPattern, MessageActionItem, MessageType, Registration, ShowDocumentParams, WatchKind, WorkspaceEdit,
 };
 
 use super::protocol::{self, Applied};
+use super::snapshot::unique_id;
 use super::{Server, errors};
 
 impl Server {
@@ -21,6 +22,26 @@ impl Server {
     pub(super) fn tell(&self, kind: MessageType, message: String) {
         let client = self.client.clone();
         tokio::spawn(async move { client.show_message(kind, message).await });
+    }
+
+    /// Shows `message`, and `text` as a read-only file. If the client cannot open one, the message
+    /// gives its path.
+    pub(super) fn show_text(&self, kind: MessageType, mut message: String, title: &str, extension: &str, text: String) {
+        let title: String = title.chars().take(40).collect();
+        match self.scratch_file(&format!("{title}.{}.{extension}", unique_id()), || text) {
+            Ok(uri) if self.support().show_document => {
+                let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+                let client = self.client.clone();
+                tokio::spawn(async move {
+                    client.show_message(kind, message).await;
+                    client.show_document(params).await
+                });
+                return;
+            }
+            Ok(uri) => message += &format!(" The details are in {}", uri.to_file_path().unwrap_or_default().display()),
+            Err(error) => message += &format!(" The details could not be written: {error}"),
+        }
+        self.tell(kind, message);
     }
 
     /// The index of the user's answer.

@@ -7,6 +7,7 @@ use dashmap::DashMap;
 use preview::frames::FrameConfirmation;
 use tower_lsp::lsp_types::Url;
 
+use super::protocol::{ConfirmedFile, FramesConfirmed};
 use super::server::{Background, run_blocking};
 use super::settings::Settings;
 use super::{Server, Snapshot};
@@ -43,7 +44,7 @@ impl Server {
         });
         let run = runs.entry(snapshot.uri.clone()).or_insert_with(|| {
             let answer = Arc::default();
-            let task = confirm(self.clone(), snapshot.document.clone(), Arc::clone(&answer));
+            let task = confirm(self.clone(), snapshot.clone(), Arc::clone(&answer));
             Run { revision, settings, _task: Background::spawn(task), answer }
         });
         run.answer.get().cloned()
@@ -52,18 +53,22 @@ impl Server {
 
 async fn confirm(
     server: Server,
-    document: db::Document,
+    snapshot: Snapshot,
     answer: Arc<OnceLock<Arc<FrameConfirmation>>>,
 ) {
     tokio::time::sleep(PAUSE).await;
-    let settings = server.settings();
+    let (worker, settings, uri) = (server.clone(), server.settings(), snapshot.uri.clone());
     let outcome = run_blocking(move |cancel| {
         // With no `opt`, the builtin answer stands and says so itself.
-        let opt = settings.find_opt().ok()?;
-        let outcome = FrameConfirmation::run(&document, &opt, &settings.limits(cancel));
+        let opt = worker.opt_for(&snapshot, None, &settings, cancel).ok()?;
+        let outcome = FrameConfirmation::run(&snapshot.document, &opt, &settings.limits(cancel));
         Some(outcome.unwrap_or_else(|error| FrameConfirmation::failed(&opt, &error)))
     });
     let Ok(Some(confirmation)) = outcome.await else { return };
     answer.get_or_init(|| Arc::new(confirmation));
     server.refresh_lenses();
+    if server.support().views {
+        let message = ConfirmedFile { uri };
+        server.client.send_notification::<FramesConfirmed>(message).await;
+    }
 }

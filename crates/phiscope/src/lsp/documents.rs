@@ -49,6 +49,7 @@ impl Server {
         self.documents.remove(uri);
         self.verifications.cancel(uri);
         self.frame_confirmations.forget(uri);
+        self.llvm_choices.forget(uri);
         self.clear_diagnostics(uri);
     }
 

@@ -1,19 +1,76 @@
-//! Lets the user change the LLVM from a message that one gave.
+//! Which LLVM a document gets, and how the user changes that from a message that one gave.
 
-use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use toolchain::Opt;
+use dashmap::DashMap;
+use ir::Name;
+use toolchain::{Error, Opt, OptSettings};
 use tower_lsp::jsonrpc::Result;
-use tower_lsp::lsp_types::MessageType;
+use tower_lsp::lsp_types::{MessageType, Url};
 
 use super::server::run_blocking;
 use super::settings::Settings;
-use super::{Server, errors};
+use super::{Server, Snapshot, errors};
 
 /// The extension knows this answer, and opens its own picker for it.
 pub(super) const CHOOSE: &str = "Choose LLVM…";
 
+/// For each open document, the `opt` that was last found to read it. Finding one takes a run of
+/// each candidate, and the status bar, a save and the frames all ask about the same text.
+#[derive(Default)]
+pub(super) struct Choices(DashMap<Url, Choice>);
+
+struct Choice {
+    revision: u64,
+    settings: OptSettings,
+    /// Locked while it is being found.
+    opt: Arc<Mutex<Option<Opt>>>,
+}
+
+impl Choices {
+    pub(super) fn forget(&self, uri: &Url) {
+        self.0.remove(uri);
+    }
+}
+
 impl Server {
+    /// Relative paths lead from the workspace folder of `file`, if the user trusts it.
+    pub(super) fn opt_settings(&self, settings: &Settings, file: Option<&Url>) -> OptSettings {
+        let folder = file.filter(|_| !self.support().is_untrusted);
+        OptSettings {
+            opt: Some(settings.opt.clone()).filter(|choice| !choice.is_empty()),
+            arguments: settings.opt_arguments.clone(),
+            folder: folder.and_then(|file| self.folders.containing(file)),
+        }
+    }
+
+    /// The `opt` for a document, or for a pass on one `function` of it. It may run processes.
+    pub(super) fn opt_for(
+        &self,
+        snapshot: &Snapshot,
+        function: Option<Name>,
+        settings: &Settings,
+        cancel: &AtomicBool,
+    ) -> std::result::Result<Opt, Error> {
+        let (limits, revision) = (settings.limits(cancel), snapshot.revision);
+        let settings = self.opt_settings(settings, Some(&snapshot.uri));
+        let find = || preview::opt_for(&snapshot.document, function, &settings, &limits);
+        let is_open = self.open_snapshot(&snapshot.uri).is_some_and(|it| it.revision == revision);
+        if settings.opt.is_some() || function.is_some() || !is_open {
+            return find();
+        }
+        let choices = &self.llvm_choices.0;
+        choices.remove_if(&snapshot.uri, |_, it| it.revision != revision || it.settings != settings);
+        let new = || Choice { revision, settings: settings.clone(), opt: Arc::default() };
+        let slot = choices.entry(snapshot.uri.clone()).or_insert_with(new).opt.clone();
+        let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);
+        match &*known {
+            Some(opt) => Ok(opt.clone()),
+            None => Ok(known.insert(find()?).clone()),
+        }
+    }
+
     /// Shows what an LLVM said, with the offer of another.
     pub(super) fn tell_about_llvm(&self, message: String) {
         let server = self.clone();

@@ -7,6 +7,7 @@ mod convert;
 mod diagnostic;
 mod documents;
 mod errors;
+mod folders;
 mod framing;
 mod handlers;
 mod json;

@@ -11,6 +11,8 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{TextDocumentPositionParams, Url};
 
 use super::confirmations::Confirmations;
+use super::folders::Folders;
+use super::llvm_choice::Choices;
 use super::previews::Previews;
 use super::publishing::Publisher;
 use super::scratch::Scratch;
@@ -30,6 +32,8 @@ pub(super) struct Server {
     /// Never hold a guard across an `.await`: take a [`Self::snapshot`].
     pub(super) documents: Arc<DashMap<Url, Snapshot>>,
     pub(super) publishers: Arc<DashMap<Url, Publisher>>,
+    pub(super) folders: Arc<Folders>,
+    pub(super) llvm_choices: Arc<Choices>,
     pub(super) index: Arc<Index>,
     pub(super) scratch: Arc<Scratch>,
     pub(super) previews: Arc<Previews>,
@@ -47,6 +51,8 @@ impl Server {
             settings: watch::Sender::default(),
             documents: Arc::default(),
             publishers: Arc::default(),
+            folders: Arc::default(),
+            llvm_choices: Arc::default(),
             index: Arc::default(),
             scratch: Arc::default(),
             previews: Arc::default(),

@@ -9,7 +9,7 @@ use std::time::Duration;
 use diagnostics::{Diagnostic, Rule, Severity};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
-use toolchain::{Limits, Opt};
+use toolchain::Limits;
 use tower_lsp::lsp_types::{ConfigurationItem, MessageType};
 
 use super::Server;
@@ -19,10 +19,10 @@ const SECTION: &str = "phiscope";
 #[derive(Clone, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Settings {
-    /// A path or a name on `PATH`; empty for whichever is found.
+    /// A path or a name on `PATH`; empty for one that reads the file.
     pub(super) opt: String,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
-    opt_arguments: Vec<String>,
+    pub(super) opt_arguments: Vec<String>,
     /// For one run of `opt`.
     #[serde(deserialize_with = "seconds")]
     timeout: Duration,
@@ -54,11 +54,6 @@ pub(super) struct InlayHints {
 }
 
 impl Settings {
-    pub(super) fn find_opt(&self) -> Result<Opt, toolchain::Error> {
-        let opt = Opt::find(Some(&*self.opt).filter(|choice| !choice.is_empty()))?;
-        Ok(opt.with_arguments(self.opt_arguments.clone()))
-    }
-
     pub(super) fn has_same_opt(&self, other: &Self) -> bool {
         (&self.opt, &self.opt_arguments) == (&other.opt, &other.opt_arguments)
     }

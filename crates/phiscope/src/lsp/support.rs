@@ -14,6 +14,8 @@ pub(super) struct Support {
     pub(super) encoding: Encoding,
     /// It has phiscope's own views, as the VS Code extension does.
     pub(super) views: bool,
+    /// The user does not trust the workspace, so no relative path may lead into it.
+    pub(super) is_untrusted: bool,
 
     pub(super) markdown_hovers: bool,
     pub(super) markdown_completions: bool,
@@ -86,6 +88,7 @@ impl Support {
                 false => Encoding::Utf16,
             },
             views: has("/experimental/phiscope/views"),
+            is_untrusted: has("/experimental/phiscope/untrusted"),
 
             markdown_hovers: prefers_markdown("/textDocument/hover/contentFormat"),
             markdown_completions: prefers_markdown(

@@ -42,9 +42,10 @@ async fn verify(server: Server, snapshot: Snapshot) {
         return;
     }
     let Ok(known) = server.diagnostics(&snapshot).await else { return };
-    let (document, is_chosen) = (snapshot.document.clone(), !settings.opt.is_empty());
+    let (worker, saved, is_chosen) = (server.clone(), snapshot.clone(), !settings.opt.is_empty());
     let verify = move |cancel: &_| {
-        preview::llvm_verdict(&document, &known, &settings.find_opt()?, &settings.limits(cancel))
+        let opt = worker.opt_for(&saved, None, &settings, cancel)?;
+        preview::llvm_verdict(&saved.document, &known, &opt, &settings.limits(cancel))
     };
     match run_blocking(verify).await {
         Ok(Ok(diagnostics)) => server.add_diagnostics(&snapshot, diagnostics),

@@ -3,7 +3,6 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
@@ -25,8 +24,6 @@ const MAX_WAIT: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 pub(super) struct Index {
-    /// The workspace's folders at the start.
-    pub(super) roots: OnceLock<Vec<Url>>,
     files: DashMap<Url, Vec<Indexed>>,
     /// How many batches of files are being read.
     running: watch::Sender<usize>,

@@ -112,7 +112,7 @@ void describe("applying a preview", () => {
     await code.open("varies.ll");
     code.configure({ "phiscope.opt": "./varying-opt", "phiscope.runs": 1 });
     await code.statusItem("LLVM 22.0.0").waitFor();
-    await preview("gvn");
+    await preview("my-pass");
     const shown = /%run\d+/.exec(await code.editorLine(/%run\d+.=/).innerText())?.[0];
     assert.equal(/%run\d+/.exec(await apply())?.[0], shown ?? assert.fail());
   });

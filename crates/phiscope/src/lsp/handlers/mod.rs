@@ -25,6 +25,7 @@ use super::{Server, protocol};
 pub(super) fn service() -> (LspService<Server>, ClientSocket) {
     let builder = LspService::build(Server::new)
         .custom_method(protocol::GetGraph::METHOD, graph::graph)
+        .custom_method(protocol::GetFrame::METHOD, frames::frame)
         .custom_method(protocol::ListToolchains::METHOD, toolchains::list)
         .custom_method(protocol::ListPasses::METHOD, toolchains::passes);
     #[cfg(debug_assertions)]
@@ -47,7 +48,7 @@ impl LanguageServer for Server {
         self.support
             .get_or_init(|| Support::read(&params.capabilities.experimental.unwrap_or_default()));
         let folders = params.workspace_folders.into_iter().flatten().map(|folder| folder.uri);
-        self.index.roots.get_or_init(|| folders.chain(params.root_uri).collect());
+        folders.chain(params.root_uri).for_each(|folder| self.folders.add(folder));
         self.configure(&params.initialization_options.unwrap_or_default());
         let version = Some(env!("CARGO_PKG_VERSION").into());
         let server_info = Some(ServerInfo { name: "phiscope".into(), version });
@@ -57,7 +58,7 @@ impl LanguageServer for Server {
     async fn initialized(&self, _: InitializedParams) {
         self.register();
         self.ask_for_settings();
-        self.reindex(self.index.roots.get().cloned().unwrap_or_default());
+        self.reindex(self.folders.all());
     }
 
     async fn shutdown(&self) -> Result<()> {
@@ -71,6 +72,8 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_workspace_folders(&self, params: DidChangeWorkspaceFoldersParams) {
+        params.event.removed.iter().for_each(|folder| self.folders.remove(&folder.uri));
+        params.event.added.iter().for_each(|folder| self.folders.add(folder.uri.clone()));
         self.forget_folders(params.event.removed.into_iter().map(|folder| folder.uri));
         self.reindex(params.event.added.into_iter().map(|folder| folder.uri));
     }

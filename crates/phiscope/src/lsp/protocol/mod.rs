@@ -5,6 +5,7 @@
 //! extension's `protocol.ts`. A field of one of LSP's own types names it with `#[ts(type = "…")]`.
 
 pub(super) mod command;
+mod frames;
 mod graph;
 mod passes;
 mod toolchains;
@@ -17,6 +18,7 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::request::Request;
 
+pub(super) use self::frames::*;
 pub(super) use self::graph::*;
 pub(super) use self::passes::*;
 pub(super) use self::toolchains::*;
@@ -54,6 +56,7 @@ macro_rules! messages {
 messages! {
     requests {
         GetGraph = "phiscope/cfg", GraphParams => Option<Graph>;
+        GetFrame = "phiscope/frame", FrameParams => Option<Frame>;
         ListToolchains = "phiscope/toolchains", ToolchainParams => Toolchains;
         ListPasses = "phiscope/passes", ToolchainParams => Vec<Pass>;
     }
@@ -61,6 +64,8 @@ messages! {
         ShowPreview = "phiscope/showPreview", Preview;
         UpdatePreview = "phiscope/updatePreview", Preview;
         ShowSteps = "phiscope/showSteps", Steps;
+        ShowFrame = "phiscope/showFrame", FrameParams;
+        FramesConfirmed = "phiscope/framesConfirmed", ConfirmedFile;
     }
     // What travels where LSP takes any JSON: in a command, or as `data`.
     embedded {

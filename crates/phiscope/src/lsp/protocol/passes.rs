@@ -21,6 +21,9 @@ pub(crate) struct PassParams {
     /// Runs `opt` although the name is that of a built-in pass.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) engine: Option<Engine>,
+    /// Runs the pass on `optnone` functions too, which `opt` would skip.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) ignore_optnone: Option<bool>,
     /// Refuses unless the document still has this version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) version: Option<i32>,
@@ -64,6 +67,8 @@ pub(crate) struct Preview {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
     pub(crate) other_after: Option<String>,
+    /// `opt` skipped a function for being `optnone`. `ignoreOptnone` runs the pass on it.
+    pub(crate) skipped_optnone: bool,
     /// Repeated runs are under way, and an update follows.
     pub(crate) pending: bool,
 }
@@ -85,6 +90,8 @@ pub(crate) struct Steps {
 #[derive(Clone, Deserialize, Serialize, TS)]
 pub(crate) struct Step {
     pub(crate) pass: String,
+    /// The function that it ran on, without its `@`; `null` for a module pass.
+    pub(crate) function: Option<String>,
     pub(crate) before: String,
     pub(crate) after: String,
     #[ts(type = "lsp.Diagnostic[]")]

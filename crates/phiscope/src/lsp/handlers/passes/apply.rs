@@ -21,12 +21,19 @@ pub(in crate::lsp) async fn apply(server: &Server, params: PassParams) -> Result
         let result = server.previews.get(id).ok_or_else(gone)?;
         return apply_previewed(server, &result, is_forced).await;
     }
-    let job = Job::new(server, params).await?;
+    let mut job = Job::new(server, params).await?;
     if let Some(result) = job.previewed() {
         return apply_previewed(server, &result, is_forced).await;
     }
 
-    let preview = job.preview().await?;
+    let mut preview = job.preview().await?;
+    if preview.edits.is_empty() && preview.skipped_optnone() {
+        let Some(anyway) = job.ask_to_ignore_optnone(show::message(&preview)).await else {
+            return Ok(Applied::default());
+        };
+        job = anyway;
+        preview = job.preview().await?;
+    }
     if preview.edits.is_empty() {
         server.tell(show::message_type(&preview), show::message(&preview));
         return Ok(Applied::default());

@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 
 use preview::{PassRequest, Preview};
 use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::MessageType;
 
 use crate::lsp::previews::{PassResult, Warning};
 use crate::lsp::protocol::{Engine, PassParams};
@@ -53,18 +54,20 @@ impl Job {
         let run = move |cancel: &AtomicBool| {
             let (settings, PassParams { pass, function, engine, .. }) =
                 (&job.settings, &job.params);
-            let opt = engine.map(|Engine::Opt| settings.find_opt()).transpose()?;
             let function = function
                 .as_deref()
                 .map(|name| preview::function_named(&job.snapshot.document, name));
-            work(
-                &job,
-                &PassRequest {
-                    function,
-                    opt: opt.as_ref(),
-                    ..PassRequest::new(pass, settings.limits(cancel))
-                },
-            )
+            let find = |Engine::Opt| job.server.opt_for(&job.snapshot, function, settings, cancel);
+            let opt = engine.map(find).transpose()?;
+            let path = job.params.uri.to_file_path().unwrap_or_else(|()| job.snapshot.file_name().as_ref().into());
+            let request = PassRequest {
+                function,
+                opt: opt.as_ref(),
+                file: &path.to_string_lossy(),
+                ignore_optnone: job.params.ignore_optnone == Some(true),
+                ..PassRequest::new(pass, settings.limits(cancel))
+            };
+            work(&job, &request)
         };
         run_blocking(run).await?.map_err(|error| match self.params.engine {
             Some(Engine::Opt) => errors::failed_in_llvm(error),
@@ -74,6 +77,13 @@ impl Job {
 
     pub(super) async fn preview(&self) -> Result<Preview> {
         self.run(|job, request| preview::run(&job.snapshot.document, request)).await
+    }
+
+    /// This job for `optnone` functions too, if the user wants that. `message` says what was skipped.
+    pub(super) async fn ask_to_ignore_optnone(mut self, message: String) -> Option<Self> {
+        self.server.ask(MessageType::INFO, message, &["Run it anyway"]).await?;
+        self.params.ignore_optnone = Some(true);
+        Some(self)
     }
 
     pub(super) fn result(&self, preview: &Preview) -> PassResult {

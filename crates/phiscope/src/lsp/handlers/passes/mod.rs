@@ -27,6 +27,7 @@ pub(super) fn params(
         position: None,
         engine: uses_opt.then_some(Engine::Opt),
         version: snapshot.version,
+        ignore_optnone: None,
         preview: None,
         force: None,
     }

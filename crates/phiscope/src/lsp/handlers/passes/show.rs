@@ -4,7 +4,7 @@ use db::Document;
 use preview::{Excerpt, Preview};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::Notification;
-use tower_lsp::lsp_types::{Diagnostic, MessageType, ShowDocumentParams};
+use tower_lsp::lsp_types::{Diagnostic, MessageType};
 
 use super::job::Job;
 use crate::lsp::protocol::{self, PassParams, ShowPreview, ShowSteps, UpdatePreview};
@@ -39,6 +39,14 @@ pub(super) async fn present(job: Job, preview: Preview) -> Result<protocol::Prev
     let first = move |_: &_| (record(&worker, &preview, id, is_pending), preview);
     let (report, mut preview) = run_blocking(first).await?;
     let content = report.content.clone();
+    if content.skipped_optnone && !content.changed && !job.server.support().views {
+        tokio::spawn(async move {
+            if let Some(job) = job.ask_to_ignore_optnone(report.message).await {
+                preview_later(job);
+            }
+        });
+        return Ok(content);
+    }
     tokio::spawn(async move {
         let shown = job.send::<ShowPreview>(report);
         if !is_pending {
@@ -60,6 +68,16 @@ pub(super) async fn present(job: Job, preview: Preview) -> Result<protocol::Prev
     Ok(content)
 }
 
+/// For a preview that no request waits for.
+fn preview_later(job: Job) {
+    tokio::spawn(async move {
+        let server = job.server.clone();
+        if let Err(error) = async { present(job.clone(), job.preview().await?).await }.await {
+            server.tell(MessageType::ERROR, error.message.into());
+        }
+    });
+}
+
 /// Keeps the preview for Apply, and describes it.
 fn record(job: &Job, preview: &Preview, id: u64, is_pending: bool) -> Report<protocol::Preview> {
     job.server.previews.remember(id, job.result(preview));
@@ -77,6 +95,7 @@ fn record(job: &Job, preview: &Preview, id: u64, is_pending: bool) -> Report<pro
         whole_file: preview.whole_file.is_some(),
         summary: preview.summary(),
         notes: crate::report::notes(preview),
+        skipped_optnone: preview.skipped_optnone(),
         pending: is_pending,
     };
     let is_short = crate::report::notes(preview).iter().all(|note| !note.contains('\n'));
@@ -105,6 +124,7 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
         let steps = preview::steps(&job.snapshot.document, request)?;
         let step = |step: &preview::Step| protocol::Step {
             pass: step.pass.clone(),
+            function: step.function.map(|name| name.to_string()),
             before: step.change.before.clone(),
             after: step.change.after.clone(),
             findings: job.findings(&step.change),
@@ -138,33 +158,13 @@ impl Job {
     }
 
     async fn send<N: Notification>(&self, report: Report<N::Params>) {
-        let Report { content, kind, mut message, document } = report;
-        let (client, support) = (&self.server.client, self.server.support());
-        if support.views {
-            return client.send_notification::<N>(content).await;
+        let Report { content, kind, message, document } = report;
+        if self.server.support().views {
+            return self.server.client.send_notification::<N>(content).await;
         }
-        let pass: String = self.params.pass.chars().take(40).collect();
-        let name = format!("{pass}.{}.diff", unique_id());
-        let file = document.map(|text| self.server.scratch_file(&name, || text));
-        match file {
-            Some(Ok(uri)) if support.show_document => {
-                self.server.tell(kind, message);
-                let params = ShowDocumentParams {
-                    uri,
-                    external: None,
-                    take_focus: Some(true),
-                    selection: None,
-                };
-                // The message has the verdict, should the client decline.
-                return drop(client.show_document(params).await);
-            }
-            Some(Ok(uri)) => {
-                message +=
-                    &format!(" The diff is in {}", uri.to_file_path().unwrap_or_default().display())
-            }
-            Some(Err(error)) => message += &format!(" The diff could not be written: {error}"),
-            None => {}
+        match document {
+            Some(text) => self.server.show_text(kind, message, &self.params.pass, "diff", text),
+            None => self.server.tell(kind, message),
         }
-        self.server.tell(kind, message);
     }
 }
