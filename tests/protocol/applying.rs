@@ -75,7 +75,11 @@ fn another_server_does_not_know_the_preview() {
 fn a_pass_that_varies_is_not_run_again() {
     /// Each run gives the value another name.
     const VARYING_OPT: &str = r#"#!/bin/sh
-case "$*" in *-version*) echo "LLVM version 22.0.0"; exit;; esac
+case "$*" in
+  *-version*) echo "LLVM version 22.0.0"; exit;;
+  *my-pass*) ;;
+  *) exec cat;;
+esac
 echo "define i8 @f(i8 %x) {
   %run$$ = add i8 %x, 1
   ret i8 %run$$
@@ -94,13 +98,13 @@ echo "define i8 @f(i8 %x) {
 
     // As a plain client asks: by the pass, and not by the preview.
     let mut buffer = client.open("a.ll", text);
-    let shown = preview(&mut client, &buffer, "gvn");
-    let by_pass = json!({"uri": buffer.uri, "pass": "gvn"});
+    let shown = preview(&mut client, &buffer, "my-pass");
+    let by_pass = json!({"uri": buffer.uri, "pass": "my-pass"});
     apply(&mut client, &mut buffer, &by_pass);
     assert!(buffer.text.contains("%run") && buffer.text == shown["after"], "{}", buffer.text);
 
     let mut buffer = client.open("b.ll", text);
-    let shown = preview(&mut client, &buffer, "gvn");
+    let shown = preview(&mut client, &buffer, "my-pass");
     configure(&mut client, json!("no-such-opt"));
     apply(&mut client, &mut buffer, &shown["params"]);
     assert_eq!(buffer.text, shown["after"]);

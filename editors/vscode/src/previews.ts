@@ -146,7 +146,7 @@ export class Previews implements vscode.Disposable {
       });
     if (preview.skippedOptnone)
       children.unshift({
-        label: "Run it anyway, ignoring optnone",
+        label: "Run it anyway, taking optnone off",
         icon: "run",
         open: async () => void (await rerun({ ignoreOptnone: true })),
       });

@@ -12,6 +12,11 @@ export type Applied = { applied: boolean,
 edit?: lsp.WorkspaceEdit, };
 
 /**
+ * A file whose frames `opt` has now laid out, so that asking again may give more.
+ */
+export type ConfirmedFile = { uri: string, };
+
+/**
  * The `data` of a diagnostic that is about a path through the function.
  */
 export type DiagnosticData = { path: lsp.Range[], };
@@ -22,6 +27,58 @@ export type Engine = "opt";
  * The `data` of an error that another LLVM might not give.
  */
 export type FailureData = { fromLlvm: boolean, };
+
+export type FieldKind = "header" | "promise" | "index" | "value";
+
+export type Frame = { function: string,
+/**
+ * The function's name in the source, or else in the IR.
+ */
+name: string, range: lsp.Range,
+/**
+ * Its sizes and alignment in words.
+ */
+headline: string | null,
+/**
+ * Where the answer comes from, or why there is no layout.
+ */
+source: string, size: number | null,
+/**
+ * What lies between the fields is not known to be padding.
+ */
+partial: boolean,
+/**
+ * By offset.
+ */
+fields: Array<FrameField>,
+/**
+ * For an ABI whose layout phiscope does not compute.
+ */
+suspends: Array<Suspend>, };
+
+export type FrameField = { offset: number, size: number, kind: FieldKind,
+/**
+ * Short, and from the source where debug information gives it.
+ */
+name: string,
+/**
+ * All of its names.
+ */
+label: string, type: string, shortType: string, reason: string,
+/**
+ * One for each value that shares the slot.
+ */
+definitions: lsp.Range[],
+/**
+ * The suspend that keeps it in the frame.
+ */
+suspend: lsp.Range | null, };
+
+export type FrameParams = { uri: string,
+/**
+ * Without its `@`.
+ */
+function: string, };
 
 export type Graph = {
 /**
@@ -77,6 +134,10 @@ function?: string, position?: lsp.Position,
  */
 engine?: Engine,
 /**
+ * Takes `optnone` off first, since `opt` skips a function that has it.
+ */
+ignoreOptnone?: boolean,
+/**
  * Refuses unless the document still has this version.
  */
 version?: number,
@@ -123,11 +184,19 @@ findings: lsp.Diagnostic[],
  */
 otherAfter?: string,
 /**
+ * `opt` skipped a function for being `optnone`. `ignoreOptnone` runs the pass on it.
+ */
+skippedOptnone: boolean,
+/**
  * Repeated runs are under way, and an update follows.
  */
 pending: boolean, };
 
-export type Step = { pass: string, before: string, after: string, findings: lsp.Diagnostic[], };
+export type Step = { pass: string,
+/**
+ * The function that it ran on, without its `@`; `null` for a module pass.
+ */
+function: string | null, before: string, after: string, findings: lsp.Diagnostic[], };
 
 export type Steps = { params: PassParams, engine: string, summary: string,
 /**
@@ -138,6 +207,16 @@ unchanged: number,
  * The index of the first step with a finding.
  */
 blamed?: number, steps: Array<Step>, };
+
+export type Suspend = {
+/**
+ * From 1.
+ */
+line: number,
+/**
+ * What lives across it.
+ */
+values: Array<string>, };
 
 export type Toolchain = { path: string,
 /**
@@ -157,13 +236,20 @@ export type Toolchains = { active: Toolchain | null,
  */
 problem: string | null,
 /**
+ * The release that the file is checked for, if one is named.
+ */
+target: number | null,
+/**
  * Every one on `PATH`, newest first.
  */
 available: Array<Toolchain>, };
 
 export const getGraph = new lsp.RequestType<GraphParams, Graph | null, void>("phiscope/cfg");
+export const getFrame = new lsp.RequestType<FrameParams, Frame | null, void>("phiscope/frame");
 export const listToolchains = new lsp.RequestType<ToolchainParams, Toolchains, void>("phiscope/toolchains");
 export const listPasses = new lsp.RequestType<ToolchainParams, Array<Pass>, void>("phiscope/passes");
 export const showPreview = new lsp.NotificationType<Preview>("phiscope/showPreview");
 export const updatePreview = new lsp.NotificationType<Preview>("phiscope/updatePreview");
 export const showSteps = new lsp.NotificationType<Steps>("phiscope/showSteps");
+export const showFrame = new lsp.NotificationType<FrameParams>("phiscope/showFrame");
+export const framesConfirmed = new lsp.NotificationType<ConfirmedFile>("phiscope/framesConfirmed");

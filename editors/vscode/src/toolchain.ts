@@ -22,8 +22,9 @@ export function showLlvmInStatusBar(client: Client): vscode.Disposable {
     }
     const answer = await client.sendRequest(protocol.listToolchains, { uri }, token).catch(() => undefined);
     if (!answer || token.isCancellationRequested) return;
-    const { active, problem } = answer;
+    const { active, problem, target } = answer;
     item.text = active ? `$(chip) LLVM ${plain(active.version)}` : "$(chip) No LLVM";
+    if (target !== null) item.text += `, checked for ${target}`;
     item.tooltip = active?.path ?? problem ?? undefined;
     item.show();
   };

@@ -4,7 +4,7 @@ mod cfg;
 mod check;
 mod completions;
 mod explain;
-mod frame;
+pub(crate) mod frame;
 mod pass;
 mod serve;
 

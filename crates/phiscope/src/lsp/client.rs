@@ -10,7 +10,8 @@ use tower_lsp::lsp_types::notification::{
 use tower_lsp::lsp_types::request::ApplyWorkspaceEdit;
 use tower_lsp::lsp_types::{
     ApplyWorkspaceEditParams, DidChangeWatchedFilesRegistrationOptions, FileSystemWatcher,
-    GlobPattern, MessageActionItem, MessageType, Registration, ShowDocumentParams, WatchKind, WorkspaceEdit,
+    GlobPattern, MessageActionItem, MessageType, Registration, ShowDocumentParams, WatchKind,
+    WorkspaceEdit,
 };
 
 use super::protocol::{self, Applied};
@@ -26,11 +27,23 @@ impl Server {
 
     /// Shows `message`, and `text` as a read-only file. If the client cannot open one, the message
     /// gives its path.
-    pub(super) fn show_text(&self, kind: MessageType, mut message: String, title: &str, extension: &str, text: String) {
+    pub(super) fn show_text(
+        &self,
+        kind: MessageType,
+        mut message: String,
+        title: &str,
+        extension: &str,
+        text: String,
+    ) {
         let title: String = title.chars().take(40).collect();
         match self.scratch_file(&format!("{title}.{}.{extension}", unique_id()), || text) {
             Ok(uri) if self.support().show_document => {
-                let params = ShowDocumentParams { uri, external: None, take_focus: Some(true), selection: None };
+                let params = ShowDocumentParams {
+                    uri,
+                    external: None,
+                    take_focus: Some(true),
+                    selection: None,
+                };
                 let client = self.client.clone();
                 tokio::spawn(async move {
                     client.show_message(kind, message).await;
@@ -38,7 +51,12 @@ impl Server {
                 });
                 return;
             }
-            Ok(uri) => message += &format!(" The details are in {}", uri.to_file_path().unwrap_or_default().display()),
+            Ok(uri) => {
+                message += &format!(
+                    " The details are in {}",
+                    uri.to_file_path().unwrap_or_default().display()
+                )
+            }
             Err(error) => message += &format!(" The details could not be written: {error}"),
         }
         self.tell(kind, message);

@@ -25,6 +25,8 @@ impl Folders {
     pub(super) fn containing(&self, file: &Url) -> Option<PathBuf> {
         let file = file.to_file_path().ok()?;
         let paths = self.all().into_iter().filter_map(|folder| folder.to_file_path().ok());
-        paths.filter(|it| file.starts_with(it) && it.is_dir()).max_by_key(|it| it.components().count())
+        paths
+            .filter(|it| file.starts_with(it) && it.is_dir())
+            .max_by_key(|it| it.components().count())
     }
 }

@@ -61,7 +61,8 @@ impl Server {
             return find();
         }
         let choices = &self.llvm_choices.0;
-        choices.remove_if(&snapshot.uri, |_, it| it.revision != revision || it.settings != settings);
+        choices
+            .remove_if(&snapshot.uri, |_, it| it.revision != revision || it.settings != settings);
         let new = || Choice { revision, settings: settings.clone(), opt: Arc::default() };
         let slot = choices.entry(snapshot.uri.clone()).or_insert_with(new).opt.clone();
         let mut known = slot.lock().unwrap_or_else(PoisonError::into_inner);

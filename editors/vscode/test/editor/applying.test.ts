@@ -18,7 +18,11 @@ const input = `define i32 @f(i32 %x) {
 `;
 /** Stands in for a pass whose output varies: it names the value after its process. */
 const varyingOpt = `#!/bin/sh
-case "$*" in *-version*) echo "LLVM version 22.0.0"; exit;; esac
+case "$*" in
+  *-version*) echo "LLVM version 22.0.0"; exit;;
+  *my-pass*) ;;
+  *) exec cat;;
+esac
 echo "define i32 @f(i32 %x) {
   %run$$ = shl i32 %x, 1
   ret i32 %run$$

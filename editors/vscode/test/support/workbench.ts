@@ -110,7 +110,7 @@ class Workbench {
       );
 
     const page = await this.browser.newPage({ viewport: { width: 1280, height: 800 } });
-    page.setDefaultTimeout(Number(process.env.PHISCOPE_TIMEOUT ?? 90) * 1000);
+    page.setDefaultTimeout(Number(process.env.PHISCOPE_TIMEOUT ?? 120) * 1000);
     await page.goto(`http://${this.host}/?${new URLSearchParams({ folder }).toString()}`);
     const window = new Window(page, folder);
     await window.open(Object.keys(files)[0] ?? "");

@@ -105,7 +105,7 @@ fn to_json(report: &FrameReport) -> serde_json::Value {
     })
 }
 
-fn print(report: &FrameReport, separator: &str, out: &mut impl Write) -> io::Result<()> {
+pub(crate) fn print(report: &FrameReport, separator: &str, out: &mut impl Write) -> io::Result<()> {
     let summary = report.headline().map(|headline| format!(": {headline}"));
     writeln!(out, "{separator}@{}{}", report.function, summary.unwrap_or_default())?;
     if let Some(source_name) = ide::demangle(report.function) {

@@ -19,7 +19,8 @@ fn reports(server: &Server, snapshot: &Snapshot) -> Vec<FrameReport> {
 
 pub(super) fn lenses(server: &Server, snapshot: &Snapshot) -> Vec<CodeLens> {
     let lens = |report: FrameReport| {
-        let params = FrameParams { uri: snapshot.uri.clone(), function: report.function.to_string() };
+        let params =
+            FrameParams { uri: snapshot.uri.clone(), function: report.function.to_string() };
         let command = Some(command::with(report.title()?, command::SHOW_FRAME, &params));
         Some(CodeLens { range: snapshot.range(report.span), command, data: None })
     };
@@ -35,7 +36,8 @@ async fn with_report<T: Send + 'static>(
     let owned = server.clone();
     let answer = server.with_snapshot(&uri, move |snapshot, _| {
         let name = preview::function_named(&snapshot.document, &function);
-        let report = reports(&owned, snapshot).into_iter().find(|report| report.function == name)?;
+        let report =
+            reports(&owned, snapshot).into_iter().find(|report| report.function == name)?;
         Some(convert(snapshot, report))
     });
     answer.await

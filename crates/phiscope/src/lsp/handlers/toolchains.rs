@@ -31,7 +31,8 @@ async fn with_opt<T: Send + 'static>(
 }
 
 pub(super) async fn list(server: &Server, params: ToolchainParams) -> Result<Toolchains> {
-    with_opt(server, params, |active, _| {
+    let open = params.uri.as_ref().and_then(|uri| server.open_snapshot(uri));
+    with_opt(server, params, move |active, _| {
         let describe = |opt: &Opt| Toolchain {
             path: opt.path().to_string_lossy().into(),
             version: opt.version().into(),
@@ -39,6 +40,7 @@ pub(super) async fn list(server: &Server, params: ToolchainParams) -> Result<Too
         Toolchains {
             active: active.as_ref().ok().map(describe),
             problem: active.as_ref().err().map(Error::to_string),
+            target: open.and_then(|it| it.document.module().dialect().target()),
             available: Opt::all().iter().map(describe).collect(),
         }
     })

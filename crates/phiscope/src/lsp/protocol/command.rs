@@ -10,7 +10,8 @@ pub(crate) const SHOW_FRAME: &str = "phiscope.showFrame";
 pub(crate) const APPLY_FIX: &str = "phiscope.applyFix";
 pub(crate) const SWITCH_LLVM: &str = "phiscope.switchLlvm";
 
-pub(crate) const ALL: &[&str] = &[PREVIEW_PASS, APPLY_PASS, SHOW_STEPS, SHOW_FRAME, APPLY_FIX, SWITCH_LLVM];
+pub(crate) const ALL: &[&str] =
+    &[PREVIEW_PASS, APPLY_PASS, SHOW_STEPS, SHOW_FRAME, APPLY_FIX, SWITCH_LLVM];
 
 /// For a lens or a code action.
 pub(crate) fn with(title: String, name: &str, argument: &impl Serialize) -> Command {

@@ -21,7 +21,7 @@ pub(crate) struct PassParams {
     /// Runs `opt` although the name is that of a built-in pass.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) engine: Option<Engine>,
-    /// Runs the pass on `optnone` functions too, which `opt` would skip.
+    /// Takes `optnone` off first, since `opt` skips a function that has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) ignore_optnone: Option<bool>,
     /// Refuses unless the document still has this version.

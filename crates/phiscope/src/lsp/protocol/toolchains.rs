@@ -16,6 +16,8 @@ pub(crate) struct Toolchains {
     pub(crate) active: Option<Toolchain>,
     /// Why none is active, and how to get one.
     pub(crate) problem: Option<String>,
+    /// The release that the file is checked for, if one is named.
+    pub(crate) target: Option<u32>,
     /// Every one on `PATH`, newest first.
     pub(crate) available: Vec<Toolchain>,
 }

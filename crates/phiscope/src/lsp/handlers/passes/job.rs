@@ -59,7 +59,11 @@ impl Job {
                 .map(|name| preview::function_named(&job.snapshot.document, name));
             let find = |Engine::Opt| job.server.opt_for(&job.snapshot, function, settings, cancel);
             let opt = engine.map(find).transpose()?;
-            let path = job.params.uri.to_file_path().unwrap_or_else(|()| job.snapshot.file_name().as_ref().into());
+            let path = job
+                .params
+                .uri
+                .to_file_path()
+                .unwrap_or_else(|()| job.snapshot.file_name().as_ref().into());
             let request = PassRequest {
                 function,
                 opt: opt.as_ref(),
