@@ -6,7 +6,7 @@
 //! ```
 //!
 //! The output of LLVM 22's `opt` is kept under `CACHE`. `STRIDE=10` takes every tenth file, and
-//! `VERBOSE=1` prints every verdict.
+//! `VERBOSE=1` says why each function is not checked.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -16,7 +16,7 @@ use std::{env, fs};
 
 use db::Document;
 use ir::Symbol;
-use phiscope_interpreter::{Comparison, Scope, compare};
+use phiscope_interpreter::{Budget, Modules, Scope, Verdict};
 use test_support::llvm;
 
 const FUNCTION_PASSES: [&str; 4] = ["instcombine", "simplifycfg", "gvn", "sroa"];
@@ -82,21 +82,32 @@ fn body(document: &Document, name: ir::Name) -> Option<String> {
 impl Totals {
     fn add(&mut self, title: &str, pass: &str, before: &Document, after: &Document) {
         let scope = if FUNCTION_PASSES.contains(&pass) { Scope::Function } else { Scope::Module };
+        let modules = Modules::new(before, after, scope);
+        let budget =
+            Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: &AtomicBool::new(false) };
         for item in before.functions() {
             let Some(Symbol::Global(name)) = before.declaration(item).symbol() else { continue };
             if body(before, name) == body(after, name) {
                 continue;
             }
             let start = Instant::now();
-            let comparison = compare(before, after, name, scope, &AtomicBool::new(false));
+            let verdict = modules.search([name; 2], &budget);
             self.times.push(start.elapsed());
-            if matches!(comparison, Comparison::Differs(_)) || env::var_os("VERBOSE").is_some() {
-                println!("{title} @{name}: {comparison}");
-            }
-            match comparison {
-                Comparison::Differs(_) => self.differing += 1,
-                Comparison::NoDifference { .. } => self.agreeing += 1,
-                Comparison::NotChecked { why } => {
+            match verdict {
+                Verdict::Differs(counterexample) => {
+                    let it = modules.describe(&counterexample);
+                    println!(
+                        "{title} @{name}: for {}, it {}, and now {}",
+                        it.input, it.before, it.after
+                    );
+                    self.differing += 1;
+                }
+                Verdict::Tested(_) => self.agreeing += 1,
+                Verdict::Unchecked(reason) => {
+                    let why = reason.to_string().replace(|it: char| it.is_ascii_digit(), "");
+                    if env::var_os("VERBOSE").is_some() {
+                        println!("{title} @{name}: {reason}");
+                    }
                     let without_names: Vec<_> = why.split('`').step_by(2).collect();
                     *self.reasons.entry(without_names.join("…")).or_default() += 1;
                 }

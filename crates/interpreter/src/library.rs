@@ -1,55 +1,122 @@
-//! The C and C++ library functions that LLVM knows by name, and so may fold, move or rewrite.
+//! How the interpreter plays each library function that LLVM knows by name.
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+use ir::{Intrinsic, LibraryClass, LibraryFunction, Name};
+
+use crate::arithmetic::float::Operation;
+
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Library {
-    /// LLVM may treat it as having no effect, even when its declaration does not say so.
+    Heap(Heap),
+    Text(Text),
+    Output(Output),
+    /// It computes what this intrinsic does.
+    Like(Intrinsic),
+    Float(Operation),
+    /// It has no model, and LLVM may treat it as having no effect.
     Pure,
-    /// LLVM rewrites one such call into another, but assumes nothing of its result.
-    Output,
-    /// LLVM may know what it returns, reads or writes.
+    /// It has no model, and LLVM may know what it returns, reads or writes.
     Other,
 }
 
-/// Each also has a form that ends in `f` and one that ends in `l`.
-const MATH: &str = "acos acosh asin asinh atan atan2 atanh cabs cbrt ceil copysign cos cosh cospi \
-    erf exp exp10 exp2 expm1 fabs fdim floor fma fmax fmaximum_num fmin fminimum_num fmod hypot \
-    ilogb ldexp log log10 log1p log2 logb nan nearbyint nextafter nexttoward pow remainder rint \
-    round roundeven scalbln scalbn sin sincospi sinh sinpi sqrt tan tanh tgamma trunc";
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Heap {
+    Malloc,
+    Calloc,
+    Realloc,
+    AlignedAlloc,
+    Free,
+}
 
-const PURE: &str = "abs atof atoi atol atoll bcmp ffs ffsl ffsll fls flsl flsll htonl htons \
-    isascii isdigit labs llabs memchr memcmp memrchr ntohl ntohs nvvm_reflect strcasecmp strchr \
-    strcmp strcoll strcspn strlen strncasecmp strncmp strnlen strpbrk strrchr strspn strstr \
-    toascii wcslen";
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Text {
+    Memcpy,
+    Memmove,
+    Mempcpy,
+    Memset,
+    Memcmp,
+    Bcmp,
+    Memchr,
+    Strlen,
+    Strnlen,
+    Strcmp,
+    Strncmp,
+    Strchr,
+    Strrchr,
+    Strcpy,
+    Stpcpy,
+    Strncpy,
+    Strcat,
+    Strstr,
+    Strspn,
+    Strcspn,
+    Strpbrk,
+    Sprintf,
+    Snprintf,
+    Abs,
+    Isdigit,
+    Isascii,
+    Toascii,
+}
 
-const OUTPUT: &str = "Exit abort exit fiprintf fprintf fputc fputs fwrite iprintf printf putc \
-    putchar puts small_fprintf small_printf";
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Output {
+    Printf,
+    Puts,
+    Putchar,
+    Fprintf,
+    Fputs,
+    Fputc,
+    Fwrite,
+    /// `exit` and `abort`, which write no text.
+    Exit,
+}
 
-/// Those that only gain attributes, such as `fopen`, are like any other external function.
-const OTHER: &str = "aligned_alloc atexit bcopy bzero calloc cxa_atexit fgetc fgets fread free \
-    frexp frexpf frexpl getc kmpc_alloc_shared kmpc_free_shared malloc memalign memccpy memcpy \
-    memmove mempcpy memset memset_pattern16 memset_pattern4 memset_pattern8 modf modff modfl \
-    posix_memalign pvalloc realloc reallocarray reallocf remquo remquof remquol sincos sincosf \
-    sincosl siprintf small_sprintf snprintf sprintf stpcpy stpncpy strcat strcpy strdup strlcat \
-    strlcpy strncat strncpy strndup strtod strtof strtol strtold strtoll strtoul strtoull valloc \
-    vec_calloc vec_free vec_malloc vec_realloc vsnprintf vsprintf";
+/// `None` if LLVM knows nothing of the function that its declaration cannot say.
+pub(crate) fn classify(name: Name) -> Option<Library> {
+    let modelled = LibraryFunction::from_name(name.as_str()).and_then(model);
+    modelled.or_else(|| match LibraryClass::of(name.as_str())? {
+        LibraryClass::Pure => Some(Library::Pure),
+        LibraryClass::Output | LibraryClass::Other => Some(Library::Other),
+        LibraryClass::Opaque => None,
+    })
+}
 
-/// `new`, `delete`, and the run times that have passes of their own.
-const OTHER_PREFIXES: &str =
-    "_Znw _Zna _Zdl _Zda ??2 ??3 ??_U ??_V __size_returning_new objc_ __kmpc_ omp_ __tgt_";
-
-pub(crate) fn classify(name: &str) -> Option<Library> {
-    let variants = ["_chk", "_finite", "_unlocked", "_stret"];
-    let plain = variants.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name);
-    let plain = plain.trim_start_matches(['_', '\u{1}']);
-    let has = |list: &str, name| list.split(' ').any(|listed| listed == name);
-    let is_math =
-        has(MATH, plain) || plain.strip_suffix(['f', 'l']).is_some_and(|it| has(MATH, it));
-    if is_math || has(PURE, plain) {
-        Some(Library::Pure)
-    } else if has(OUTPUT, plain) {
-        Some(Library::Output)
-    } else {
-        let is_known = OTHER_PREFIXES.split(' ').any(|prefix| name.starts_with(prefix));
-        (is_known || has(OTHER, plain)).then_some(Library::Other)
+fn model(function: LibraryFunction) -> Option<Library> {
+    /// The functions that have the name of their model.
+    macro_rules! alike {
+        ($($wrapper:ident($model:ident): $($name:ident)*;)*) => {
+            match function {
+                $($(LibraryFunction::$name => return Some(Library::$wrapper($model::$name)),)*)*
+                other => other,
+            }
+        };
     }
+    let other = alike! {
+        Like(Intrinsic): Acos Asin Atan Atan2 Ceil Copysign Cos Cosh Exp Exp10 Exp2 Fabs Floor Fma
+            Ldexp Log Log10 Log2 Nearbyint Pow Rint Round Roundeven Sin Sinh Sqrt Tan Tanh Trunc;
+        Heap(Heap): Malloc Calloc Realloc AlignedAlloc Free;
+        Text(Text): Memcpy Memmove Mempcpy Memset Memcmp Bcmp Memchr Strlen Strnlen Strcmp Strncmp
+            Strchr Strrchr Strcpy Stpcpy Strncpy Strcat Strstr Strspn Strcspn Strpbrk Sprintf
+            Snprintf Abs Isdigit Isascii Toascii;
+        Output(Output): Printf Puts Putchar Fprintf Fputs Fputc Fwrite;
+    };
+    use LibraryFunction::*;
+    Some(match other {
+        Fmod => Library::Float(Operation::Rem),
+        Fmin => Library::Like(Intrinsic::Minnum),
+        Fmax => Library::Like(Intrinsic::Maxnum),
+        FminimumNum => Library::Like(Intrinsic::Minimumnum),
+        FmaximumNum => Library::Like(Intrinsic::Maximumnum),
+        Scalbn => Library::Like(Intrinsic::Ldexp),
+        Labs | Llabs => Library::Text(Text::Abs),
+        Putc => Library::Output(Output::Fputc),
+        Abort | Exit | ExitAtOnce => Library::Output(Output::Exit),
+        OperatorNew | OperatorNew32 | OperatorNewArray | OperatorNewArray32 => {
+            Library::Heap(Heap::Malloc)
+        }
+        OperatorDelete | OperatorDeleteSized | OperatorDeleteArray | OperatorDeleteArraySized => {
+            Library::Heap(Heap::Free)
+        }
+        _ => return None,
+    })
 }

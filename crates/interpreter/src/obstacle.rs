@@ -1,49 +1,65 @@
 //! Changes that are meant to alter what the interpreter can see, so that running is pointless.
 
-use ir::{Function, Name};
+use ir::{Function, Intrinsic, Name};
 
 use crate::library;
 use crate::program::Program;
+use crate::verdict::Reason;
 
-pub(crate) fn in_headers(programs: &[Program<'_>; 2], name: Name) -> Result<(), String> {
+fn refuse(why: impl Into<String>) -> Result<(), Reason> {
+    Err(Reason::Incomparable(why.into()))
+}
+
+pub(crate) fn in_modules(programs: &[Program<'_>; 2], names: [Name; 2]) -> Result<(), Reason> {
     let [old, new] = programs.each_ref().map(|program| program.module);
-    let [before, after] =
-        [old, new].map(|module| module.global(name).filter(|it| it.is_definition));
-    match (before, after) {
-        (None, _) => Err("the function is new".into()),
-        (_, None) => Err("the pass removed the function".into()),
-        (Some(before), Some(after)) if !before.value_type.matches(after.value_type) => {
-            Err("the pass changed the function's type".into())
-        }
-        _ if old.data_layout() != new.data_layout() => Err("the data layouts differ".into()),
+    let is_defined =
+        |side: usize| programs[side].module.global(names[side]).is_some_and(|it| it.is_definition);
+    match [0, 1].map(is_defined) {
+        [false, _] => refuse("the function is new"),
+        [_, false] => refuse("the pass removed the function"),
+        _ if !old.has_known_layout() => refuse("the layout of the target is not known"),
+        _ if old.data_layout() != new.data_layout() => refuse("the data layouts differ"),
         _ => Ok(()),
     }
+}
+
+/// Whether both functions can be given the same arguments.
+pub(crate) fn have_same_interface([before, after]: [&Function; 2]) -> bool {
+    // Argument promotion can leave the type as it was, where it passes a pointer that was loaded.
+    let promoted = |function: &Function| {
+        let names =
+            function.parameters.iter().filter_map(|&parameter| function.text_name(parameter));
+        names.filter(|name| name.ends_with(".val")).count()
+    };
+    before.header.value_type.matches(after.header.value_type)
+        && (!after.header.linkage.is_local() || promoted(after) <= promoted(before))
 }
 
 pub(crate) fn in_bodies(
     programs: &[Program<'_>; 2],
     [before, after]: [&Function; 2],
-) -> Result<(), String> {
+) -> Result<(), Reason> {
     let (old, new) = (programs[0].module, programs[1].module);
-    let calls =
-        |function: &Function, intrinsic| function.insts().any(|it| function.calls(it, intrinsic));
-    if calls(before, "llvm.coro.suspend") && !calls(after, "llvm.coro.suspend") {
-        return Err("the pass split a coroutine, and resuming one is not modelled".into());
+    let suspends = |function: &Function| {
+        function.mentioned_intrinsics().any(|it| it == Intrinsic::CoroSuspend)
+    };
+    if suspends(before) && !suspends(after) {
+        return refuse("the pass split a coroutine, and resuming one is not modelled");
     }
     let has_poll =
         old.global(Name::new("gc.safepoint_poll")).is_some() && before.header.gc.is_some();
     if has_poll && after.inst_count() > before.inst_count() {
-        return Err("the pass may have added safepoint polls, whose effects are intended".into());
+        return refuse("the pass may have added safepoint polls, whose effects are intended");
     }
     let is_added = |&name: &Name| {
         old.global(name).is_none()
             && new.global(name).is_some_and(|global| !global.is_definition)
-            && (name.as_str().contains(".gc.statepoint") || !name.is_intrinsic())
-            && library::classify(name.as_str()).is_none()
+            && (name.intrinsic() == Some(Intrinsic::GcStatepoint) || !name.is_intrinsic())
+            && library::classify(name).is_none()
     };
     match after.mentioned_globals().find(is_added) {
         Some(name) => {
-            Err(format!("the pass added a use of `@{name}`, whose meaning is not modelled"))
+            refuse(format!("the pass added a use of `@{name}`, whose meaning is not modelled"))
         }
         None => Ok(()),
     }

@@ -1,11 +1,12 @@
 //! A type as the flat list of its scalars.
 
-use ir::{Module, Type, TypeKind};
+use ir::{Layout, Module, Type, TypeKind};
 
 use crate::stop::{Result, Stop};
+use crate::value::Scalar;
 
 const MAX_LEAVES: usize = 4096;
-const MAX_WIDTH: u64 = 128;
+const MAX_WIDTH: u64 = 1 << 16;
 /// For tokens and a target's own types, which are only ever passed along.
 const HANDLE_WIDTH: u64 = 64;
 
@@ -13,9 +14,11 @@ pub(crate) struct Shape {
     pub(crate) leaves: Vec<Leaf>,
     /// Whether each leaf has bytes of its own in memory, unlike the lanes of `<8 x i1>`.
     pub(crate) is_addressable: bool,
+    /// `None` for a type that cannot be in memory.
+    pub(crate) layout: Option<Layout>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Leaf {
     pub(crate) ty: Type,
     pub(crate) width: u32,
@@ -26,7 +29,8 @@ impl Shape {
     /// A scalable vector has its least length.
     pub(crate) fn of(module: &Module, whole: Type) -> Result<Self> {
         let refuse = || Stop::unsupported(format_args!("the type `{whole}`"));
-        let mut shape = Self { leaves: Vec::new(), is_addressable: true };
+        let layout = module.layout(whole).ok();
+        let mut shape = Self { leaves: Vec::new(), is_addressable: true, layout };
         let mut pending = vec![(whole, 0u64)];
         // The count of visits also ends a struct that holds itself.
         for _ in 0..4 * MAX_LEAVES {
@@ -67,9 +71,30 @@ impl Shape {
         }
         Err(refuse())
     }
+
+    /// Whether `lanes` are a value of this shape.
+    pub(crate) fn fits(&self, lanes: &[Scalar]) -> bool {
+        let fits = |(leaf, lane): (&Leaf, &Scalar)| match lane {
+            Scalar::Bits(bits) => bits.width() == leaf.width && !leaf.ty.is_pointer(),
+            Scalar::Pointer(_) => leaf.ty.is_pointer(),
+            Scalar::Undef | Scalar::Poison => true,
+            Scalar::Partial(_) | Scalar::Unknown => false,
+        };
+        self.leaves.len() == lanes.len() && self.leaves.iter().zip(lanes).all(fits)
+    }
 }
 
 impl Leaf {
+    /// A scalar, or a lane of a vector.
+    #[inline]
+    pub(crate) fn of(module: &Module, ty: Type) -> Result<Self> {
+        let ty = if ty.is_int() { ty } else { ty.scalar() };
+        match ty.int_bits().map(u64::from).or_else(|| module.bit_width(ty)) {
+            Some(width @ 1..=MAX_WIDTH) => Ok(Self { ty, width: width as u32, offset: 0 }),
+            _ => Err(Stop::unsupported(format_args!("the type `{ty}`"))),
+        }
+    }
+
     pub(crate) fn int(width: u32) -> Self {
         Self { ty: Type::int(width), width, offset: 0 }
     }

@@ -2,42 +2,43 @@
 
 use std::fmt::Display;
 
+use crate::verdict::Undefined;
+
 pub(crate) type Result<T> = std::result::Result<T, Stop>;
 
-/// Each text completes a sentence that begins "it".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Stop {
-    /// Certainly undefined behaviour.
-    Undefined(&'static str),
-    /// What comes next rests on something that the language leaves open.
-    Undecided(&'static str),
-    Unsupported(String),
-    /// The latest external call does not come back.
-    NoReturn,
-    /// The changed function made an external call that the original did not make at that point.
+    Undefined(Undefined),
+    /// What comes next is open or not modelled. The text completes a sentence that begins "it".
+    Undecided(Box<str>),
+    /// The latest unknown call does not come back.
+    NeverReturns,
+    /// The function after made a call that the function before did not make at that point.
     Diverged,
     OutOfSteps,
 }
 
 impl Stop {
+    pub(crate) fn undecided(what: &str) -> Self {
+        Self::Undecided(what.into())
+    }
+
     pub(crate) fn unsupported(what: impl Display) -> Self {
-        Self::Unsupported(format!("uses {what}, which is not modelled"))
+        Self::Undecided(format!("uses {what}, which is not modelled").into())
     }
 
     pub(crate) fn invalid() -> Self {
-        Self::Unsupported("is not valid IR".into())
+        Self::undecided("is not valid IR")
+    }
+
+    /// An attribute or metadata, by its keyword, says something that is not so.
+    pub(crate) fn broken(promise: &'static str) -> Self {
+        Self::Undefined(Undefined::BrokenPromise(promise))
     }
 }
 
-impl Display for Stop {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Undefined(what) => write!(f, "has undefined behavior: it {what}"),
-            Self::Undecided(what) => f.write_str(what),
-            Self::Unsupported(what) => f.write_str(what),
-            Self::NoReturn => f.write_str("stays in a call that does not return"),
-            Self::Diverged => f.write_str("makes other calls"),
-            Self::OutOfSteps => f.write_str("runs for too long"),
-        }
+impl From<Undefined> for Stop {
+    fn from(kind: Undefined) -> Self {
+        Self::Undefined(kind)
     }
 }

@@ -1,183 +1,189 @@
-//! Values at run time. What the language leaves open stays open here, so that one run of the
-//! original stands for every choice that LLVM could make.
+//! Scalars, pointers and the bytes of memory.
 
-use std::ops::Deref;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use ir::Name;
 
-/// An integer, a float or a pointer. Its type says which, and how wide.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Scalar {
-    /// The `unknown` bits could be anything, and are zero in `bits`.
-    Bits {
-        bits: u128,
-        unknown: u128,
-    },
-    /// Also the integer value of a pointer whose address is not fixed.
+use crate::bits::Bits;
+
+/// One lane of a value: an integer, a float or a pointer.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Scalar {
+    Bits(Bits),
+    /// Also an integer that was made from a pointer and not yet computed with.
     Pointer(Pointer),
     Undef,
     Poison,
+    /// Any value with these known bits. Only the function before has such values: one run of it
+    /// stands for every choice that it could make.
+    Partial(Arc<KnownBits>),
     /// Any value, or poison: the interpreter cannot tell.
-    Indeterminate,
+    Unknown,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct KnownBits {
+    /// Zero where `unknown` is set.
+    pub bits: Bits,
+    pub unknown: Bits,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Pointer {
-    pub(crate) object: ObjectId,
-    pub(crate) offset: i64,
+pub struct Pointer {
+    pub object: ObjectId,
+    pub offset: i64,
+    /// The innermost pointer parameter that it is based on, counted from 1 within a run.
+    pub(crate) based_on: u32,
 }
 
-/// A pointer's provenance. All but `Local` mean the same in both runs.
+/// A pointer's provenance. All but `Local` and `Label` mean the same in both runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum ObjectId {
+pub enum ObjectId {
+    /// No object. The offset is the address.
     Null,
     /// All of an address space that belongs to no other object. The offset is the address.
     Absolute(u32),
     Global(Name),
-    /// Memory that the input supplies.
-    Supplied(u32),
-    /// On the stack or the heap.
+    /// An index into [`Input::objects`](crate::Input::objects).
+    Input(u32),
+    /// On the stack or the heap, in the order of allocation.
     Local(u32),
-    /// A `blockaddress`.
-    Label {
-        function: Name,
-        block: Name,
-    },
+    /// The block of a `blockaddress`.
+    Label(Name),
 }
 
-/// A value of any type, flattened to the scalars of its [`Shape`](crate::shape::Shape).
-#[derive(Clone, Debug)]
-pub(crate) enum Lanes {
-    One(Scalar),
-    Many(Rc<[Scalar]>),
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Byte {
+    Bits(u8),
+    /// A byte of a pointer, counted from the least significant.
+    Pointer(Pointer, u8),
+    Undef,
+    Poison,
+    /// Whatever the input holds at this place. It is made up when it is first loaded, to suit the
+    /// type of the load.
+    Input(Pointer),
+    /// As [`Scalar::Partial`].
+    Partial {
+        bits: u8,
+        unknown: u8,
+    },
+    /// As [`Scalar::Unknown`].
+    Unknown,
 }
 
 impl Scalar {
-    pub(crate) const NULL: Self = Self::Pointer(Pointer::to(ObjectId::Null));
+    pub const NULL: Self = Self::Pointer(Pointer::NULL);
 
-    /// `bits` must fit the width.
-    pub(crate) const fn exact(bits: u128) -> Self {
-        Self::Bits { bits, unknown: 0 }
+    /// `value`, wrapped to `width` bits.
+    pub fn int(width: u32, value: u64) -> Self {
+        Self::Bits(Bits::new(width, value))
     }
 
-    pub(crate) fn wrapping(bits: u128, width: u32) -> Self {
-        Self::exact(bits & mask(width))
+    pub fn bits(&self) -> Option<&Bits> {
+        if let Self::Bits(bits) = self { Some(bits) } else { None }
     }
 
-    pub(crate) fn partial(bits: u128, unknown: u128, width: u32) -> Self {
-        Self::Bits { bits: bits & !unknown & mask(width), unknown: unknown & mask(width) }
+    pub fn pointer(&self) -> Option<Pointer> {
+        if let Self::Pointer(pointer) = self { Some(*pointer) } else { None }
+    }
+
+    pub(crate) fn partial(bits: &Bits, unknown: Bits) -> Self {
+        match unknown.is_zero() {
+            true => Self::Bits(bits.clone()),
+            false => Self::Partial(Arc::new(KnownBits { bits: bits.and(&unknown.not()), unknown })),
+        }
     }
 
     /// Some value that is not poison.
-    pub(crate) fn unknown(width: u32) -> Self {
-        Self::partial(0, u128::MAX, width)
-    }
-
-    pub(crate) fn known(self) -> Option<u128> {
-        match self {
-            Self::Bits { bits, unknown: 0 } => Some(bits),
-            _ => None,
-        }
+    pub(crate) fn any(width: u32) -> Self {
+        Self::partial(&Bits::zero(width), Bits::ones(width))
     }
 
     /// The known bits and the mask of the others.
-    pub(crate) fn split(self, width: u32) -> (u128, u128) {
+    pub(crate) fn known_bits(&self, width: u32) -> (Bits, Bits) {
         match self {
-            Self::Bits { bits, unknown } => (bits, unknown),
-            _ => (0, mask(width)),
+            Self::Bits(bits) => (bits.clone(), Bits::zero(width)),
+            Self::Partial(known) => (known.bits.clone(), known.unknown.clone()),
+            Self::Pointer(_) | Self::Undef | Self::Poison | Self::Unknown => {
+                (Bits::zero(width), Bits::ones(width))
+            }
         }
     }
 
-    pub(crate) fn pointer(self) -> Option<Pointer> {
-        match self {
-            Self::Pointer(pointer) => Some(pointer),
-            _ => None,
-        }
+    /// Whether it is one value, and not poison.
+    pub(crate) fn is_concrete(&self) -> bool {
+        matches!(self, Self::Bits(_) | Self::Pointer(_))
     }
 
     /// What an operation gives if one of `operands` is, or may be, poison.
-    pub(crate) fn tainted(operands: &[Self]) -> Option<Self> {
-        [Self::Poison, Self::Indeterminate].into_iter().find(|taint| operands.contains(taint))
+    pub(crate) fn poison_among(operands: &[Self]) -> Option<Self> {
+        [Self::Poison, Self::Unknown].into_iter().find(|poison| operands.contains(poison))
+    }
+
+    /// What is known of a value that is one of two.
+    pub(crate) fn join(&self, other: &Self) -> Self {
+        let width = match (self, other) {
+            _ if self == other => return self.clone(),
+            (Self::Poison | Self::Unknown, _) | (_, Self::Poison | Self::Unknown) => {
+                return Self::Unknown;
+            }
+            (Self::Undef, _) | (_, Self::Undef) => return Self::Undef,
+            (Self::Pointer(_), _) | (_, Self::Pointer(_)) => return Self::Unknown,
+            (Self::Bits(bits), _) => bits.width(),
+            (Self::Partial(known), _) => known.bits.width(),
+        };
+        let ((a, a_unknown), (b, b_unknown)) = (self.known_bits(width), other.known_bits(width));
+        Self::partial(&a, a_unknown.or(&b_unknown).or(&a.xor(&b)))
     }
 }
 
 impl From<bool> for Scalar {
     fn from(truth: bool) -> Self {
-        Self::exact(truth.into())
+        Self::int(1, truth.into())
     }
 }
 
 impl Pointer {
-    pub(crate) const fn to(object: ObjectId) -> Self {
-        Self { object, offset: 0 }
+    pub const NULL: Self = Self::new(ObjectId::Null, 0);
+
+    pub const fn new(object: ObjectId, offset: i64) -> Self {
+        Self { object, offset, based_on: 0 }
     }
 
     pub(crate) fn plus(self, bytes: i64) -> Self {
         Self { offset: self.offset.wrapping_add(bytes), ..self }
     }
+
+    /// The place alone, without what the pointer is based on.
+    pub(crate) fn place(self) -> Self {
+        Self::new(self.object, self.offset)
+    }
 }
 
-impl Lanes {
-    pub(crate) fn void() -> Self {
-        Self::Many(Rc::default())
-    }
-
-    pub(crate) fn build<E>(
-        count: usize,
-        mut lane: impl FnMut(usize) -> Result<Scalar, E>,
-    ) -> Result<Self, E> {
-        match count {
-            1 => lane(0).map(Self::One),
-            _ => (0..count).map(lane).collect::<Result<_, _>>().map(Self::Many),
+impl Byte {
+    pub(crate) fn partial(bits: u8, unknown: u8) -> Self {
+        if unknown == 0 {
+            Self::Bits(bits)
+        } else {
+            Self::Partial { bits: bits & !unknown, unknown }
         }
     }
 
-    /// A lone scalar stands for every lane, as the condition of a `select` does.
-    pub(crate) fn lane(&self, index: usize) -> Scalar {
-        match self {
-            Self::One(scalar) => *scalar,
-            Self::Many(lanes) => lanes.get(index).copied().unwrap_or(Scalar::Indeterminate),
-        }
+    /// The `size` bytes of a scalar in the order of memory. Spare bits are zero.
+    pub fn of(scalar: &Scalar, size: usize, big_endian: bool) -> impl Iterator<Item = Self> + '_ {
+        (0..size).map(move |position| {
+            let index = if big_endian { size - 1 - position } else { position };
+            match scalar {
+                Scalar::Bits(bits) => Self::Bits(bits.byte(index)),
+                Scalar::Partial(known) => {
+                    Self::partial(known.bits.byte(index), known.unknown.byte(index))
+                }
+                Scalar::Pointer(pointer) if pointer.place() == Pointer::NULL => Self::Bits(0),
+                Scalar::Pointer(pointer) => Self::Pointer(*pointer, index as u8),
+                Scalar::Undef => Self::Undef,
+                Scalar::Poison => Self::Poison,
+                Scalar::Unknown => Self::Unknown,
+            }
+        })
     }
-}
-
-impl From<Scalar> for Lanes {
-    fn from(scalar: Scalar) -> Self {
-        Self::One(scalar)
-    }
-}
-
-impl From<Vec<Scalar>> for Lanes {
-    fn from(lanes: Vec<Scalar>) -> Self {
-        match lanes[..] {
-            [scalar] => Self::One(scalar),
-            _ => Self::Many(lanes.into()),
-        }
-    }
-}
-
-impl Deref for Lanes {
-    type Target = [Scalar];
-
-    fn deref(&self) -> &[Scalar] {
-        match self {
-            Self::One(scalar) => std::slice::from_ref(scalar),
-            Self::Many(lanes) => lanes,
-        }
-    }
-}
-
-pub(crate) fn mask(width: u32) -> u128 {
-    u128::MAX.unbounded_shr(128u32.saturating_sub(width))
-}
-
-/// The low `width` bits as a signed number.
-pub(crate) fn signed(bits: u128, width: u32) -> i128 {
-    let spare = 128u32.saturating_sub(width);
-    (bits as i128).unbounded_shl(spare).unbounded_shr(spare)
-}
-
-pub(crate) fn fits_signed(number: i128, width: u32) -> bool {
-    signed(number as u128, width) == number
 }

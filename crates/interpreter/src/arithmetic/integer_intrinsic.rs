@@ -1,86 +1,125 @@
 //! The intrinsics that map integers to an integer.
 
-use ir::Opcode;
+use std::cmp::{max_by, min_by};
 
-use super::integer::overflowing;
-use crate::value::{Scalar, mask, signed};
+use ir::{Intrinsic, Opcode};
 
-/// Takes the operands' width and up to three operands. `None` is poison.
-pub(crate) type Formula = fn(u32, [u128; 3]) -> Option<u128>;
+use super::integer::overflows;
+use crate::bits::Bits;
+use crate::value::Scalar;
 
-/// `name` is without `llvm.` and the types.
-pub(crate) fn formula(name: &str) -> Option<Formula> {
-    Some(match name {
-        "abs" => |width, [a, is_strict, _]| {
-            (is_strict == 0 || a != 1 << (width - 1)).then(|| signed(a, width).unsigned_abs())
+/// Takes up to three operands, the last one repeated. `None` is poison. The result's sign is
+/// extended to the width of the call.
+pub(crate) type Formula = fn([&Bits; 3]) -> Option<Bits>;
+
+pub(crate) fn formula(intrinsic: Intrinsic) -> Option<Formula> {
+    Some(match intrinsic {
+        Intrinsic::Abs => |[a, is_strict, _]| {
+            (is_strict.is_zero() || *a != Bits::sign_bit(a.width())).then(|| a.abs())
         },
-        "umax" => |_, [a, b, _]| Some(a.max(b)),
-        "umin" => |_, [a, b, _]| Some(a.min(b)),
-        "smax" => |width, [a, b, _]| Some(signed(a, width).max(signed(b, width)) as u128),
-        "smin" => |width, [a, b, _]| Some(signed(a, width).min(signed(b, width)) as u128),
-        "ucmp" => |_, [a, b, _]| Some(a.cmp(&b) as i128 as u128),
-        "scmp" => |width, [a, b, _]| Some(signed(a, width).cmp(&signed(b, width)) as i128 as u128),
-        "ctpop" => |_, [a, ..]| Some(a.count_ones().into()),
-        "ctlz" => |width, [a, is_strict, _]| {
-            (is_strict == 0 || a != 0).then(|| (a.leading_zeros() + width).wrapping_sub(128).into())
+        Intrinsic::Umax => |[a, b, _]| Some(max_by(a, b, |a, b| a.cmp_unsigned(b)).clone()),
+        Intrinsic::Umin => |[a, b, _]| Some(min_by(a, b, |a, b| a.cmp_unsigned(b)).clone()),
+        Intrinsic::Smax => |[a, b, _]| Some(max_by(a, b, |a, b| a.cmp_signed(b)).clone()),
+        Intrinsic::Smin => |[a, b, _]| Some(min_by(a, b, |a, b| a.cmp_signed(b)).clone()),
+        Intrinsic::Ucmp => |[a, b, _]| Some(Bits::from_i64(2, a.cmp_unsigned(b) as i64)),
+        Intrinsic::Scmp => |[a, b, _]| Some(Bits::from_i64(2, a.cmp_signed(b) as i64)),
+        Intrinsic::Ctpop => |[a, ..]| Some(Bits::new(a.width(), a.count_ones().into())),
+        Intrinsic::Ctlz => |[a, is_strict, _]| {
+            (is_strict.is_zero() || !a.is_zero())
+                .then(|| Bits::new(a.width(), a.leading_zeros().into()))
         },
-        "cttz" => |width, [a, is_strict, _]| {
-            (is_strict == 0 || a != 0).then(|| a.trailing_zeros().min(width).into())
+        Intrinsic::Cttz => |[a, is_strict, _]| {
+            (is_strict.is_zero() || !a.is_zero())
+                .then(|| Bits::new(a.width(), a.trailing_zeros().into()))
         },
-        "bswap" => |width, [a, ..]| Some(a.swap_bytes() >> (128 - width)),
-        "bitreverse" => |width, [a, ..]| Some(a.reverse_bits() >> (128 - width)),
-        "fshl" => |width, [high, low, by]| {
-            let by = (by % u128::from(width)) as u32;
-            Some(high << by | low.unbounded_shr(width - by))
+        Intrinsic::Bswap => |[a, ..]| Some(reverse_bytes(a, |byte| byte)),
+        Intrinsic::Bitreverse => |[a, ..]| {
+            let whole = a.width().next_multiple_of(8);
+            let reversed = reverse_bytes(&a.resize(whole), u8::reverse_bits);
+            Some(reversed.lshr(whole - a.width()).resize(a.width()))
         },
-        "fshr" => |width, [high, low, by]| {
-            let by = (by % u128::from(width)) as u32;
-            Some(high.unbounded_shl(width - by) | low >> by)
+        Intrinsic::Clmul => |[a, b, _]| {
+            let places = (0..b.width()).filter(|&place| b.bit(place));
+            Some(places.fold(Bits::zero(a.width()), |sum, place| sum.xor(&a.shl(place))))
         },
-        "uadd.sat" => |width, [a, b, _]| Some(a.saturating_add(b).min(mask(width))),
-        "usub.sat" => |_, [a, b, _]| Some(a.saturating_sub(b)),
-        "sadd.sat" => {
-            |width, [a, b, _]| Some(clamp(signed(a, width).saturating_add(signed(b, width)), width))
+        Intrinsic::Fshl => {
+            |[high, low, by]| Some(high.shl(rotation(by)).or(&low.lshr(by.width() - rotation(by))))
         }
-        "ssub.sat" => {
-            |width, [a, b, _]| Some(clamp(signed(a, width).saturating_sub(signed(b, width)), width))
+        Intrinsic::Fshr => {
+            |[high, low, by]| Some(high.shl(by.width() - rotation(by)).or(&low.lshr(rotation(by))))
         }
-        "ushl.sat" => |width, [a, by, _]| {
-            (by < width.into()).then(|| a.saturating_mul(1 << by).min(mask(width)))
+        Intrinsic::UaddSat => |[a, b, _]| {
+            Some(if overflows(Opcode::Add, false, a, b) { Bits::ones(a.width()) } else { a.add(b) })
         },
-        "sshl.sat" => |width, [a, by, _]| {
-            let doubled = || (0..by).fold(signed(a, width), |a, _| a.saturating_mul(2));
-            (by < width.into()).then(|| clamp(doubled(), width))
+        Intrinsic::UsubSat => |[a, b, _]| {
+            Some(if overflows(Opcode::Sub, false, a, b) { Bits::zero(a.width()) } else { a.sub(b) })
+        },
+        Intrinsic::SaddSat => {
+            |[a, b, _]| Some(if overflows(Opcode::Add, true, a, b) { limit(a) } else { a.add(b) })
+        }
+        Intrinsic::SsubSat => {
+            |[a, b, _]| Some(if overflows(Opcode::Sub, true, a, b) { limit(a) } else { a.sub(b) })
+        }
+        Intrinsic::UshlSat => |[a, by, _]| {
+            let by = shift(by)?;
+            Some(if a.shl(by).lshr(by) == *a { a.shl(by) } else { Bits::ones(a.width()) })
+        },
+        Intrinsic::SshlSat => |[a, by, _]| {
+            let by = shift(by)?;
+            Some(if a.shl(by).ashr(by) == *a { a.shl(by) } else { limit(a) })
         },
         _ => return None,
     })
 }
 
-pub(crate) fn apply(formula: Formula, from: u32, to: u32, operands: [Scalar; 3]) -> Scalar {
-    match operands.map(Scalar::known) {
-        [Some(a), Some(b), Some(c)] => {
-            formula(from, [a, b, c]).map_or(Scalar::Poison, |bits| Scalar::wrapping(bits, to))
-        }
-        _ => Scalar::tainted(&operands).unwrap_or(Scalar::Indeterminate),
+/// The operation of `llvm.sadd.with.overflow` or one of its kin, and whether it is signed.
+pub(crate) fn with_overflow(intrinsic: Intrinsic) -> Option<(Opcode, bool)> {
+    Some(match intrinsic {
+        Intrinsic::SaddWithOverflow => (Opcode::Add, true),
+        Intrinsic::UaddWithOverflow => (Opcode::Add, false),
+        Intrinsic::SsubWithOverflow => (Opcode::Sub, true),
+        Intrinsic::UsubWithOverflow => (Opcode::Sub, false),
+        Intrinsic::SmulWithOverflow => (Opcode::Mul, true),
+        Intrinsic::UmulWithOverflow => (Opcode::Mul, false),
+        _ => return None,
+    })
+}
+
+/// Whether the formula gives a value for all operands, given its flag if it has one.
+pub(crate) fn is_total(intrinsic: Intrinsic, last: &Scalar) -> bool {
+    match intrinsic {
+        Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz => *last == false.into(),
+        Intrinsic::UshlSat | Intrinsic::SshlSat => last.bits().and_then(shift).is_some(),
+        _ => true,
     }
 }
 
-/// The two results of `llvm.sadd.with.overflow` and its kin.
-pub(crate) fn with_overflow(
-    opcode: Opcode,
-    is_signed: bool,
-    width: u32,
-    operands: [Scalar; 2],
-) -> [Scalar; 2] {
-    let [Some(a), Some(b)] = operands.map(Scalar::known) else {
-        return [Scalar::tainted(&operands).unwrap_or(Scalar::Indeterminate); 2];
-    };
-    let (result, unsigned, signed) = overflowing(opcode, width, a, b);
-    [Scalar::exact(result), if is_signed { signed } else { unsigned }.into()]
+pub(crate) fn apply(formula: Formula, is_total: bool, width: u32, operands: &[Scalar]) -> Scalar {
+    let operand = |index: usize| operands.get(index).or(operands.last()).and_then(Scalar::bits);
+    match [0, 1, 2].map(operand) {
+        [Some(a), Some(b), Some(c)] => formula([a, b, c])
+            .map_or(Scalar::Poison, |bits| Scalar::Bits(bits.resize_signed(width))),
+        _ => Scalar::poison_among(operands)
+            .unwrap_or_else(|| if is_total { Scalar::any(width) } else { Scalar::Unknown }),
+    }
 }
 
-/// The signed integer of `width` bits that is nearest to `number`.
-pub(super) fn clamp(number: i128, width: u32) -> u128 {
-    let greatest = mask(width - 1) as i128;
-    number.clamp(!greatest, greatest) as u128
+fn reverse_bytes(bits: &Bits, each: fn(u8) -> u8) -> Bits {
+    let bytes: Vec<_> =
+        (0..bits.width() as usize / 8).rev().map(|it| each(bits.byte(it))).collect();
+    Bits::from_le_bytes(bits.width(), &bytes)
+}
+
+fn rotation(by: &Bits) -> u32 {
+    by.urem(&Bits::new(by.width(), by.width().into())).low() as u32
+}
+
+fn shift(by: &Bits) -> Option<u32> {
+    u32::try_from(by.saturated()).ok().filter(|&amount| amount < by.width())
+}
+
+/// The signed number furthest from zero on the side of `bits`.
+fn limit(bits: &Bits) -> Bits {
+    let least = Bits::sign_bit(bits.width());
+    if bits.is_negative() { least } else { least.not() }
 }

@@ -1,31 +1,39 @@
-//! Loads, stores, atomics and copies.
+//! Loads, stores and copies, and the checks that every access goes through.
 
-use ir::{Access, Flags, Inst, Opcode, RmwOperation, Type};
+use ir::{Access, Flags, Inst, Opcode, Type};
 
-use super::{Machine, Side, Typed, operand};
-use crate::arithmetic::{integer, integer_intrinsic, repack::repack};
-use crate::caveat::Caveat;
-use crate::contract::Promises;
-use crate::memory::Byte;
-use crate::notes::Notes;
-use crate::program::Routine;
-use crate::run::Callee;
-use crate::shape::Leaf;
+use super::encoding::store_size;
+use super::{Machine, operand};
+use crate::datum::Datum;
+use crate::memory::{Cell, Kind, Life};
+use crate::program::{Notes, Routine};
+use crate::run::Accesses;
 use crate::stop::{Result, Stop};
-use crate::value::{Lanes, Pointer, Scalar, mask};
+use crate::taint::Taint;
+use crate::trace::{NodeId, Step};
+use crate::value::{Byte, ObjectId, Pointer, Scalar};
+use crate::verdict::{Callee, Side, Undefined};
+use crate::world::Hint;
 
 /// Where an access goes, and what it promises.
 #[derive(Clone, Copy)]
 pub(super) struct Site<'a> {
-    pub(super) ty: Type,
-    pub(super) address: Scalar,
+    pub(super) address: &'a Datum,
+    /// Added to the address.
+    pub(super) offset: i64,
     pub(super) align: u64,
+    pub(super) is_atomic: bool,
     pub(super) notes: &'a Notes,
 }
 
 impl<'a> Site<'a> {
-    pub(super) fn new((ty, address): &Typed, align: u64, notes: &'a Notes) -> Self {
-        Self { ty: *ty, address: address.lane(0), align, notes }
+    pub(super) fn new(address: &'a Datum, align: u64, notes: &'a Notes) -> Self {
+        Self { address, offset: 0, align, is_atomic: false, notes }
+    }
+
+    /// So many bytes further on, with no alignment.
+    pub(super) fn plus(self, bytes: u64) -> Self {
+        Self { offset: self.offset.wrapping_add_unsigned(bytes), align: 1, ..self }
     }
 }
 
@@ -34,171 +42,216 @@ impl Machine<'_, '_> {
         &mut self,
         routine: &Routine,
         inst: Inst,
-        operands: &[Typed],
-    ) -> Result<Lanes> {
-        let (data, notes) = (&routine.function[inst], routine.notes(self.program, inst));
+        operands: &[Datum],
+    ) -> Result<Datum> {
+        let (data, notes) = (&routine.function()[inst], routine.notes(self.program, inst));
         let address = operand(operands, usize::from(data.opcode == Opcode::Store))?;
         let ty = match data.opcode {
-            Opcode::Store => operands[0].0,
-            Opcode::CmpXchg => operand(operands, 1)?.0,
+            Opcode::Store => operands[0].ty,
+            Opcode::CmpXchg => operand(operands, 1)?.ty,
             _ => data.ty,
         };
         let align = data.align().map_or_else(|| self.program.layout(ty).map(|it| it.align), Ok)?;
-        let site = Site::new(address, align, notes);
-        let is_shared =
-            site.address.pointer().is_some_and(|it| self.world.outlives_call(it.object));
-        let is_observed = data.flags.contains(Flags::VOLATILE) && is_shared;
+        let site = Site { is_atomic: data.ordering.is_some(), ..Site::new(address, align, notes) };
+        let is_observed = data.flags.contains(Flags::VOLATILE)
+            && address
+                .scalar()
+                .pointer()
+                .is_some_and(|it| !matches!(it.object, ObjectId::Local(_)));
         if data.opcode == Opcode::Store {
             self.store(site, &operands[0])?;
             if is_observed {
                 self.record_volatile(Callee::VolatileStore, operands)?;
             }
-            return Ok(Lanes::void());
+            return Ok(Datum::VOID);
         }
-        let old = self.load(site, ty)?;
+        let is_often_zero = data.result.is_some_and(|result| routine.nullable.contains(result));
+        let mut old = self.load(site, ty, is_often_zero)?;
         if is_observed {
             self.record_volatile(Callee::VolatileLoad, &operands[..1])?;
         }
         match (data.opcode, data.rmw_operation) {
             (Opcode::CmpXchg, _) => {
-                self.exchange(site, old.lane(0), &operands[1], operand(operands, 2)?)
+                self.exchange(site, data.ty, old, &operands[1], operand(operands, 2)?)
             }
-            (_, Some(operation)) => {
-                let (leaf, (_, value)) = (self.leaf(ty)?, operand(operands, 1)?);
-                let new = Lanes::build(old.len(), |it| {
-                    self.modify(operation, leaf, old[it], value.lane(it))
-                })?;
-                self.store(site, &(ty, new))?;
+            (_, Some(operation)) => self.modify(site, operation, old, operand(operands, 1)?),
+            _ => {
+                self.constrain(&notes.promises, &mut old)?;
                 Ok(old)
             }
-            _ => self.constrain(&notes.promises, ty, old),
         }
     }
 
-    /// A `weak` exchange is taken never to fail for no reason.
-    fn exchange(
+    pub(super) fn load(&mut self, site: Site<'_>, ty: Type, is_often_zero: bool) -> Result<Datum> {
+        let shape = self.program.shape(ty)?;
+        let mut cells = std::mem::take(&mut self.cells);
+        self.load_cells(site, store_size(&shape, ty)? as u64, &mut cells)?;
+        self.taint -= site.address.taint;
+        let mut datum = self.decode(
+            &mut cells,
+            ty,
+            &shape,
+            Hint { promises: &site.notes.promises, is_often_zero },
+        )?;
+        self.cells = cells;
+        // What comes from a constant table changes with the index.
+        if !datum.node.exists() && site.address.node.exists() {
+            self.trace_table_lookup(site.address, &mut datum);
+        }
+        Ok(datum)
+    }
+
+    fn trace_table_lookup(&mut self, address: &Datum, datum: &mut Datum) {
+        if address.scalar().pointer().is_some_and(|it| matches!(it.object, ObjectId::Global(_))) {
+            // The address is a base plus a product, whose first operand is the index.
+            let trace = &self.log.steering.trace;
+            let mut node = trace.node(address.node).operands[1];
+            while matches!(trace.node(node).step, Step::Binary(Opcode::Add)) {
+                node = trace.node(node).operands[0];
+            }
+            let product = trace.node(node);
+            let index = Datum {
+                node: product.operands[0],
+                ..Datum::new(Type::I64, Scalar::int(64, product.values[0]))
+            };
+            self.trace_step(Step::Lookup, &[index], datum);
+        }
+    }
+
+    pub(super) fn store(&mut self, site: Site<'_>, datum: &Datum) -> Result<()> {
+        let mut cells = std::mem::take(&mut self.cells);
+        self.encode(datum, &mut cells)?;
+        let place = self.store_cells(site, &cells)?;
+        self.cells = cells;
+        for pointer in datum.lanes.iter().filter_map(Scalar::pointer) {
+            self.check_capture(pointer, place.object)?;
+        }
+        self.expose_all(&datum.lanes)
+    }
+
+    /// Replaces `cells`.
+    pub(super) fn load_cells(
         &mut self,
         site: Site<'_>,
-        old: Scalar,
-        expected: &Typed,
-        new: &Typed,
-    ) -> Result<Lanes> {
-        let width = self.leaf(expected.0)?.width;
-        let equal = self.compare_pointers(
-            ir::Predicate::Eq,
-            Flags::empty(),
-            width,
-            old,
-            expected.1.lane(0),
-        );
-        match equal.known() {
-            Some(0) => {}
-            Some(_) => self.store(site, new)?,
-            None => return Err(Stop::Undecided("exchanges an unspecified value")),
-        }
-        Ok(vec![old, equal].into())
-    }
-
-    fn modify(
-        &mut self,
-        operation: RmwOperation,
-        leaf: Leaf,
-        old: Scalar,
-        value: Scalar,
-    ) -> Result<Scalar> {
-        let (flags, width) = (Flags::empty(), leaf.width);
-        let binary = |opcode, a, b| integer::binary(opcode, flags, width, a, b);
-        let formula: Option<integer_intrinsic::Formula> = match operation {
-            RmwOperation::Xchg => return Ok(value),
-            RmwOperation::Nand => Some(|_, [a, b, _]| Some(!(a & b))),
-            RmwOperation::Max => integer_intrinsic::formula("smax"),
-            RmwOperation::Min => integer_intrinsic::formula("smin"),
-            RmwOperation::USubSat => integer_intrinsic::formula("usub.sat"),
-            RmwOperation::UIncWrap => Some(|_, [a, b, _]| Some(if a >= b { 0 } else { a + 1 })),
-            RmwOperation::UDecWrap => {
-                Some(|_, [a, b, _]| Some(if a == 0 || a > b { b } else { a - 1 }))
-            }
-            RmwOperation::USubCond => Some(|_, [a, b, _]| Some(a.checked_sub(b).unwrap_or(a))),
-            _ => integer_intrinsic::formula(operation.keyword()),
-        };
-        let name = match operation {
-            RmwOperation::FMax => "maxnum",
-            RmwOperation::FMin => "minnum",
-            _ if operation > RmwOperation::FMin => &operation.keyword()[1..],
-            _ => operation.keyword(),
-        };
-        match (formula, Opcode::from_keyword(name)) {
-            (Some(formula), _) => {
-                Ok(integer_intrinsic::apply(formula, width, width, [old, value, value]))
-            }
-            (None, Some(opcode)) if !operation.is_float() => binary(opcode, old, value),
-            _ => Ok(self.float(name, flags, leaf, leaf, &[old, value])),
-        }
-    }
-
-    pub(super) fn load(&mut self, site: Site<'_>, ty: Type) -> Result<Lanes> {
-        let mut bytes = self.load_bytes(site, self.program.layout(ty)?.store_size)?;
-        let (shape, promises) = (self.program.shape(ty)?, &site.notes.promises);
-        if !shape.is_addressable {
-            let (whole, lane) = (self.packed(ty)?, self.leaf(ty)?);
-            let bits = self.decode(&mut bytes, whole, promises).into();
-            return Ok(repack(
-                &bits,
-                whole.width,
-                lane.width,
-                self.module.data_layout().big_endian,
-            ));
-        }
-        Lanes::build(shape.leaves.len(), |index| {
-            let leaf = shape.leaves[index];
-            let bytes =
-                bytes.get_mut(leaf.offset as usize..).and_then(|it| it.get_mut(..leaf.size()));
-            Ok(self.decode(bytes.ok_or_else(Stop::invalid)?, leaf, promises))
-        })
-    }
-
-    pub(super) fn store(&mut self, site: Site<'_>, value: &Typed) -> Result<()> {
-        let bytes = self.encode(value)?;
-        self.store_bytes(site, bytes)
-    }
-
-    pub(super) fn load_bytes(&mut self, site: Site<'_>, size: u64) -> Result<Vec<Byte>> {
+        size: u64,
+        cells: &mut Vec<Cell>,
+    ) -> Result<()> {
         let pointer = self.begin_access(site, size, Access::READ)?;
-        self.peek(pointer, size)
-    }
-
-    pub(super) fn store_bytes(&mut self, site: Site<'_>, bytes: Vec<Byte>) -> Result<()> {
-        let pointer = self.begin_access(site, bytes.len() as u64, Access::WRITE)?;
-        self.object(pointer.object)?.store(pointer.offset, bytes);
+        let object = self.object(pointer.object)?;
+        cells.clear();
+        match object.life {
+            Life::Live => object.contents.read(pointer.offset, size as usize, object.taint, cells),
+            _ => cells.resize(size as usize, Byte::Poison.into()),
+        }
+        // Old releases widen a load past the end of its object.
+        let inside = object.bounds.end.saturating_sub(pointer.offset).clamp(0, size as i64);
+        cells[inside as usize..].fill(Byte::Undef.into());
         Ok(())
     }
 
-    /// Without any check. What lies out of bounds is indeterminate.
-    pub(super) fn peek(&mut self, pointer: Pointer, size: u64) -> Result<Vec<Byte>> {
-        let object = self.object(pointer.object)?;
-        Ok((0..size as i64).map(|index| object.byte(pointer.plus(index))).collect())
+    pub(super) fn store_cells(&mut self, site: Site<'_>, cells: &[Cell]) -> Result<Pointer> {
+        let pointer = self.begin_access(site, cells.len() as u64, Access::WRITE)?;
+        self.write(pointer, cells)?;
+        Ok(pointer)
     }
 
-    fn begin_access(&mut self, site: Site<'_>, size: u64, access: Access) -> Result<Pointer> {
-        let pointer = self.reach(site.ty, site.address, size, access)?;
-        if !(pointer.offset as u64).is_multiple_of(site.align.max(1)) {
-            return Err(Stop::Undefined("accesses memory at a misaligned address"));
-        }
-        self.spend_bytes(size)?;
+    /// Without any check.
+    pub(super) fn write(&mut self, pointer: Pointer, cells: &[Cell]) -> Result<()> {
         let object = self.object(pointer.object)?;
-        object.is_suspect |= site.notes.is_invariant;
-        if let Some(tag) = site.notes.alias_tag {
-            for index in 0..size as i64 {
-                let earlier = object.alias_tags.insert(pointer.plus(index).offset, tag);
-                object.is_suspect |= earlier.is_some_and(|earlier| earlier != tag);
+        object.contents.write(pointer.offset, cells);
+        if object.kind == Kind::Outside { self.expose(pointer.object) } else { Ok(()) }
+    }
+
+    pub(super) fn begin_access(
+        &mut self,
+        site: Site<'_>,
+        size: u64,
+        access: Access,
+    ) -> Result<Pointer> {
+        let pointer = self.reach(site, size, access)?;
+        match self.is_aligned(pointer, site.align) {
+            Some(true) => self.note_need(pointer, size, site.align, access.contains(Access::WRITE)),
+            Some(false) => {
+                self.suggest_new_object(site.address.node);
+                return Err(Undefined::Misaligned.into());
+            }
+            None => return Err(Stop::undecided("uses more objects than there are addresses for")),
+        }
+        // Bytes cost steps, which is what bounds the memory of a run.
+        self.spend(usize::try_from(size / 8).unwrap_or(usize::MAX))?;
+        if size > 0 {
+            self.check_promises(pointer, size, access, site.notes)?;
+        }
+        if self.tracks_atomicity
+            && self.world.is_public(pointer.object)
+            && !self.has_no_alias_promise(pointer.object)
+        {
+            let kind = match (access == Access::READ, site.is_atomic) {
+                (true, false) => Accesses::READ,
+                (false, false) => Accesses::WRITE,
+                (true, true) => Accesses::ATOMIC_READ,
+                (false, true) => Accesses::ATOMIC_WRITE,
+            };
+            for offset in 0..size as i64 {
+                *self.log.atomicity.entry(pointer.plus(offset).place()).or_default() |= kind;
             }
         }
         Ok(pointer)
     }
 
-    /// Bytes cost steps, which is what bounds the memory of a run.
-    pub(super) fn spend_bytes(&mut self, size: u64) -> Result<()> {
-        self.spend(usize::try_from(size / 4).unwrap_or(usize::MAX))
+    /// Any address that is not near null stands for a new object.
+    fn suggest_new_object(&mut self, address: NodeId) {
+        self.suggest_repair(address, 1 << 20);
+    }
+
+    /// Checks that `size` bytes at the site are in a live object, and gives the place.
+    pub(super) fn reach(&mut self, site: Site<'_>, size: u64, access: Access) -> Result<Pointer> {
+        self.log.control |= site.address.taint - Taint::UNDEF;
+        let mut pointer = match site.address.scalar() {
+            Scalar::Poison | Scalar::Undef => return Err(Undefined::PoisonAddress.into()),
+            Scalar::Pointer(pointer) if !site.address.taint.contains(Taint::UNDEF) => {
+                pointer.plus(site.offset)
+            }
+            _ => return Err(Stop::undecided("uses an unspecified address")),
+        };
+        if pointer.object == ObjectId::Null {
+            let leaf = self.leaf(site.address.ty)?;
+            let address_space = leaf.ty.address_space().unwrap_or(0);
+            if !self.is_null_valid(address_space)
+                && (pointer.offset == site.offset || self.side == Side::Before)
+            {
+                self.suggest_new_object(site.address.node);
+                return Err(Undefined::NullAccess.into());
+            }
+            let resolved =
+                self.pointer_from(Scalar::int(leaf.width, pointer.offset as u64), leaf).pointer();
+            let absolute = Pointer::new(ObjectId::Absolute(address_space), pointer.offset);
+            pointer = resolved.filter(|it| it.object != ObjectId::Null).unwrap_or(absolute);
+        }
+        let is_old = self.program.module.dialect().has_typed_pointers();
+        let object = self.object(pointer.object)?;
+        let (life, is_constant, is_write) =
+            (object.life, object.is_constant, access.contains(Access::WRITE));
+        if !object.holds(pointer.offset, size) {
+            let is_widened = is_old && access == Access::READ && object.holds(pointer.offset, 1);
+            match object.has_exact_bounds {
+                true if is_widened => self.undefined_before_only(Undefined::OutOfBounds)?,
+                true => return Err(Undefined::OutOfBounds.into()),
+                false => return Err(Stop::undecided("may access memory out of bounds")),
+            }
+        }
+        if is_constant && is_write {
+            return Err(Undefined::StoreToConstant.into());
+        }
+        // LLVM may hoist a load to where the object is dead, and then ignores the result.
+        match life {
+            Life::Live => {}
+            Life::Dormant | Life::Freed if !is_write || is_old => {
+                self.undefined_before_only(Undefined::DeadObject)?
+            }
+            Life::Dormant | Life::Freed | Life::Popped => return Err(Undefined::DeadObject.into()),
+        }
+        Ok(pointer)
     }
 
     /// `memcpy` and `memmove`.
@@ -213,115 +266,44 @@ impl Machine<'_, '_> {
             return Ok(());
         }
         if let (Some(a), Some(b), false) =
-            (to.address.pointer(), from.address.pointer(), may_overlap)
+            (to.address.scalar().pointer(), from.address.scalar().pointer(), may_overlap)
             && a.object == b.object
-            && (1..size).contains(&a.offset.abs_diff(b.offset))
+            && (1..size).contains(&a.plus(to.offset).offset.abs_diff(b.plus(from.offset).offset))
         {
-            self.doubt("copies between ranges that overlap")?;
+            return Err(Undefined::OverlappingCopy.into());
         }
-        let bytes = self.load_bytes(from, size)?;
-        self.store_bytes(to, bytes)
+        let mut cells = Vec::new();
+        self.load_cells(from, size, &mut cells)?;
+        self.store_cells(to, &cells).map(drop)
     }
 
-    /// `memset`.
-    pub(super) fn fill(&mut self, to: Site<'_>, (ty, value): &Typed, size: u64) -> Result<()> {
+    /// `memset`, with the low byte of `value`.
+    pub(super) fn fill(&mut self, to: Site<'_>, value: &Datum, size: u64) -> Result<()> {
         if size == 0 {
             return Ok(());
         }
-        let width = self.leaf(*ty)?.width;
-        let byte = integer::resize(Opcode::Trunc, Flags::empty(), width, 8, value.lane(0));
+        let scalar = match value.scalar() {
+            Scalar::Undef => Scalar::Undef,
+            scalar => self.number(scalar, self.leaf(value.ty)?),
+        };
+        let byte = Byte::of(&scalar, 1, false).next().unwrap_or(Byte::Unknown);
         let pointer = self.begin_access(to, size, Access::WRITE)?;
-        let bytes = Byte::of(byte, 1, false).flat_map(|it| std::iter::repeat_n(it, size as usize));
-        self.object(pointer.object)?.store(pointer.offset, bytes);
-        Ok(())
+        self.write(
+            pointer,
+            &vec![Cell { taint: value.taint | self.taint, ..byte.into() }; size as usize],
+        )
     }
 
-    /// The integer that a vector with lanes of odd widths is stored as.
-    fn packed(&self, ty: Type) -> Result<Leaf> {
-        let width = self.module.bit_width(ty).filter(|&width| width <= 128);
-        width
-            .map(|it| Leaf::int(it as u32))
-            .ok_or_else(|| Stop::unsupported(format_args!("`{ty}` in memory")))
-    }
-
-    pub(super) fn encode(&mut self, (ty, value): &Typed) -> Result<Vec<Byte>> {
-        let (shape, big_endian) = (self.program.shape(*ty)?, self.module.data_layout().big_endian);
-        if !shape.is_addressable {
-            let whole = self.packed(*ty)?;
-            return self.encode(&(
-                whole.ty,
-                repack(value, self.leaf(*ty)?.width, whole.width, big_endian),
-            ));
+    /// How many bytes there are behind a pointer into a live object.
+    pub(super) fn room(&mut self, datum: &Datum) -> u64 {
+        let Some(pointer) = datum.scalar().pointer().filter(|_| datum.ty.is_pointer()) else {
+            return 0;
+        };
+        match self.object(pointer.object) {
+            Ok(object) if object.life == Life::Live && object.bounds.contains(&pointer.offset) => {
+                object.bounds.end.abs_diff(pointer.offset)
+            }
+            _ => 0,
         }
-        let size = self.program.layout(*ty)?.store_size;
-        if size > 1 << 20 {
-            return Err(Stop::unsupported(format_args!("`{ty}` in memory")));
-        }
-        let mut bytes = vec![Byte::Undef; size as usize];
-        for (leaf, &scalar) in shape.leaves.iter().zip(value.iter()) {
-            let scalar = match scalar {
-                // The bits that pad an `i1` to a byte are unspecified.
-                Scalar::Bits { bits, unknown } => {
-                    Scalar::partial(bits, unknown | !mask(leaf.width), 8 * leaf.size() as u32)
-                }
-                _ => scalar,
-            };
-            let place = bytes.iter_mut().skip(leaf.offset as usize);
-            place
-                .zip(Byte::of(scalar, leaf.size(), big_endian))
-                .for_each(|(place, byte)| *place = byte);
-        }
-        Ok(bytes)
-    }
-
-    fn decode(&mut self, bytes: &mut [Byte], leaf: Leaf, promises: &Promises) -> Scalar {
-        self.world.fill_in(bytes, leaf, promises);
-        let big_endian = self.module.data_layout().big_endian;
-        if let Some(&Byte::Pointer { pointer, .. }) = bytes.first()
-            && Byte::of(Scalar::Pointer(pointer), bytes.len(), big_endian).eq(bytes.iter().copied())
-        {
-            let pointer = Scalar::Pointer(pointer);
-            return if leaf.ty.is_pointer() {
-                pointer
-            } else {
-                self.world.integer_of(pointer, leaf.width)
-            };
-        }
-        if bytes.iter().all(|&byte| byte == Byte::Undef) {
-            return Scalar::Undef;
-        }
-        if bytes.iter().all(|&byte| byte == Byte::Poison) {
-            return Scalar::Poison;
-        }
-        // LLVM turns a small `memcpy` into an integer load, and expects the other bytes to survive
-        // one that is poison.
-        if self.side == Side::Before
-            && bytes.iter().any(|it| matches!(it, Byte::Poison | Byte::Indeterminate))
-        {
-            return Scalar::Indeterminate;
-        }
-        if !big_endian {
-            bytes.reverse();
-        }
-        let (mut bits, mut unknown) = (0, 0);
-        for &mut byte in bytes {
-            let (part, part_unknown) = match self.world.flatten(byte) {
-                Byte::Bits { bits, unknown } => (bits, unknown),
-                _ => (0, u8::MAX),
-            };
-            (bits, unknown) =
-                (bits << 8 | u128::from(part), unknown << 8 | u128::from(part_unknown));
-        }
-        if !leaf.width.is_multiple_of(8) && unknown >> leaf.width == 0 {
-            self.note(
-                Caveat::Guess,
-                format_args!(
-                    "memory that is loaded as `{}` but was stored as another type",
-                    leaf.ty
-                ),
-            );
-        }
-        let scalar = Scalar::partial(bits, unknown, leaf.width);
-        if leaf.ty.is_pointer() { self.world.to_pointer(scalar, leaf) } else { scalar }
     }
 }

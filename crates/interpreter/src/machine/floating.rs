@@ -1,70 +1,202 @@
 //! Floating-point operations under their fast-math flags.
 //!
-//! `nnan` and `ninf` give poison. The other flags allow results that cannot be listed, so the
-//! operation is done exactly and the run gets a [`Caveat::Rounding`].
+//! `nnan` and `ninf` give poison, and `nsz` leaves the sign of a zero open. The other flags allow
+//! results that cannot be listed, so the operation is done exactly and its result is tainted.
 
 use std::hash::Hash;
 
-use ir::{Flags, Opcode, Predicate, Type};
+use ir::{Flags, FloatType, Predicate, Type};
 
 use super::Machine;
-use crate::arithmetic::float::{self, Format, class};
-use crate::caveat::Caveat;
-use crate::contract::Promises;
-use crate::shape::{Leaf, Shape};
+use crate::arithmetic::float::{self, NanRule, Operation, class};
+use crate::bits::Bits;
+use crate::datum::{Datum, Lanes};
+use crate::shape::Leaf;
 use crate::stop::Result;
-use crate::value::{Lanes, Scalar, signed};
+use crate::taint::Taint;
+use crate::value::Scalar;
+use crate::verdict::Side;
 
 const POISONING: Flags = Flags::NNAN.union(Flags::NINF);
-const LOOSENING: Flags = Flags::FAST.difference(POISONING);
+const LOOSENING: Flags = Flags::FAST.difference(POISONING).difference(Flags::NSZ);
+/// An operand with more open bits than this, other than a NaN, gives an unknown result.
+const MAX_OPEN_BITS: u32 = 2;
 
-/// Whether [`Machine::float`] knows an intrinsic.
-pub(super) fn is_modelled(name: &str) -> bool {
-    matches!(name, "fabs" | "copysign") || float::formula(name).is_some()
+/// The values that an operand may have, as far as arithmetic can tell them apart.
+fn candidates(format: FloatType, scalar: &Scalar) -> Option<Vec<Bits>> {
+    let (bits, unknown) = scalar.known_bits(format.bits());
+    let is_nan = || float::class_of(format, &bits) == class::QUIET;
+    match unknown.count_ones() {
+        count @ ..=MAX_OPEN_BITS => {
+            Some((0..1 << count).map(|it| bits.or(&unknown.deposit(it))).collect())
+        }
+        _ => is_nan().then(|| vec![bits.clone()]),
+    }
 }
 
 impl Machine<'_, '_> {
-    /// An operation from floats to a float, by the name of its opcode or intrinsic.
+    /// An operation from up to three floats to a float.
     pub(super) fn float(
         &mut self,
-        name: &str,
-        mut flags: Flags,
+        operation: Operation,
+        flags: Flags,
         from: Leaf,
         to: Leaf,
         operands: &[Scalar],
     ) -> Scalar {
-        flags.set(Flags::CONTRACT, flags.contains(Flags::CONTRACT) || name == "fmuladd");
-        if let Some(taint) = self.screen(name, flags, from, operands) {
-            return taint;
+        let (Some(source), Some(format)) = (from.ty.float_type(), to.ty.float_type()) else {
+            return Scalar::Unknown;
+        };
+        if matches!((operation, operands), (Operation::Neg, [Scalar::Undef])) && flags.is_empty() {
+            return Scalar::Undef;
         }
-        let (Some(source), Some(format)) = (Format::of(from.ty), Format::of(to.ty)) else {
-            return self.guess_float(name, operands, to);
-        };
-        let operand = |index: usize| operands.get(index).copied().unwrap_or(Scalar::exact(0));
-        let result = match float::formula(name) {
-            _ if operands.contains(&Scalar::Undef) => Scalar::Undef,
-            None if name == "fneg" => format.with_sign(operand(0), operand(0), true),
-            None => format.with_sign(operand(0), operand(1), false),
-            Some(formula) => {
-                let [Some(a), Some(b), Some(c)] = [0, 1, 2].map(|it| source.number(operand(it)))
-                else {
-                    return Scalar::Indeterminate;
-                };
-                if operands.iter().any(|&it| source.class(it) == Some(class::SIGNALING)) {
-                    self.note(Caveat::Guess, "what becomes of a signaling NaN");
+        let has_undef = self.side == Side::Before && operands.contains(&Scalar::Undef);
+        let operands: Vec<_> = operands.iter().map(|it| self.number(it, from)).collect();
+        let is_inexact = matches!(operation, Operation::MulAdd | Operation::Inexact(..))
+            || [source, format].contains(&FloatType::PpcFp128);
+        if let Some(poison) = self.screen(operation.key(), flags, is_inexact, source, &operands) {
+            return poison;
+        }
+        // LLVM folds some operations on `undef` to `undef`, though they cannot give every value.
+        if has_undef && !operation.is_bitwise() && !self.forks.is_enumerating() {
+            return Scalar::Undef;
+        }
+        let result = match operation {
+            _ if operation.is_bitwise() && source != FloatType::PpcFp128 => {
+                let mut operands = operands;
+                if matches!(operation, Operation::CopySign) && self.side == Side::Before {
+                    operands[1] = self.loosen_zero(flags, source, operands[1].clone());
                 }
-                if matches!(name, "minnum" | "maxnum") && a == b && a.to_bits() != b.to_bits() {
-                    self.note(Caveat::Guess, "which of two zeros is the lesser");
-                }
-                let is_narrow_fma = matches!(name, "fma" | "fmuladd") && to.width < 64;
-                format.result(if is_narrow_fma {
-                    float::narrow_fma([a, b, c])
+                let [(a, a_unknown), (b, b_unknown)] = [operands.first(), operands.last()]
+                    .map(|it| it.unwrap_or(&Scalar::Unknown).known_bits(from.width));
+                let mask = if matches!(operation, Operation::Neg) {
+                    Operation::CopySign
                 } else {
-                    formula([a, b, c])
-                })
+                    operation
+                };
+                let unknown = mask.apply(source, format, [&a_unknown, &b_unknown, &b_unknown]);
+                Scalar::partial(&operation.apply(source, format, [&a, &b, &b]), unknown)
             }
+            _ => self.float_on_candidates(operation, flags, [source, format], &operands),
         };
-        self.screen((), flags, to, &[result]).unwrap_or(result)
+        let result = self
+            .screen((), flags & POISONING, false, format, std::slice::from_ref(&result))
+            .unwrap_or(result);
+        self.loosen_zero(flags, format, result)
+    }
+
+    fn float_on_candidates(
+        &mut self,
+        operation: Operation,
+        flags: Flags,
+        [source, format]: [FloatType; 2],
+        operands: &[Scalar],
+    ) -> Scalar {
+        let mut lists = Vec::new();
+        for operand in operands {
+            let operand = match self.side {
+                Side::Before => self.loosen_zero(flags, source, operand.clone()),
+                Side::After => operand.clone(),
+            };
+            let Some(list) = candidates(source, &operand) else {
+                return if flags.intersects(POISONING) {
+                    Scalar::Unknown
+                } else {
+                    Scalar::any(format.bits())
+                };
+            };
+            lists.push(list);
+        }
+        let mut result: Option<Scalar> = None;
+        for mut combination in 0..lists.iter().map(Vec::len).product() {
+            let chosen = lists.iter().map(|list| {
+                let bits = &list[combination % list.len()];
+                combination /= list.len();
+                bits
+            });
+            let chosen: Vec<_> = chosen.collect();
+            let operands = [0, 1, 2].map(|index| chosen[index.min(chosen.len() - 1)]);
+            let one = self.float_on_bits(operation, [source, format], operands);
+            result = Some(result.map_or(one.clone(), |known| known.join(&one)));
+        }
+        result.unwrap_or(Scalar::Unknown)
+    }
+
+    fn float_on_bits(
+        &mut self,
+        operation: Operation,
+        [source, format]: [FloatType; 2],
+        operands: [&Bits; 3],
+    ) -> Scalar {
+        let classes = operands.map(|bits| float::class_of(source, bits));
+        if classes.contains(&class::SIGNALING) {
+            self.taint_result(Taint::GUESS, "what becomes of a signaling NaN");
+        }
+        let bits = operation.apply(source, format, operands);
+        let are_zeros = classes.iter().all(|it| it & class::ZERO != 0);
+        if matches!(operation, Operation::Extreme(_, NanRule::IgnoreWithEitherZero))
+            && are_zeros
+            && self.side == Side::Before
+        {
+            return Scalar::Bits(operands[0].clone()).join(&Scalar::Bits(operands[1].clone()));
+        }
+        if float::class_of(format, &bits) & class::NAN == 0 {
+            return Scalar::Bits(bits);
+        }
+        // The sign and the payload of a NaN are up to the target.
+        let nan = float::quiet_nan(format);
+        self.has_made_nan = true;
+        match self.side {
+            Side::Before => Scalar::partial(&nan, nan.not()),
+            Side::After => Scalar::Bits(self.with_picked_sign(format, &nan)),
+        }
+    }
+
+    fn with_picked_sign(&mut self, format: FloatType, bits: &Bits) -> Bits {
+        if self.pick(1).is_zero() { bits.clone() } else { bits.xor(&float::sign_bit(format)) }
+    }
+
+    /// Under `nsz` a zero may have either sign.
+    fn loosen_zero(&mut self, flags: Flags, format: FloatType, scalar: Scalar) -> Scalar {
+        match &scalar {
+            Scalar::Bits(bits)
+                if flags.contains(Flags::NSZ)
+                    && float::class_of(format, bits) & class::ZERO != 0 =>
+            {
+                match self.side {
+                    Side::Before => Scalar::partial(bits, float::sign_bit(format)),
+                    // Passes move `nsz` to nearby operations more freely than the reference allows.
+                    Side::After if flags.intersects(LOOSENING) => scalar,
+                    Side::After => Scalar::Bits(self.with_picked_sign(format, bits)),
+                }
+            }
+            _ => scalar,
+        }
+    }
+
+    /// What `test` says of all values that the operands may have.
+    fn test_floats<const N: usize>(
+        &mut self,
+        flags: Flags,
+        key: impl Hash,
+        leaf: Leaf,
+        operands: [&Scalar; N],
+        test: impl Fn(FloatType, &Bits, &Bits) -> bool,
+    ) -> Scalar {
+        let Some(format) = leaf.ty.float_type() else { return Scalar::Unknown };
+        let has_undef = self.side == Side::Before && operands.contains(&&Scalar::Undef);
+        let operands = operands.map(|operand| self.number(operand, leaf));
+        if let Some(poison) = self.screen(key, flags, false, format, &operands) {
+            return poison;
+        }
+        let [Some(left), Some(right)] =
+            [0, N - 1].map(|index| candidates(format, &operands[index]))
+        else {
+            return if has_undef { Scalar::Undef } else { Scalar::any(1) };
+        };
+        let mut truths = left.iter().flat_map(|a| right.iter().map(|b| test(format, a, b)));
+        let first = truths.next().unwrap_or(false);
+        if truths.all(|truth| truth == first) { first.into() } else { Scalar::any(1) }
     }
 
     pub(super) fn compare_floats(
@@ -72,121 +204,131 @@ impl Machine<'_, '_> {
         predicate: Predicate,
         flags: Flags,
         leaf: Leaf,
-        operands: [Scalar; 2],
+        operands: [&Scalar; 2],
     ) -> Scalar {
-        if let Some(taint) = self.screen(Opcode::FCmp, flags, leaf, &operands) {
-            return taint;
-        }
-        match Format::of(leaf.ty).map(|format| operands.map(|operand| format.number(operand))) {
-            Some([Some(a), Some(b)]) => float::compare(predicate, a, b).into(),
-            Some(_) => Scalar::Indeterminate,
-            None => self.guess_float(predicate, &operands, Leaf::int(1)),
-        }
+        self.test_floats(flags, "fcmp", leaf, operands, |format, a, b| {
+            predicate.holds(float::order(format, a, b))
+        })
     }
 
-    /// `name` is `fptosi` or `fptoui`, perhaps with `.sat`.
+    pub(super) fn is_of_class(&mut self, leaf: Leaf, operand: &Scalar, classes: u32) -> Scalar {
+        self.test_floats(Flags::empty(), (), leaf, [operand], |format, a, _| {
+            float::class_of(format, a) & classes != 0
+        })
+    }
+
     pub(super) fn float_to_integer(
         &mut self,
-        name: &str,
+        is_signed: bool,
+        saturates: bool,
         from: Leaf,
         to: Leaf,
-        operand: Scalar,
+        operand: &Scalar,
     ) -> Scalar {
-        if let Some(taint) = self.screen((), Flags::empty(), from, &[operand]) {
-            return taint;
+        let Some(format) = from.ty.float_type() else { return Scalar::Unknown };
+        let operand = [self.number(operand, from)];
+        if let Some(poison) = self.screen((), Flags::empty(), false, format, &operand) {
+            return poison;
         }
-        let Some(format) = Format::of(from.ty) else {
-            return self.guess_float(name, &[operand], to);
+        let convert = |bits: Bits| match float::to_integer(format, &bits, is_signed, to.width) {
+            (_, true) if !saturates => Scalar::Poison,
+            (integer, _) => Scalar::Bits(integer),
         };
-        let Some(number) = format.number(operand) else { return Scalar::Indeterminate };
-        let (integer, is_clamped) = float::to_integer(number, name.starts_with("fptosi"), to.width);
-        if is_clamped && !name.ends_with(".sat") { Scalar::Poison } else { integer }
+        let results = candidates(format, &operand[0]).into_iter().flatten().map(convert);
+        results.reduce(|one, other| one.join(&other)).unwrap_or(Scalar::Unknown)
     }
 
     pub(super) fn integer_to_float(
         &mut self,
-        opcode: Opcode,
+        is_signed: bool,
         flags: Flags,
         from: Leaf,
         to: Leaf,
-        operand: Scalar,
+        operand: &Scalar,
     ) -> Scalar {
-        match (operand.known(), Format::of(to.ty)) {
-            (None, _) => Scalar::tainted(&[operand]).unwrap_or(Scalar::Indeterminate),
-            (Some(bits), _) if flags.contains(Flags::NNEG) && signed(bits, from.width) < 0 => {
+        match (self.number(operand, from), to.ty.float_type()) {
+            (Scalar::Bits(bits), _) if flags.contains(Flags::NNEG) && bits.is_negative() => {
                 Scalar::Poison
             }
-            (Some(bits), Some(format)) => format.convert(opcode, from.width, bits),
-            (Some(_), None) => self.guess_float(opcode, &[operand], to),
+            (Scalar::Bits(bits), Some(format)) => {
+                Scalar::Bits(float::from_integer(format, &bits, is_signed))
+            }
+            (Scalar::Poison, _) => Scalar::Poison,
+            (Scalar::Partial(_) | Scalar::Undef, _) if flags.is_empty() => Scalar::any(to.width),
+            _ => Scalar::Unknown,
         }
-    }
-
-    pub(super) fn is_of_class(&mut self, leaf: Leaf, operand: Scalar, classes: u128) -> Scalar {
-        if let Some(taint) = self.screen((), Flags::empty(), leaf, &[operand]) {
-            return taint;
-        }
-        let Some(format) = Format::of(leaf.ty) else {
-            return self.guess_float(classes, &[operand], Leaf::int(1));
-        };
-        let class = format.class(operand);
-        class.map_or(Scalar::Indeterminate, |class| (u128::from(class) & classes != 0).into())
-    }
-
-    /// For the formats that are wider than `double`: the same operands give the same result.
-    fn guess_float(&mut self, operation: impl Hash, operands: &[Scalar], to: Leaf) -> Scalar {
-        self.note(Caveat::Guess, "arithmetic that is wider than `double`");
-        if operands.iter().any(|operand| operand.known().is_none()) {
-            return Scalar::Indeterminate;
-        }
-        let shape = Shape { leaves: vec![to], is_addressable: true };
-        self.world.pure_result((operation, operands), &shape, &Promises::default()).lane(0)
     }
 
     /// Applies the flags of a `phi`, `select` or call to its result.
-    pub(super) fn screen_all(&mut self, flags: Flags, ty: Type, value: Lanes) -> Result<Lanes> {
+    #[inline]
+    pub(super) fn apply_float_flags(&mut self, flags: Flags, datum: &mut Datum) -> Result<()> {
         if !flags.intersects(Flags::FAST) {
-            return Ok(value);
+            return Ok(());
         }
-        let shape = self.program.shape(ty)?;
-        Lanes::build(shape.leaves.len(), |index| {
-            let lane = value.lane(index);
-            Ok(self.screen((), flags, shape.leaves[index], &[lane]).unwrap_or(lane))
-        })
+        let (shape, outer) = (self.program.shape(datum.ty)?, std::mem::take(&mut self.taint));
+        datum.lanes = Lanes::build(shape.leaves.len(), |index| {
+            let lane = datum.lanes.lane(index).clone();
+            let Some(format) = shape.leaves[index].ty.float_type() else { return Ok(lane) };
+            let lane =
+                self.screen((), flags, false, format, std::slice::from_ref(&lane)).unwrap_or(lane);
+            Ok(self.loosen_zero(flags, format, lane))
+        })?;
+        datum.taint |= std::mem::replace(&mut self.taint, outer);
+        Ok(())
     }
 
-    /// Notes what the flags allow for these operands or results, and gives the poison they make.
+    /// Taints the result for what the flags allow, and gives the poison that they make of `values`.
     fn screen(
         &mut self,
         operation: impl Hash,
         flags: Flags,
-        leaf: Leaf,
+        is_inexact: bool,
+        format: FloatType,
         values: &[Scalar],
     ) -> Option<Scalar> {
-        if let Some(taint) = Scalar::tainted(values) {
-            return Some(taint);
+        if let Some(poison) = Scalar::poison_among(values) {
+            return Some(poison);
         }
-        if flags.intersects(LOOSENING) || self.environment.has_fast_math {
-            self.note(Caveat::Rounding, "rounding that fast-math allows");
-            self.log.caveats.rounded.add((operation, values));
+        if is_inexact || flags.intersects(LOOSENING) {
+            let source = if is_inexact {
+                "rounding that is up to the target"
+            } else {
+                "rounding that fast-math allows"
+            };
+            self.taint_result(Taint::ROUNDING, source);
+            self.log.rounded.add((operation, values));
         }
-        let format = Format::of(leaf.ty)?;
-        let class = |&value| format.class(value);
-        if self.environment.flushes_subnormals
-            && values.iter().any(|it| class(it).is_some_and(|it| it & class::SUBNORMAL != 0))
-        {
-            self.note(Caveat::Guess, "whether subnormal numbers are flushed to zero");
+        if self.environment.has_fast_math {
+            self.taint_result(Taint::GUESS, "the fast-math attributes of a function");
         }
-        if self.breaks_flags(flags, leaf.ty, values) {
+        let is_subnormal = |it: &Scalar| {
+            it.bits().is_some_and(|it| float::class_of(format, it) & class::SUBNORMAL != 0)
+        };
+        if self.environment.flushes_subnormals && values.iter().any(is_subnormal) {
+            self.taint_result(Taint::GUESS, "whether subnormal numbers are flushed to zero");
+        }
+        if !flags.intersects(POISONING) {
+            return None;
+        }
+        if values.iter().any(|value| self.breaks_flags(flags, Type::float(format), value)) {
             return Some(Scalar::Poison);
         }
-        let is_open = flags.intersects(POISONING) && values.iter().any(|it| class(it).is_none());
-        is_open.then_some(Scalar::Indeterminate)
+        // An `undef` may be taken for the NaN or the infinity that is ruled out.
+        match values.iter().find(|it| candidates(format, it).is_none())? {
+            Scalar::Undef if self.side == Side::Before => Some(Scalar::Poison),
+            Scalar::Undef => None,
+            _ => Some(Scalar::Unknown),
+        }
     }
 
-    pub(super) fn breaks_flags(&self, flags: Flags, ty: Type, values: &[Scalar]) -> bool {
+    /// Whether the value may be a NaN or an infinity that `flags` rule out.
+    pub(super) fn breaks_flags(&self, flags: Flags, ty: Type, value: &Scalar) -> bool {
         let forbid = |flag, classes| if flags.contains(flag) { classes } else { 0 };
         let forbidden = forbid(Flags::NNAN, class::NAN) | forbid(Flags::NINF, class::INFINITE);
-        let class = |&value| Format::of(ty.scalar())?.class(value);
-        forbidden != 0 && values.iter().filter_map(class).any(|class| class & forbidden != 0)
+        forbidden != 0
+            && ty.scalar().float_type().is_some_and(|format| {
+                let mut values = candidates(format, value).into_iter().flatten();
+                values.any(|bits| float::class_of(format, &bits) & forbidden != 0)
+            })
     }
 }

@@ -1,153 +1,415 @@
-//! Intrinsics. One that is not modelled is an external function of which LLVM knows more.
+//! Intrinsics. One that is not modelled is an unknown function of which LLVM knows more.
 
-use ir::{Name, Opcode, Type};
+use std::cmp::Ordering::{Greater, Less};
+use std::hash::BuildHasher;
+
+use ir::{Family, Flags, Intrinsic, Name, Opcode, Type};
+use rustc_apfloat::Round;
+use rustc_hash::FxBuildHasher;
 
 use super::access::Site;
-use super::call::{Call, Completion};
-use super::{Machine, Typed, floating, operand};
-use crate::arithmetic::integer_intrinsic;
-use crate::caveat::Caveat;
-use crate::contract::Promises;
+use super::call::Call;
+use super::{Machine, operand};
+use crate::arithmetic::float::{self, NanRule, Operation};
+use crate::arithmetic::{integer, integer_intrinsic};
+use crate::bits::Bits;
+use crate::datum::{Datum, Lanes};
 use crate::library::Library;
-use crate::memory::Byte;
-use crate::run::Callee;
+use crate::memory::Kind;
+use crate::run::Completion;
 use crate::stop::{Result, Stop};
-use crate::value::{Lanes, Scalar};
+use crate::taint::Taint;
+use crate::trace::Step;
+use crate::value::{Byte, ObjectId, Pointer, Scalar};
+use crate::verdict::{Callee, Side, Undefined};
+
+/// The operation of an intrinsic from floats to a float, and how many operands it takes.
+pub(super) fn float_operation(intrinsic: Intrinsic) -> Option<(Operation, usize)> {
+    let inexact = |function| Operation::Inexact(intrinsic.name(), function);
+    Some(match intrinsic {
+        Intrinsic::Fabs => (Operation::Abs, 1),
+        Intrinsic::Copysign => (Operation::CopySign, 2),
+        Intrinsic::Sqrt => (Operation::Sqrt, 1),
+        Intrinsic::Fma => (Operation::Fma, 3),
+        Intrinsic::Fmuladd => (Operation::MulAdd, 3),
+        Intrinsic::Canonicalize => (Operation::Convert, 1),
+        Intrinsic::Floor => (Operation::Round(Round::TowardNegative), 1),
+        Intrinsic::Ceil => (Operation::Round(Round::TowardPositive), 1),
+        Intrinsic::Trunc => (Operation::Round(Round::TowardZero), 1),
+        Intrinsic::Round => (Operation::Round(Round::NearestTiesToAway), 1),
+        Intrinsic::Rint | Intrinsic::Nearbyint | Intrinsic::Roundeven => {
+            (Operation::Round(Round::NearestTiesToEven), 1)
+        }
+        Intrinsic::Minimum => (Operation::Extreme(Less, NanRule::Propagate), 2),
+        Intrinsic::Maximum => (Operation::Extreme(Greater, NanRule::Propagate), 2),
+        Intrinsic::Minimumnum => (Operation::Extreme(Less, NanRule::Ignore), 2),
+        Intrinsic::Maximumnum => (Operation::Extreme(Greater, NanRule::Ignore), 2),
+        Intrinsic::Minnum => (Operation::Extreme(Less, NanRule::IgnoreWithEitherZero), 2),
+        Intrinsic::Maxnum => (Operation::Extreme(Greater, NanRule::IgnoreWithEitherZero), 2),
+        Intrinsic::Sin => (inexact(|x, _| x.sin()), 1),
+        Intrinsic::Cos => (inexact(|x, _| x.cos()), 1),
+        Intrinsic::Tan => (inexact(|x, _| x.tan()), 1),
+        Intrinsic::Asin => (inexact(|x, _| x.asin()), 1),
+        Intrinsic::Acos => (inexact(|x, _| x.acos()), 1),
+        Intrinsic::Atan => (inexact(|x, _| x.atan()), 1),
+        Intrinsic::Sinh => (inexact(|x, _| x.sinh()), 1),
+        Intrinsic::Cosh => (inexact(|x, _| x.cosh()), 1),
+        Intrinsic::Tanh => (inexact(|x, _| x.tanh()), 1),
+        Intrinsic::Exp => (inexact(|x, _| x.exp()), 1),
+        Intrinsic::Exp2 => (inexact(|x, _| x.exp2()), 1),
+        Intrinsic::Exp10 => (inexact(|x, _| 10f64.powf(x)), 1),
+        Intrinsic::Log => (inexact(|x, _| x.ln()), 1),
+        Intrinsic::Log2 => (inexact(|x, _| x.log2()), 1),
+        Intrinsic::Log10 => (inexact(|x, _| x.log10()), 1),
+        Intrinsic::Atan2 => (inexact(f64::atan2), 2),
+        Intrinsic::Pow => (inexact(f64::powf), 2),
+        _ => return None,
+    })
+}
 
 impl Machine<'_, '_> {
     pub(super) fn call_intrinsic(&mut self, name: Name, call: &Call<'_>) -> Result<Completion> {
-        let stem = ir::intrinsic_stem(name.as_str()).trim_start_matches("llvm.");
-        let result = match self.lanewise_intrinsic(stem, call)? {
-            None => self.vector_intrinsic(stem, call)?,
-            result => result,
-        };
-        if let Some(result) =
-            result.map_or_else(|| self.other_intrinsic(stem, call), |it| Ok(Some(it)))?
-        {
-            return Ok(Completion::Returns(result));
+        // A call that fits no form of its intrinsic is invalid, and is left to the verifier.
+        let is_well_formed =
+            |it: &Intrinsic| call.routine.is_well_formed(self.program, call.inst, *it);
+        if let Some(intrinsic) = name.intrinsic().filter(is_well_formed) {
+            let result = match intrinsic.family() {
+                Family::Integer => self.integer_intrinsic(intrinsic, call)?,
+                Family::Float => self.float_intrinsic(intrinsic, call)?,
+                Family::Debug => Some(Datum::VOID),
+                _ => match self.vector_intrinsic(intrinsic, call)? {
+                    None => self.other_intrinsic(intrinsic, call)?,
+                    result => result,
+                },
+            };
+            if let Some(result) = result {
+                return Ok(Completion::Returns(result));
+            }
         }
-        // LLVM knows an intrinsic's attributes whether or not they are written.
-        let is_pure = !call.contract.is_annotated && call.ty != Type::VOID;
-        let library = if is_pure { Library::Pure } else { Library::Other };
-        self.call_external(Callee::Named(name), Some(library), call)
+        let is_pure = !call.contract.is_annotated && call.data.ty != Type::VOID;
+        self.call_unknown(
+            Callee::Named(name),
+            Some(if is_pure { Library::Pure } else { Library::Other }),
+            call,
+        )
     }
 
-    fn lanewise_intrinsic(&mut self, stem: &str, call: &Call<'_>) -> Result<Option<Lanes>> {
-        let formula = integer_intrinsic::formula(stem);
-        let overflow =
-            stem.strip_suffix(".with.overflow").and_then(|it| Opcode::from_keyword(it.get(1..)?));
-        let is_conversion = matches!(stem, "fptosi.sat" | "fptoui.sat");
-        if !(formula.is_some()
-            || overflow.is_some()
-            || is_conversion
-            || stem == "is.fpclass"
-            || floating::is_modelled(stem))
+    /// Lane `index` of each argument, ready to be computed with.
+    fn numbers(&mut self, arguments: &[Datum], index: usize) -> Result<Vec<Scalar>> {
+        arguments
+            .iter()
+            .map(|it| Ok(self.number(it.lanes.lane(index), self.leaf(it.ty)?)))
+            .collect()
+    }
+
+    fn integer_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        call: &Call<'_>,
+    ) -> Result<Option<Datum>> {
+        let (ty, arguments) = (call.data.ty, call.arguments);
+        let first = operand(arguments, 0)?;
+        if let Some((opcode, is_signed)) = integer_intrinsic::with_overflow(intrinsic) {
+            let (mut results, mut overflows, width) =
+                (Vec::new(), Vec::new(), self.leaf(first.ty)?.width);
+            for index in 0..first.lanes.len() {
+                let operands = <[Scalar; 2]>::try_from(self.numbers(arguments, index)?)
+                    .map_err(|_| Stop::invalid())?;
+                results.push(integer::binary(opcode, Flags::empty(), width, &operands)?);
+                overflows.push(match &operands {
+                    [Scalar::Bits(a), Scalar::Bits(b)] => {
+                        integer::overflows(opcode, is_signed, a, b).into()
+                    }
+                    _ => Scalar::poison_among(&operands).unwrap_or(Scalar::any(1)),
+                });
+            }
+            let (mut sum, mut flag) =
+                (Datum::new(first.ty, results.clone()), Datum::new(Type::I1, overflows.clone()));
+            self.trace_step(Step::Binary(opcode), arguments, &mut sum);
+            self.trace_step(Step::Opaque, arguments, &mut flag);
+            let node = self.trace_lanes(&[sum.node, flag.node]);
+            return Ok(Some(Datum { node, ..self.datum(ty, [results, overflows].concat()) }));
+        }
+        let Some(formula) = integer_intrinsic::formula(intrinsic) else { return Ok(None) };
+        let width = self.leaf(ty)?.width;
+        let lanes = Lanes::build(first.lanes.len(), |index| {
+            let operands = self.numbers(arguments, index)?;
+            let is_total =
+                operands.last().is_some_and(|last| integer_intrinsic::is_total(intrinsic, last));
+            Ok(integer_intrinsic::apply(formula, is_total, width, &operands))
+        })?;
+        let mut result = self.datum(ty, lanes);
+        self.trace_step(Step::Opaque, arguments, &mut result);
+        Ok(Some(result))
+    }
+
+    /// Also for a library function, whose type may be any.
+    pub(super) fn float_call(
+        &mut self,
+        operation: Operation,
+        count: usize,
+        call: &Call<'_>,
+    ) -> Result<Option<Datum>> {
+        let (ty, arguments) = (call.data.ty, call.arguments);
+        if !ty.scalar().is_float()
+            || arguments.len() != count
+            || arguments.iter().any(|it| it.ty != ty)
         {
             return Ok(None);
         }
-        let (ty, first) = operand(call.arguments, 0)?;
-        let (from, flags) = (self.leaf(*ty)?, call.routine.function[call.inst].flags);
-        let lanes = |machine: &Self, index| {
-            let lane = |(_, value): &Typed| machine.settle(value.lane(index), from);
-            [0, 1, 2].map(|it| call.arguments.get(it).map_or(Scalar::exact(0), lane))
+        let leaf = self.leaf(ty)?;
+        let lanes = Lanes::build(arguments[0].lanes.len(), |index| {
+            let operands: Vec<_> =
+                arguments.iter().map(|it| it.lanes.lane(index).clone()).collect();
+            Ok(self.float(operation, call.data.flags, leaf, leaf, &operands))
+        })?;
+        let mut result = self.datum(ty, lanes);
+        self.trace_step(Step::Opaque, arguments, &mut result);
+        Ok(Some(result))
+    }
+
+    pub(super) fn float_intrinsic(
+        &mut self,
+        intrinsic: Intrinsic,
+        call: &Call<'_>,
+    ) -> Result<Option<Datum>> {
+        if let Some((operation, count)) = float_operation(intrinsic) {
+            return self.float_call(operation, count, call);
+        }
+        let (ty, flags) = (call.data.ty, call.data.flags);
+        let Some(first) = call.arguments.first().filter(|it| it.ty.scalar().is_float()) else {
+            return Ok(None);
         };
-        if let Some(opcode) = overflow {
-            let pairs = (0..first.len()).map(|index| {
-                let [a, b, _] = lanes(self, index);
-                integer_intrinsic::with_overflow(opcode, stem.starts_with('s'), from.width, [a, b])
-            });
-            let (results, overflows): (Vec<_>, Vec<_>) = pairs.map(<(_, _)>::from).unzip();
-            return Ok(Some([results, overflows].concat().into()));
-        }
-        let to = self.leaf(call.ty)?;
-        let result = Lanes::build(first.len(), |index| {
-            let operands = lanes(self, index);
-            Ok(match formula {
-                Some(formula) => integer_intrinsic::apply(formula, from.width, to.width, operands),
-                None if is_conversion => self.float_to_integer(stem, from, to, operands[0]),
-                None if stem == "is.fpclass" => {
-                    self.is_of_class(from, operands[0], operands[1].known().unwrap_or(0))
-                }
-                None => self.float(stem, flags, from, to, &operands[..call.arguments.len().min(3)]),
-            })
-        });
-        result.map(Some)
+        let (from, second) =
+            (self.leaf(first.ty)?, call.arguments.get(1).filter(|it| it.ty.scalar().is_int()));
+        let lanes = match (intrinsic, second) {
+            (Intrinsic::ArithmeticFence, _) => first.lanes.clone(),
+            (Intrinsic::FptosiSat | Intrinsic::FptouiSat, _) => {
+                let (to, is_signed) = (self.leaf(ty)?, intrinsic == Intrinsic::FptosiSat);
+                Lanes::build(first.lanes.len(), |it| {
+                    Ok(self.float_to_integer(is_signed, true, from, to, &first.lanes[it]))
+                })?
+            }
+            (Intrinsic::IsFpclass, Some(classes)) => {
+                let classes = self.concrete(classes)?.low() as u32;
+                Lanes::build(first.lanes.len(), |it| {
+                    Ok(self.is_of_class(from, &first.lanes[it], classes))
+                })?
+            }
+            (Intrinsic::Powi, Some(exponent)) if first.ty == ty => {
+                Lanes::build(first.lanes.len(), |it| {
+                    let exponent = self.integer_to_float(
+                        true,
+                        Flags::empty(),
+                        self.leaf(exponent.ty)?,
+                        from,
+                        exponent.lanes.lane(it),
+                    );
+                    let operation = Operation::Inexact(intrinsic.name(), f64::powf);
+                    Ok(self.float(
+                        operation,
+                        flags,
+                        from,
+                        from,
+                        &[first.lanes[it].clone(), exponent],
+                    ))
+                })?
+            }
+            (Intrinsic::Ldexp, Some(_)) if first.ty == ty => {
+                Lanes::build(first.lanes.len(), |index| {
+                    let scaled =
+                        match (&self.numbers(call.arguments, index)?[..], from.ty.float_type()) {
+                            ([Scalar::Bits(bits), Scalar::Bits(exponent)], Some(format)) => {
+                                Scalar::Bits(float::scale(
+                                    format,
+                                    bits,
+                                    exponent.low_signed().clamp(-1 << 20, 1 << 20) as i32,
+                                ))
+                            }
+                            (operands, _) => {
+                                Scalar::poison_among(operands).unwrap_or(Scalar::Unknown)
+                            }
+                        };
+                    if first.lanes[index].bits().zip(from.ty.float_type()).is_some_and(
+                        |(it, format)| float::class_of(format, it) == float::class::SIGNALING,
+                    ) {
+                        self.taint_result(Taint::GUESS, "what becomes of a signaling NaN");
+                    }
+                    Ok(self.float(Operation::Convert, flags, from, from, &[scaled]))
+                })?
+            }
+            _ => return Ok(None),
+        };
+        Ok(Some(self.datum(ty, lanes)))
     }
 
-    fn other_intrinsic(&mut self, stem: &str, call: &Call<'_>) -> Result<Option<Lanes>> {
-        let first = || operand(call.arguments, 0);
-        match stem {
-            "expect"
-            | "expect.with.probability"
-            | "ssa.copy"
-            | "threadlocal.address"
-            | "annotation"
-            | "ptr.annotation"
-            | "arithmetic.fence"
-            | "launder.invariant.group"
-            | "strip.invariant.group" => {
-                return Ok(Some(first()?.1.clone()));
+    fn other_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call<'_>) -> Result<Option<Datum>> {
+        let (ty, arguments) = (call.data.ty, call.arguments);
+        let first = || operand(arguments, 0);
+        let scalar = match intrinsic {
+            Intrinsic::Expect
+            | Intrinsic::ExpectWithProbability
+            | Intrinsic::SsaCopy
+            | Intrinsic::ThreadlocalAddress
+            | Intrinsic::Annotation
+            | Intrinsic::PtrAnnotation
+            | Intrinsic::PreserveStaticOffset
+            | Intrinsic::LaunderInvariantGroup
+            | Intrinsic::StripInvariantGroup => return Ok(Some(first()?.clone())),
+            Intrinsic::Vscale => Scalar::int(self.leaf(ty)?.width, 1),
+            Intrinsic::EhTypeidFor => {
+                let name = match first()?.scalar().pointer().map(|it| it.object) {
+                    Some(ObjectId::Global(name)) => name.as_str(),
+                    _ => "",
+                };
+                Scalar::int(self.leaf(ty)?.width, 1 + FxBuildHasher.hash_one(name) % (1 << 30))
             }
-            "vscale" => return Ok(Some(Scalar::exact(1).into())),
-            "eh.typeid.for" => {
-                let shape = self.program.shape(call.ty)?;
-                return Ok(Some(self.world.pure_result(
-                    (stem, first()?.1.lane(0)),
-                    &shape,
-                    &Promises::default(),
-                )));
+            // The answer to each of these is the optimiser's to give. This one is always allowed.
+            Intrinsic::IsConstant | Intrinsic::Objectsize => {
+                self.taint_result(
+                    Taint::PROMISE,
+                    format_args!("what `@{}` is folded to", intrinsic.name()),
+                );
+                let is_greatest = intrinsic == Intrinsic::Objectsize
+                    && *operand(arguments, 1)?.scalar() == false.into();
+                Scalar::Bits(Bits::from_i64(self.leaf(ty)?.width, -i64::from(is_greatest)))
             }
-            "stacksave" => return Ok(Some(Scalar::Pointer(self.allocate(0, Byte::Undef)?).into())),
-            "invariant.start" => {
-                if let Some(pointer) = operand(call.arguments, 1)?.1.lane(0).pointer() {
-                    self.object(pointer.object)?.is_suspect = true;
+            Intrinsic::Ptrmask if ty.is_pointer() => {
+                let (leaf, mask) = (self.leaf(ty)?, operand(arguments, 1)?);
+                if self.leaf(mask.ty)?.width != leaf.width {
+                    return Ok(None);
                 }
-                // The result means nothing outside `invariant.end`.
-                return Ok(Some(Scalar::Poison.into()));
-            }
-            "assume" if self.decisive(first()?)? == 0 => {
-                return Err(Stop::Undefined("assumes something false"));
-            }
-            "lifetime.start" | "lifetime.end" => {
-                let (_, address) = call.arguments.last().ok_or_else(Stop::invalid)?;
-                self.set_live(address.lane(0), stem == "lifetime.start")?;
-            }
-            "assume"
-            | "donothing"
-            | "sideeffect"
-            | "pseudoprobe"
-            | "prefetch"
-            | "stackrestore"
-            | "var.annotation"
-            | "invariant.end"
-            | "fake.use"
-            | "experimental.noalias.scope.decl" => {}
-            _ if stem.starts_with("dbg.") => {}
-            _ => match stem.split_once('.').unwrap_or((stem, "")) {
-                (
-                    name @ ("memcpy" | "memmove" | "memset"),
-                    "" | "inline" | "element.unordered.atomic",
-                ) => {
-                    self.memory_intrinsic(name, call)?;
+                let masked = self.binary(
+                    Opcode::And,
+                    Flags::empty(),
+                    leaf,
+                    first()?.scalar(),
+                    mask.scalar(),
+                )?;
+                match (first()?.scalar().pointer(), masked) {
+                    (Some(pointer), Scalar::Bits(bits)) if !bits.is_zero() => {
+                        let address = self.address(pointer).ok_or_else(Stop::invalid)?;
+                        Scalar::Pointer(
+                            pointer.plus(bits.sub(&Bits::new(leaf.width, address)).low_signed()),
+                        )
+                    }
+                    (_, masked) => self.pointer_from(masked, leaf),
                 }
-                _ => return Ok(None),
-            },
-        }
-        Ok(Some(Lanes::void()))
+            }
+            Intrinsic::Stacksave => {
+                Scalar::Pointer(self.allocate(Kind::Heap, 0, 16, Byte::Undef)?)
+            }
+            Intrinsic::InvariantStart => {
+                let size = self.concrete(first()?)?.saturated();
+                let Some(pointer) = operand(arguments, 1)?.scalar().pointer() else {
+                    return Ok(None);
+                };
+                let range = pointer.offset..pointer.offset.saturating_add_unsigned(size);
+                self.object(pointer.object)?
+                    .history
+                    .invariant
+                    .push((range, "llvm.invariant.start"));
+                Scalar::Pointer(Pointer::NULL)
+            }
+            _ => return Ok(self.effect_intrinsic(intrinsic, call)?.then_some(Datum::VOID)),
+        };
+        Ok(Some(self.datum(ty, scalar)))
     }
 
-    fn memory_intrinsic(&mut self, name: &str, call: &Call<'_>) -> Result<()> {
+    /// Runs an intrinsic without a result. False if it has no model.
+    fn effect_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call<'_>) -> Result<bool> {
+        let arguments = call.arguments;
+        let site = |index| Ok::<_, Stop>(Site::new(operand(arguments, index)?, 1, call.notes));
+        match intrinsic {
+            Intrinsic::Assume => {
+                let condition = operand(arguments, 0)?;
+                if self.concrete(condition)?.is_zero() {
+                    self.suggest_repair(condition.node, 1);
+                    return Err(Undefined::FalseAssumption.into());
+                }
+            }
+            Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {
+                let (address, size) = arguments.split_last().ok_or_else(Stop::invalid)?;
+                let size = size.first().and_then(|size| size.scalar().bits()).map(Bits::saturated);
+                self.set_live(address.scalar(), size, intrinsic == Intrinsic::LifetimeStart)?;
+            }
+            Intrinsic::InvariantEnd => {
+                if let Some(pointer) = operand(arguments, 2)?.scalar().pointer() {
+                    self.object(pointer.object)?
+                        .history
+                        .invariant
+                        .retain(|(it, _)| it.start != pointer.offset);
+                }
+            }
+            Intrinsic::VaStart => {
+                let size = self.variadic_list_size(operand(arguments, 0)?);
+                let cells = self.variadic_list(call.frame, size);
+                self.store_cells(site(0)?, &cells)?;
+            }
+            Intrinsic::VaCopy => {
+                let size = self.variadic_list_size(operand(arguments, 0)?);
+                self.copy(site(0)?, site(1)?, size, true)?;
+            }
+            Intrinsic::VaEnd
+            | Intrinsic::Donothing
+            | Intrinsic::Sideeffect
+            | Intrinsic::Pseudoprobe
+            | Intrinsic::Prefetch
+            | Intrinsic::Stackrestore
+            | Intrinsic::VarAnnotation
+            | Intrinsic::FakeUse
+            | Intrinsic::NoaliasScopeDecl => {}
+            _ if intrinsic.is_memory_transfer() || intrinsic.is_memory_set() => {
+                self.memory_intrinsic(intrinsic, call)?
+            }
+            _ => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    /// The list is a struct of up to 32 bytes on some targets, and one pointer on the others.
+    fn variadic_list_size(&mut self, list: &Datum) -> u64 {
+        match (list.scalar().pointer().map(|it| it.object), self.room(list)) {
+            (Some(ObjectId::Local(_)), room @ ..=32) => room,
+            _ => self.leaf(list.ty).map_or(8, |leaf| leaf.size() as u64),
+        }
+    }
+
+    fn memory_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call<'_>) -> Result<()> {
         let [to, from, size, rest @ ..] = call.arguments else { return Err(Stop::invalid()) };
-        if rest.last().is_some_and(|(ty, flag)| *ty == Type::I1 && flag.lane(0) != false.into()) {
-            self.note(Caveat::Guess, format_args!("the accesses that a volatile `{name}` makes"));
+        let is_shared = |it: &Datum| {
+            it.scalar().pointer().is_some_and(|it| !matches!(it.object, ObjectId::Local(_)))
+        };
+        if rest.last().is_some_and(|it| *it.scalar() == true.into())
+            && (is_shared(to) || is_shared(from))
+        {
+            self.taint_run(
+                Taint::GUESS,
+                format_args!("the accesses that a volatile `@{}` makes", intrinsic.name()),
+            );
         }
         // Up to LLVM 6 the alignment was an argument.
-        let align = if let [align, _] = rest { self.decisive(align)? as u64 } else { 1 };
-        let (size, site) =
-            (self.decisive(size)? as u64, |address| Site::new(address, align, call.notes));
-        match name {
-            "memset" => self.fill(site(to), from, size),
-            _ => self.copy(site(to), site(from), size, name == "memmove"),
+        let align = if let [align, _] = rest { self.concrete(align)?.low() } else { 1 };
+        let is_atomic = matches!(rest, [element] if element.ty != Type::I1);
+        let site = |address| Site { is_atomic, ..Site::new(address, align, call.notes) };
+        // Lengths were free to be `undef` before they were `noundef`.
+        if self.side == Side::After && *size.scalar() == Scalar::Undef {
+            return Ok(());
         }
+        let bytes = self.concrete(size)?.saturated();
+        if bytes > 0 && call.is_tail() && [to, from].iter().any(|it| self.is_on_own_stack(it, call))
+        {
+            self.undefined_before_only(Undefined::BrokenPromise("tail"))?;
+        }
+        for (address, promises) in [to, from].into_iter().zip(&call.contract.parameters) {
+            address.scalar().pointer().inspect(|&it| self.note_need(it, 0, promises.align, false));
+        }
+        let may_overlap =
+            matches!(intrinsic, Intrinsic::Memmove | Intrinsic::MemmoveElementUnorderedAtomic);
+        let result = match intrinsic.is_memory_set() {
+            true => self.fill(site(to), from, bytes),
+            false => self.copy(site(to), site(from), bytes, may_overlap),
+        };
+        result.inspect_err(|_| self.suggest_repair(size.node, 3))
     }
 }

@@ -4,12 +4,16 @@ use std::ops::Range;
 
 use ir::{ConstantExpression, Flags, InstData, Opcode, Predicate, Type, TypeKind};
 
-use super::{Machine, Side, Typed, operand};
-use crate::arithmetic::{integer, repack::repack};
-use crate::caveat::Caveat;
+use super::{Machine, operand};
+use crate::arithmetic::{float, integer, repack::repack};
+use crate::bits::Bits;
+use crate::datum::{Datum, Lanes};
 use crate::shape::Leaf;
 use crate::stop::{Result, Stop};
-use crate::value::{Lanes, ObjectId, Scalar};
+use crate::taint::Taint;
+use crate::trace::{Node, NodeId, Step};
+use crate::value::{ObjectId, Scalar};
+use crate::verdict::Side;
 
 #[derive(Clone, Copy)]
 pub(super) struct Operation {
@@ -17,209 +21,377 @@ pub(super) struct Operation {
     pub(super) flags: Flags,
     pub(super) predicate: Option<Predicate>,
     pub(super) ty: Type,
-    pub(super) subject_type: Type,
 }
 
 impl From<&InstData> for Operation {
-    fn from(&InstData { opcode, flags, predicate, ty, subject_type, .. }: &InstData) -> Self {
-        Self { opcode, flags, predicate, ty, subject_type }
+    fn from(&InstData { opcode, flags, predicate, ty, .. }: &InstData) -> Self {
+        Self { opcode, flags, predicate, ty }
     }
 }
 
 impl Operation {
     pub(super) fn of_constant(expression: &ConstantExpression, ty: Type) -> Self {
-        let &ConstantExpression { opcode, flags, predicate, subject_type, .. } = expression;
-        Self { opcode, flags, predicate, ty, subject_type }
+        let &ConstantExpression { opcode, flags, predicate, .. } = expression;
+        Self { opcode, flags, predicate, ty }
     }
 }
 
 impl Machine<'_, '_> {
-    pub(super) fn compute(&mut self, operation: Operation, operands: &[Typed]) -> Result<Lanes> {
+    pub(super) fn compute(&mut self, operation: Operation, operands: &[Datum]) -> Result<Datum> {
         let Operation { opcode, flags, ty, .. } = operation;
-        if opcode.is_terminator() || opcode >= Opcode::VaArg {
-            let unsupported = Stop::unsupported(format_args!("`{opcode}`"));
-            return Err(if opcode == Opcode::Invalid { Stop::invalid() } else { unsupported });
+        if opcode.is_terminator() || opcode >= Opcode::VaArg || opcode == Opcode::Phi {
+            let is_invalid = matches!(opcode, Opcode::Invalid | Opcode::Phi);
+            return Err(if is_invalid {
+                Stop::invalid()
+            } else {
+                Stop::unsupported(format_args!("`{opcode}`"))
+            });
         }
-        let (from, first) = operand(operands, 0)?;
+        let first = operand(operands, 0)?;
         let second = || operand(operands, 1);
-        match opcode {
-            Opcode::GetElementPtr => self.element_pointer(operation, operands),
-            Opcode::Select => self.select(flags, first, second()?, operand(operands, 2)?),
-            Opcode::Freeze => self.freeze(ty, first),
-            Opcode::BitCast if ty.scalar().is_pointer() => Ok(first.clone()),
+        let (lanes, node) = match opcode {
+            Opcode::Select => return self.select(flags, first, second()?, operand(operands, 2)?),
+            Opcode::Freeze => (self.freeze(first)?, first.node),
+            Opcode::BitCast if ty.scalar().is_pointer() => (first.lanes.clone(), first.node),
             Opcode::BitCast => {
-                self.program.shape(ty)?;
-                let (from, to) = (self.leaf(*from)?.width, self.leaf(ty)?.width);
-                Ok(repack(first, from, to, self.module.data_layout().big_endian))
+                let count = self.program.shape(ty)?.leaves.len();
+                let lanes = self.recut(&first.lanes, self.leaf(first.ty)?, self.leaf(ty)?.width);
+                (
+                    lanes,
+                    if count == 1 && first.lanes.len() == 1 { first.node } else { NodeId::NONE },
+                )
             }
             Opcode::ExtractElement => {
-                let lane = self.lane_index(second()?, first.len())?;
-                Ok(lane.map_or_else(|taint| taint, |index| first[index]).into())
+                let lane = self.lane_index(second()?, first.lanes.len())?;
+                (lane.map_or_else(|it| it, |index| first.lanes[index].clone()).into(), NodeId::NONE)
             }
-            Opcode::InsertElement => match self.lane_index(operand(operands, 2)?, first.len())? {
-                Ok(index) => splice(first, index..index + 1, &second()?.1),
-                Err(taint) => self.splat(ty, taint),
+            Opcode::InsertElement => match self
+                .lane_index(operand(operands, 2)?, first.lanes.len())?
+            {
+                Ok(index) => {
+                    (splice(&first.lanes, index..index + 1, &second()?.lanes)?.into(), NodeId::NONE)
+                }
+                Err(scalar) => (self.splat(ty, scalar)?, NodeId::NONE),
             },
-            Opcode::ShuffleVector => {
-                Ok(self.shuffle(first, &second()?.1, &operand(operands, 2)?.1))
-            }
+            Opcode::ShuffleVector => (
+                shuffle(&first.lanes, &second()?.lanes, &operand(operands, 2)?.lanes),
+                NodeId::NONE,
+            ),
             Opcode::ExtractValue => {
-                let lanes = first.get(self.member(*from, &operands[1..])?);
-                Ok(lanes.ok_or_else(Stop::invalid)?.to_vec().into())
+                let range = self.member(first.ty, &operands[1..])?;
+                let node = first.node.lane(range.start);
+                (first.lanes.get(range).ok_or_else(Stop::invalid)?.to_vec().into(), node)
             }
             Opcode::InsertValue => {
-                let element = &second()?.1;
-                splice(first, self.member(*from, &operands[2..])?, element)
+                let (element, range) = (second()?, self.member(first.ty, &operands[2..])?);
+                let nodes = |it: &Datum| {
+                    (0..it.lanes.len()).map(|lane| it.node.lane(lane)).collect::<Vec<_>>()
+                };
+                let node =
+                    self.trace_lanes(&splice(&nodes(first), range.clone(), &nodes(element))?);
+                (splice(&first.lanes, range, &element.lanes)?.into(), node)
             }
-            _ => {
-                let (from, to) = (self.leaf(*from)?, self.leaf(ty)?);
-                let second = operands.get(1).map_or(first, |(_, value)| value);
-                Lanes::build(first.len(), |index| {
-                    self.compute_lane(operation, from, to, [first.lane(index), second.lane(index)])
-                })
-            }
+            _ => return self.lanewise(operation, operands),
+        };
+        Ok(Datum { node, ..self.datum(ty, lanes) })
+    }
+
+    fn lanewise(&mut self, operation: Operation, operands: &[Datum]) -> Result<Datum> {
+        let (first, second) = (&operands[0], operands.get(1).unwrap_or(&operands[0]));
+        let (from, to) = (self.leaf(first.ty)?, self.leaf(operation.ty)?);
+        if self.taint.contains(Taint::SIGN_ONLY) {
+            self.use_sign(operation, first, second);
+        }
+        let lanes = Lanes::build(first.lanes.len(), |index| {
+            self.compute_lane(
+                operation,
+                from,
+                to,
+                first.lanes.lane(index),
+                second.lanes.lane(index),
+            )
+        })?;
+        let mut result = self.datum(operation.ty, lanes);
+        let step = match (operation.opcode, operation.predicate) {
+            (Opcode::ICmp, Some(predicate)) => Step::Compare(predicate),
+            (Opcode::FCmp, _) => Step::CompareFloats,
+            (opcode, _) if opcode.is_int_binary() => Step::Binary(opcode),
+            _ if from.ty.is_float() || to.ty.is_float() => Step::Opaque,
+            _ => Step::Resize(from.width),
+        };
+        self.trace_step(step, operands, &mut result);
+        Ok(result)
+    }
+
+    /// A comparison with zero sees only the sign. Anything else may see the magnitude.
+    fn use_sign(&mut self, operation: Operation, first: &Datum, second: &Datum) {
+        let bound =
+            second.scalar().bits().filter(|_| second.taint.is_empty()).map(Bits::low_signed);
+        let sees_only_sign = match (operation.opcode, operation.predicate, bound) {
+            (Opcode::ICmp, Some(Predicate::Sgt), Some(-1))
+            | (Opcode::ICmp, Some(Predicate::Slt), Some(1)) => true,
+            (Opcode::ICmp, _, Some(0)) => true,
+            (Opcode::SExt, ..) => return,
+            _ => false,
+        };
+        self.taint.remove(Taint::SIGN_ONLY);
+        if !sees_only_sign || first.lanes.len() != 1 {
+            self.taint_result(Taint::GUESS, "the magnitude of a comparison's result");
         }
     }
 
     /// A unary operation has its operand twice.
+    #[inline]
     fn compute_lane(
         &mut self,
         operation: Operation,
         from: Leaf,
         to: Leaf,
-        operands: [Scalar; 2],
+        left: &Scalar,
+        right: &Scalar,
     ) -> Result<Scalar> {
         let Operation { opcode, flags, predicate, .. } = operation;
-        let [left, right] = operands.map(|operand| self.settle(operand, from));
-        let resize = |value| match from.width == to.width {
-            true => value,
-            false => integer::resize(opcode, flags, from.width, to.width, value),
+        let float = |machine: &mut Self, operation| {
+            Ok(machine.float(operation, flags, from, to, &[left.clone(), right.clone()]))
         };
-        Ok(match (opcode, predicate) {
-            _ if opcode.is_int_binary() => integer::binary(opcode, flags, to.width, left, right)?,
-            (Opcode::ICmp, Some(predicate)) if from.ty.is_pointer() => {
-                self.compare_pointers(predicate, flags, from.width, left, right)
-            }
-            (Opcode::ICmp, Some(predicate)) => {
-                integer::compare(predicate, flags, from.width, left, right)
-            }
+        let float_unary = |machine: &mut Self, operation| {
+            Ok(machine.float(operation, flags, from, to, std::slice::from_ref(left)))
+        };
+        match (opcode, predicate) {
+            (Opcode::FAdd, _) => float(self, float::Operation::Add),
+            (Opcode::FSub, _) => float(self, float::Operation::Sub),
+            (Opcode::FMul, _) => float(self, float::Operation::Mul),
+            (Opcode::FDiv, _) => float(self, float::Operation::Div),
+            (Opcode::FRem, _) => float(self, float::Operation::Rem),
+            (Opcode::FNeg, _) => float_unary(self, float::Operation::Neg),
+            (Opcode::FpExt | Opcode::FpTrunc, _) => float_unary(self, float::Operation::Convert),
             (Opcode::FCmp, Some(predicate)) => {
-                self.compare_floats(predicate, flags, from, [left, right])
-            }
-            (Opcode::Trunc | Opcode::ZExt | Opcode::SExt, _) => resize(left),
-            (Opcode::PtrToInt | Opcode::PtrToAddr, _) => {
-                resize(self.world.integer_of(left, from.width))
-            }
-            (Opcode::IntToPtr, _) => self.world.to_pointer(resize(left), to),
-            (Opcode::AddrSpaceCast, _) => {
-                let object = left.pointer().map(|pointer| pointer.object);
-                if matches!(object, Some(ObjectId::Null | ObjectId::Absolute(_))) {
-                    self.note(Caveat::Guess, "how the target casts between address spaces");
-                }
-                left
+                Ok(self.compare_floats(predicate, flags, from, [left, right]))
             }
             (Opcode::UiToFp | Opcode::SiToFp, _) => {
-                self.integer_to_float(opcode, flags, from, to, left)
+                Ok(self.integer_to_float(opcode == Opcode::SiToFp, flags, from, to, left))
             }
             (Opcode::FpToUi | Opcode::FpToSi, _) => {
-                self.float_to_integer(opcode.keyword(), from, to, left)
+                Ok(self.float_to_integer(opcode == Opcode::FpToSi, false, from, to, left))
             }
-            _ if opcode.is_float_binary() => {
-                self.float(opcode.keyword(), flags, from, to, &[left, right])
+            (Opcode::ICmp, Some(predicate)) => {
+                Ok(self.compare(predicate, flags, from, left, right))
             }
-            _ => self.float(opcode.keyword(), flags, from, to, &[left]),
-        })
+            (Opcode::PtrToInt | Opcode::PtrToAddr, _) if from.width == to.width => {
+                Ok(match left.pointer() {
+                    Some(pointer) if pointer.object == ObjectId::Null => self.number(left, from),
+                    _ => left.clone(),
+                })
+            }
+            (Opcode::IntToPtr, _) => {
+                let integer = match from.width == to.width {
+                    true => left.clone(),
+                    false => integer::resize(
+                        Opcode::ZExt,
+                        flags,
+                        from.width,
+                        to.width,
+                        self.number(left, from),
+                    ),
+                };
+                Ok(self.pointer_from(integer, to))
+            }
+            (Opcode::AddrSpaceCast, _) => {
+                if left
+                    .pointer()
+                    .is_some_and(|it| matches!(it.object, ObjectId::Null | ObjectId::Absolute(_)))
+                {
+                    self.taint_result(Taint::GUESS, "how the target casts between address spaces");
+                }
+                Ok(if matches!(left, Scalar::Partial(_)) { Scalar::Unknown } else { left.clone() })
+            }
+            (Opcode::Trunc, _) if *left == Scalar::Undef && flags.is_empty() => Ok(Scalar::Undef),
+            (
+                Opcode::Trunc | Opcode::ZExt | Opcode::SExt | Opcode::PtrToInt | Opcode::PtrToAddr,
+                _,
+            ) => Ok(integer::resize(opcode, flags, from.width, to.width, self.number(left, from))),
+            _ if opcode.is_int_binary() => self.binary(opcode, flags, to, left, right),
+            _ => Err(Stop::invalid()),
+        }
+    }
+
+    #[inline]
+    pub(super) fn binary(
+        &mut self,
+        opcode: Opcode,
+        flags: Flags,
+        leaf: Leaf,
+        left: &Scalar,
+        right: &Scalar,
+    ) -> Result<Scalar> {
+        if !matches!((left, right), (Scalar::Bits(_), Scalar::Bits(_))) {
+            if let Some(result) = self.pointer_arithmetic(opcode, leaf.width, left, right) {
+                return Ok(result);
+            }
+            let gives_any_value = matches!(opcode, Opcode::Add | Opcode::Sub | Opcode::Xor);
+            if gives_any_value && flags.is_empty() && is_undef_beside_value(left, right) {
+                return Ok(Scalar::Undef);
+            }
+            if matches!(opcode, Opcode::UDiv | Opcode::URem | Opcode::SDiv | Opcode::SRem)
+                && *right == Scalar::Undef
+            {
+                return integer::binary(opcode, flags, leaf.width, &[Scalar::Undef, Scalar::Undef]);
+            }
+        }
+        integer::binary(
+            opcode,
+            flags,
+            leaf.width,
+            &[self.number(left, leaf), self.number(right, leaf)],
+        )
+    }
+
+    /// `icmp`, of integers or of pointers.
+    pub(super) fn compare(
+        &mut self,
+        predicate: Predicate,
+        flags: Flags,
+        leaf: Leaf,
+        left: &Scalar,
+        right: &Scalar,
+    ) -> Scalar {
+        if let Some(truth) = self.compare_places(predicate, left, right) {
+            return truth.into();
+        }
+        let is_equality = matches!(predicate, Predicate::Eq | Predicate::Ne);
+        if is_equality && flags.is_empty() && is_undef_beside_value(left, right) {
+            return Scalar::Undef;
+        }
+        integer::compare(
+            predicate,
+            flags,
+            leaf.width,
+            &[self.number(left, leaf), self.number(right, leaf)],
+        )
+    }
+
+    /// The same bits in lanes of `width` bits.
+    pub(super) fn recut(&mut self, lanes: &Lanes, from: Leaf, width: u32) -> Lanes {
+        if from.width == width {
+            return lanes.clone();
+        }
+        let is_all_undef = lanes.iter().all(|lane| *lane == Scalar::Undef);
+        let lane = |lane: &Scalar| match lane {
+            Scalar::Undef if is_all_undef || from.width.is_multiple_of(width) => Scalar::Undef,
+            _ => self.number(lane, from),
+        };
+        let lanes = lanes.iter().map(lane).collect();
+        repack(lanes, from.width, width, self.world.is_big_endian())
     }
 
     fn select(
         &mut self,
         flags: Flags,
-        condition: &Lanes,
-        (ty, first): &Typed,
-        (_, second): &Typed,
-    ) -> Result<Lanes> {
-        let chosen = Lanes::build(first.len(), |index| {
-            let (first, second) = (first.lane(index), second.lane(index));
-            Ok(match self.settle(condition.lane(index), Leaf::int(1)) {
-                taint @ (Scalar::Poison | Scalar::Indeterminate) => taint,
-                // Some folds take the flags to speak of both arms.
-                _ if self.side == Side::Before
-                    && self.breaks_flags(flags, *ty, &[first, second]) =>
-                {
-                    Scalar::Undef
+        condition: &Datum,
+        first: &Datum,
+        second: &Datum,
+    ) -> Result<Datum> {
+        // Some folds take the flags to speak of both arms.
+        let is_open = |machine: &Self, lane| {
+            machine.side == Side::Before
+                && [first, second]
+                    .iter()
+                    .any(|it| machine.breaks_flags(flags, it.ty, it.lanes.lane(lane)))
+        };
+        let mut result = match &condition.lanes[..] {
+            [Scalar::Bits(truth)] if !(0..first.lanes.len()).any(|lane| is_open(self, lane)) => {
+                let [chosen, other] =
+                    if truth.is_zero() { [second, first] } else { [first, second] };
+                let mut result = Datum { taint: chosen.taint | condition.taint, ..chosen.clone() };
+                if condition.node.exists() && result.lanes.len() == 1 {
+                    let values = [truth.low(), self.steered_value(other.scalar())];
+                    let operands = [condition.node, chosen.node];
+                    let node =
+                        Node { step: Step::Select, width: 64, operands, values };
+                    result.node = self.log.steering.trace.push(node);
                 }
-                Scalar::Bits { bits, unknown: 0 } => {
-                    if bits == 0 {
-                        second
-                    } else {
-                        first
-                    }
+                result
+            }
+            conditions => {
+                let conditions: Vec<_> =
+                    conditions.iter().map(|it| self.number(it, Leaf::int(1))).collect();
+                let conditions = Lanes::from(conditions);
+                let lanes = Lanes::build(first.lanes.len(), |index| {
+                    let (first, second) = (first.lanes.lane(index), second.lanes.lane(index));
+                    Ok(match conditions.lane(index) {
+                        poison @ (Scalar::Poison | Scalar::Unknown) => poison.clone(),
+                        _ if is_open(self, index) => Scalar::Unknown,
+                        Scalar::Bits(truth) if truth.is_zero() => second.clone(),
+                        Scalar::Bits(_) => first.clone(),
+                        _ => first.join(second),
+                    })
+                })?;
+                if lanes.contains(&Scalar::Unknown) && condition.taint.is_empty() {
+                    self.log.open_bits = self.log.open_bits.max(1);
                 }
-                _ => integer::either(u128::BITS, first, second),
-            })
-        })?;
-        self.screen_all(flags, *ty, chosen)
-    }
-
-    fn freeze(&mut self, ty: Type, value: &Lanes) -> Result<Lanes> {
-        let shape = self.program.shape(ty)?;
-        Lanes::build(shape.leaves.len(), |index| {
-            let leaf = shape.leaves[index];
-            Ok(match value.lane(index) {
-                Scalar::Undef | Scalar::Poison => self.arbitrary(leaf),
-                Scalar::Indeterminate if !leaf.ty.is_pointer() => Scalar::unknown(leaf.width),
-                defined => defined,
-            })
-        })
+                self.datum(first.ty, lanes)
+            }
+        };
+        self.apply_float_flags(flags, &mut result)?;
+        Ok(result)
     }
 
     /// The lane that an index names, or else what the operation gives.
     fn lane_index(
-        &self,
-        (ty, index): &Typed,
+        &mut self,
+        index: &Datum,
         count: usize,
     ) -> Result<std::result::Result<usize, Scalar>> {
-        let index = self.settle(index.lane(0), self.leaf(*ty)?);
-        Ok(match index.known() {
-            Some(index) if index < count as u128 => Ok(index as usize),
-            None if !matches!(index, Scalar::Poison | Scalar::Undef) => Err(Scalar::Indeterminate),
-            _ => Err(Scalar::Poison),
+        if self.side == Side::Before && *index.scalar() == Scalar::Undef {
+            return Ok(Err(Scalar::Poison));
+        }
+        Ok(match self.number(index.scalar(), self.leaf(index.ty)?) {
+            Scalar::Bits(index) if index.saturated() < count as u64 => Ok(index.low() as usize),
+            Scalar::Bits(_) | Scalar::Poison => Err(Scalar::Poison),
+            _ => Err(Scalar::Unknown),
         })
     }
 
-    fn shuffle(&self, first: &Lanes, second: &Lanes, mask: &Lanes) -> Lanes {
-        let lane = |index: &Scalar| match index.known().map(|index| index as usize) {
-            Some(index) if index < first.len() => first[index],
-            Some(index) => second.lane(index - first.len()),
-            // Up to LLVM 16 an `undef` in the mask gave `undef`, and since then it gives poison.
-            None if *index == Scalar::Undef => Scalar::Undef,
-            None => Scalar::Poison,
-        };
-        mask.iter().map(lane).collect::<Vec<_>>().into()
-    }
-
     /// The lanes of the member of an aggregate that `indices` lead to.
-    fn member(&mut self, mut ty: Type, indices: &[Typed]) -> Result<Range<usize>> {
-        let mut start = 0;
+    fn member(&self, mut ty: Type, indices: &[Datum]) -> Result<Range<usize>> {
+        let (module, mut start) = (self.program.module, 0);
+        let count = |ty| Ok(self.program.shape(ty)?.leaves.len());
         for index in indices {
-            let index = self.decisive(index)? as u32 as usize;
-            let member = self.module.element_type(ty, index as u64).ok_or_else(Stop::invalid)?;
-            if let TypeKind::Struct { fields, .. } = self.module.resolve(ty).kind() {
-                for &field in &fields[..index] {
-                    start += self.program.shape(field)?.leaves.len();
+            let index = index.scalar().bits().ok_or_else(Stop::invalid)?.low() as usize;
+            let member = module.element_type(ty, index as u64).ok_or_else(Stop::invalid)?;
+            start += match module.resolve(ty).kind() {
+                TypeKind::Struct { fields, .. } => {
+                    fields[..index].iter().map(|&it| count(it)).sum::<Result<usize>>()?
                 }
-            } else {
-                start += index * self.program.shape(member)?.leaves.len();
-            }
+                _ => index * count(member)?,
+            };
             ty = member;
         }
-        Ok(start..start + self.program.shape(ty)?.leaves.len())
+        Ok(start..start + count(ty)?)
     }
 }
 
-pub(super) fn splice(whole: &[Scalar], range: Range<usize>, part: &[Scalar]) -> Result<Lanes> {
+/// Whether one operand is `undef` and neither may be poison.
+fn is_undef_beside_value(left: &Scalar, right: &Scalar) -> bool {
+    let operands = [left, right];
+    operands.contains(&&Scalar::Undef)
+        && !operands.iter().any(|it| matches!(it, Scalar::Poison | Scalar::Unknown))
+}
+
+fn shuffle(first: &Lanes, second: &Lanes, mask: &Lanes) -> Lanes {
+    let lane = |index: &Scalar| match index.bits().map(|index| index.low() as usize) {
+        Some(index) if index < first.len() => first[index].clone(),
+        Some(index) => second.lane(index - first.len()).clone(),
+        // Up to LLVM 16 an `undef` in the mask gave `undef`, and since then it is read as poison.
+        None if *index == Scalar::Undef => Scalar::Undef,
+        None => Scalar::Poison,
+    };
+    mask.iter().map(lane).collect::<Vec<_>>().into()
+}
+
+pub(super) fn splice<T: Clone>(whole: &[T], range: Range<usize>, part: &[T]) -> Result<Vec<T>> {
     let mut lanes = whole.to_vec();
     let place = lanes.get_mut(range).filter(|place| place.len() == part.len());
-    place.ok_or_else(Stop::invalid)?.copy_from_slice(part);
-    Ok(lanes.into())
+    place.ok_or_else(Stop::invalid)?.clone_from_slice(part);
+    Ok(lanes)
 }

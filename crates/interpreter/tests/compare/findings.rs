@@ -1,9 +1,9 @@
 //! Wrong transformations, and how each is reported.
 
 use expect_test::expect;
-use phiscope_interpreter::{Comparison, Scope};
+use phiscope_interpreter::{Modules, Scope, Verdict};
 
-use crate::{check, compare_patch};
+use crate::{check, compare_patch, documents};
 
 #[test]
 fn a_lost_back_edge_under_unchanged_fast_math() {
@@ -20,7 +20,8 @@ loop:
 exit:
   ret float %next
 }";
-    let Comparison::Differs(difference) = compare_patch(patch, Scope::Function) else { panic!() };
+    let Verdict::Differs(counterexample) = compare_patch(patch, Scope::Function) else { panic!() };
+    let [before, after] = documents(patch);
     expect![[r#"
         Difference {
             input: "%limit = 7.0",
@@ -38,7 +39,7 @@ exit:
             },
         }
     "#]]
-    .assert_debug_eq(&difference);
+    .assert_debug_eq(&Modules::new(&before, &after, Scope::Function).describe(&counterexample));
 }
 
 #[test]

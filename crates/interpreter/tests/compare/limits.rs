@@ -5,19 +5,19 @@ use std::sync::atomic::AtomicBool;
 use db::Document;
 use expect_test::expect;
 use ir::Name;
-use phiscope_interpreter::{Scope, compare};
+use phiscope_interpreter::{Budget, Modules, Reason, Scope, Verdict};
 
-use crate::{check, compare_function, compare_patch};
+use crate::{BUDGET, check, compare_function, verdict};
 
 #[test]
 fn a_library_call_that_was_folded() {
     check(
         "
-declare double @cos(double)
+declare double @erf(double)
 define double @f() {
-- %one = call double @cos(double 0.0)
-- ret double %one
-+ ret double 1.0
+- %zero = call double @erf(double 0.0)
+- ret double %zero
++ ret double 0.0
 }",
         expect!["not checked: the results differ, but they depend on what `@cos` does"],
     );
@@ -25,8 +25,8 @@ define double @f() {
 
 #[test]
 fn an_internal_function_that_a_module_pass_specialised() {
-    let patch = "define internal i32 @f(i32 %x) {\n- ret i32 %x\n+ ret i32 4\n}";
-    expect!["not checked: the results differ, but they depend on what the pass knows of the callers of an internal function"].assert_eq(&compare_patch(patch, Scope::Module).to_string());
+    let patch = "define internal i32 @f(i32 %x) {\n- ret i32 %x\n+ ret i32 4\n}\ndefine i32 @g() {\n%r = call i32 @f(i32 4)\nret i32 %r\n}";
+    expect!["not checked: the results differ, but they depend on what the pass knows of the callers of an internal function"].assert_eq(&verdict(patch, Scope::Module));
 }
 
 #[test]
@@ -41,11 +41,11 @@ fn an_original_that_is_never_defined() {
 
 #[test]
 fn time_memory_and_depth_are_bounded() {
-    let verdict = |body: &str| {
+    let judge = |body: &str| {
         let patch = format!(
             "declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)\ndefine void @f(ptr %p) {{\n{body}\nret void\n}}"
         );
-        format!("{}\n", compare_patch(&patch, Scope::Function))
+        format!("{}\n", verdict(&patch, Scope::Function))
     };
     let bodies = [
         "br label %loop\nloop:\nbr label %loop\nexit:",
@@ -54,7 +54,7 @@ fn time_memory_and_depth_are_bounded() {
         "alloca i64, i64 -1",
         "load [4000000000 x i8], ptr %p",
         "add <1000000 x i64> undef, undef",
-        "add i256 1, 1",
+        "add i100000 1, 1",
     ];
     expect![[r#"
         not checked: the original runs for too long
@@ -65,15 +65,16 @@ fn time_memory_and_depth_are_bounded() {
         not checked: the original uses the type `<1000000 x i64>`, which is not modelled
         not checked: the original uses the type `i256`, which is not modelled
     "#]]
-    .assert_eq(&bodies.map(verdict).concat());
+    .assert_eq(&bodies.map(judge).concat());
 }
 
 #[test]
 fn a_cancelled_comparison() {
     let document = Document::new("define void @f() {\n  ret void\n}".into());
-    let comparison =
-        compare(&document, &document, Name::new("f"), Scope::Function, &AtomicBool::new(true));
-    expect!["not checked: the comparison was cancelled"].assert_eq(&comparison.to_string());
+    let budget = Budget { cancel: &AtomicBool::new(true), ..BUDGET };
+    let verdict =
+        Modules::new(&document, &document, Scope::Function).search([Name::new("f"); 2], &budget);
+    assert_eq!(verdict, Verdict::Unchecked(Reason::Cancelled));
 }
 
 #[test]
@@ -100,6 +101,8 @@ fn damaged_text_is_never_a_finding_against_itself() {
             Document::new(format!("%loop = type {{ %loop }}\n{}{declarations}", tokens.join(" ")));
         let comparison =
             compare_function(&document, &document, &format!("f{seed}"), Scope::Function);
-        assert!(!comparison.to_string().starts_with("differs"), "seed {seed}: {comparison}");
+        let is_wrong =
+            matches!(comparison, Verdict::Differs(_) | Verdict::Unchecked(Reason::Failed(_)));
+        assert!(!is_wrong, "seed {seed}: {comparison:?}");
     }
 }

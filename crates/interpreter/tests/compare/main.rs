@@ -10,28 +10,57 @@ use std::sync::atomic::AtomicBool;
 
 use db::Document;
 use ir::Name;
-use phiscope_interpreter::{Comparison, Scope, compare};
+use phiscope_interpreter::{Budget, Description, Modules, Scope, Verdict};
 use test_support::seeds;
 
-fn compare_function(before: &Document, after: &Document, name: &str, scope: Scope) -> Comparison {
-    compare(before, after, Name::new(name), scope, &AtomicBool::new(false))
+static NOT_CANCELLED: AtomicBool = AtomicBool::new(false);
+static BUDGET: Budget<'_> =
+    Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: &NOT_CANCELLED };
+
+fn compare_function(before: &Document, after: &Document, name: &str, scope: Scope) -> Verdict {
+    Modules::new(before, after, scope).search([Name::new(name); 2], &BUDGET)
 }
 
-/// Compares `@f` in a module that is written as a patch: a line that starts with `-` is only
-/// there before the pass, and one that starts with `+` only after.
-fn compare_patch(patch: &str, scope: Scope) -> Comparison {
-    let [before, after] = ['+', '-'].map(|other| {
+/// A module that is written as a patch: a line that starts with `-` is only there before the pass,
+/// and one that starts with `+` only after.
+fn documents(patch: &str) -> [Document; 2] {
+    ['+', '-'].map(|other| {
         let lines = patch.lines().filter(|line| !line.starts_with(other));
         let lines: Vec<_> = lines.map(|line| line.trim_start_matches(['+', '-'])).collect();
-        Document::new(lines.join("\n"))
-    });
-    for document in [&before, &after] {
+        let document = Document::new(lines.join("\n"));
         document.items().for_each(|item| assert_eq!(document.parse(item).errors, []));
-    }
+        document
+    })
+}
+
+/// Compares `@f`.
+fn compare_patch(patch: &str, scope: Scope) -> Verdict {
+    let [before, after] = documents(patch);
     compare_function(&before, &after, "f", scope)
+}
+
+/// The verdict on `@f` in one line.
+fn verdict(patch: &str, scope: Scope) -> String {
+    let [before, after] = documents(patch);
+    match compare_function(&before, &after, "f", scope) {
+        Verdict::Differs(counterexample) => {
+            let Description { input, before, after, .. } =
+                Modules::new(&before, &after, scope).describe(&counterexample);
+            format!("differs: for {input}, the original {before} but the result {after}")
+        }
+        Verdict::Tested(tested) => {
+            let unjudged = tested.unjudged.map(|(_, reason)| format!("; on others {reason}"));
+            format!(
+                "tested, {} blocks unreached{}",
+                tested.unreached.len(),
+                unjudged.unwrap_or_default()
+            )
+        }
+        Verdict::Unchecked(reason) => format!("not checked: {reason}"),
+    }
 }
 
 #[track_caller]
 fn check(patch: &str, expected: expect_test::Expect) {
-    expected.assert_eq(&compare_patch(patch, Scope::Function).to_string());
+    expected.assert_eq(&verdict(patch, Scope::Function));
 }

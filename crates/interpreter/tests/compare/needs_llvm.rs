@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use db::Document;
-use phiscope_interpreter::{Comparison, Scope};
+use phiscope_interpreter::{Scope, Verdict};
 use test_support::random_cfg::{self, Shape};
 use test_support::{llvm, pointer_programs};
 
@@ -32,7 +32,7 @@ fn assert_agreement(module: &str, bodies: &[String]) {
         // Both ways round, as anything refines a result that is wrongly taken for poison.
         for (before, after) in [(&computing, &constant), (&constant, &computing)] {
             let verdict = compare_function(before, after, &format!("check{index}"), Scope::Module);
-            assert!(matches!(verdict, Comparison::NoDifference { .. }), "{body}\n{verdict}");
+            assert!(matches!(verdict, Verdict::Tested(_)), "{body}\n{verdict:?}");
         }
     }
     println!("{} results agree with lli", bodies.len());
@@ -109,12 +109,12 @@ fn memory_agrees_with_lli() {
 }
 
 /// The functions `@<prefix><seed>` whose behaviour changed from `before` to `after`.
-fn findings(before: &str, after: &str, prefix: &str, seeds: &[u64]) -> Vec<(u64, Comparison)> {
+fn findings(before: &str, after: &str, prefix: &str, seeds: &[u64]) -> Vec<(u64, Verdict)> {
     let [before, after] = [before, after].map(|text| Document::new(text.to_owned()));
     let compare = |&seed| {
         (seed, compare_function(&before, &after, &format!("{prefix}{seed}"), Scope::Module))
     };
-    seeds.iter().map(compare).filter(|it| matches!(it.1, Comparison::Differs(_))).collect()
+    seeds.iter().map(compare).filter(|it| matches!(it.1, Verdict::Differs(_))).collect()
 }
 
 #[test]

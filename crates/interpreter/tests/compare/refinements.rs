@@ -1,14 +1,13 @@
 //! Right transformations that a plain comparison of results would take for wrong ones.
 
-use phiscope_interpreter::{Comparison, Scope};
+use phiscope_interpreter::{Scope, Verdict};
 
-use crate::check;
-use crate::compare_patch;
+use crate::{check, compare_patch, verdict};
 
 #[track_caller]
 fn agrees(patch: &str) {
-    let comparison = compare_patch(patch, Scope::Function);
-    assert!(matches!(comparison, Comparison::NoDifference { inputs: 1.. }), "{comparison}");
+    let verdict = verdict(patch, Scope::Function);
+    assert!(verdict.starts_with("tested, 0 blocks unreached"), "{verdict}");
 }
 
 #[test]
@@ -192,8 +191,8 @@ define void @f() {
 - store i32 1, ptr @unread
   ret void
 }";
-    assert_eq!(compare_patch(patch, Scope::Module), Comparison::NoDifference { inputs: 1 });
-    assert!(matches!(compare_patch(patch, Scope::Function), Comparison::Differs(_)));
+    assert!(matches!(compare_patch(patch, Scope::Module), Verdict::Tested(_)));
+    assert!(matches!(compare_patch(patch, Scope::Function), Verdict::Differs(_)));
 }
 
 #[test]
