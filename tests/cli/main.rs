@@ -1,6 +1,7 @@
 //! The command line, end to end.
 
 mod check;
+mod diff;
 mod limits;
 mod merges;
 mod passes;

@@ -33,6 +33,7 @@ use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
 use toolchain::{Error, Limits, Opt, OptSettings, Stage};
 
+pub use self::behavior::{FunctionVerdict, UnreachedBlock, Verdict, compare};
 pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;
@@ -76,6 +77,8 @@ pub struct Preview {
     pub whole_file: Option<MergeFailure>,
     /// Placed in `after`.
     pub findings: Vec<Diagnostic>,
+    /// How each changed function behaves, against what it did.
+    pub functions: Vec<FunctionVerdict>,
     /// What was checked, what was not, and why nothing changed.
     pub notes: Vec<Note>,
     /// What another run gave in place of `after`.
@@ -198,6 +201,7 @@ impl Preview {
             edits,
             whole_file: None,
             findings: Vec::new(),
+            functions: Vec::new(),
             notes: Vec::new(),
             other: None,
             rerun: None,
@@ -231,7 +235,7 @@ impl Preview {
         };
         let verdict = match self.findings.is_empty() {
             true if self.edits.is_empty() => String::new(),
-            true => "; no finding".into(),
+            true => format!("; no finding{}", behavior::reservations(&self.functions)),
             false => format!("; found {}", codes(&self.findings)),
         };
         format!("{} ({}) {change}{verdict}", self.pass, self.engine)

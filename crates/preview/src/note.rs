@@ -41,7 +41,6 @@ pub enum Note {
     StepsNotVerified(Error),
     /// Judging behaviour panicked. The result stands, unjudged.
     VerdictFailed,
-    Behavior(String),
 }
 
 /// Why `opt`'s output does not go into the file. None of these is the pass's fault.

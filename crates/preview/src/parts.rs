@@ -46,7 +46,7 @@ pub(crate) fn join(whole: &mut Preview) {
     let other = varies.then(|| spliced(|it| it.other.as_ref().unwrap_or(&it.after)));
 
     let (mut edits, mut findings, mut notes, mut functions) = (vec![], vec![], vec![], vec![]);
-    let (mut old_end, mut new_end) = (0, 0);
+    let (mut old_end, mut new_end, mut verdicts) = (0, 0, Vec::new());
     for (part, preview) in parts {
         let span = span_of(part);
         let start = new_end + (span.start - old_end);
@@ -56,6 +56,8 @@ pub(crate) fn join(whole: &mut Preview) {
         );
         findings.extend(preview.findings.iter().map(|it| shifted(it.clone(), start)));
         functions.extend(&preview.changed_functions);
+        let lines = document.line_of(span.start);
+        verdicts.extend(preview.functions.iter().map(|it| it.clone().shifted(start, lines)));
         for mut note in preview.notes.iter().cloned() {
             if let Note::Declined { line, .. } = &mut note {
                 *line += document.line_of(span.start);
@@ -66,7 +68,7 @@ pub(crate) fn join(whole: &mut Preview) {
         }
     }
     whole.whole_file = parts.iter().find_map(|(_, preview)| preview.whole_file.clone());
-    (whole.before, whole.after, whole.other) = (before, after, other);
+    (whole.before, whole.after, whole.other, whole.functions) = (before, after, other, verdicts);
     (whole.edits, whole.findings, whole.notes, whole.changed_functions) =
         (edits, findings, notes, functions);
 }

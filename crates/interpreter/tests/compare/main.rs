@@ -1,10 +1,14 @@
 //! Two modules in, a verdict out.
 
 mod findings;
+mod internal;
 mod limits;
+mod promises;
 mod needs_llvm;
 mod random_arithmetic;
 mod refinements;
+mod replay;
+mod steering;
 
 use std::sync::atomic::AtomicBool;
 
@@ -63,4 +67,17 @@ fn verdict(patch: &str, scope: Scope) -> String {
 #[track_caller]
 fn check(patch: &str, expected: expect_test::Expect) {
     expected.assert_eq(&verdict(patch, Scope::Function));
+}
+
+#[track_caller]
+fn agrees(patch: &str) {
+    let verdict = verdict(patch, Scope::Function);
+    assert!(verdict.starts_with("tested, 0 blocks unreached"), "{verdict}");
+}
+
+/// The verdict must be a difference whose words include `words`.
+#[track_caller]
+fn differs(patch: &str, words: &str) {
+    let verdict = verdict(patch, Scope::Function);
+    assert!(verdict.starts_with("differs") && verdict.contains(words), "{verdict}");
 }

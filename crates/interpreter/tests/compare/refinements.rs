@@ -2,13 +2,7 @@
 
 use phiscope_interpreter::{Scope, Verdict};
 
-use crate::{check, compare_patch, verdict};
-
-#[track_caller]
-fn agrees(patch: &str) {
-    let verdict = verdict(patch, Scope::Function);
-    assert!(verdict.starts_with("tested, 0 blocks unreached"), "{verdict}");
-}
+use crate::{agrees, check, compare_patch};
 
 #[test]
 fn poison_and_undefined_behavior_may_become_anything() {
@@ -144,7 +138,7 @@ define void @f() {
 
 #[test]
 fn metadata_is_taken_at_its_word() {
-    check(
+    agrees(
         r#"
 define i32 @f(ptr %p, ptr %q) {
   %x = load i32, ptr %p, !range !0, !tbaa !1
@@ -160,9 +154,6 @@ define i32 @f(ptr %p, ptr %q) {
 !3 = !{!"int", !5}
 !4 = !{!"float", !5}
 !5 = !{!"root"}"#,
-        expect_test::expect![
-            "not checked: the results differ, but they depend on a promise about aliasing or invariance"
-        ],
     );
 }
 

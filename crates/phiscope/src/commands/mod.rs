@@ -3,6 +3,7 @@
 mod cfg;
 mod check;
 mod completions;
+mod diff;
 mod explain;
 mod frame;
 mod pass;
@@ -28,6 +29,7 @@ pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
     Pass(pass::Arguments),
+    Diff(diff::Arguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -41,6 +43,7 @@ impl Command {
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
+            Self::Diff(arguments) => diff::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

@@ -166,6 +166,7 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
         "changed": !preview.edits.is_empty(),
         "output": preview.after.text(),
         "findings": findings(&preview.findings, &preview.after),
+        "functions": preview.functions.iter().map(report::verdicts::json).collect::<Value>(),
         "summary": preview.summary(),
         "notes": report::notes(preview),
         "whole_file": preview.whole_file.is_some(),

@@ -3,6 +3,7 @@
 mod human;
 mod notes;
 pub(crate) mod sarif;
+pub(crate) mod verdicts;
 
 use std::io::IsTerminal;
 

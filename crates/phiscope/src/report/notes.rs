@@ -4,7 +4,8 @@ use preview::plural::counted;
 use preview::{MergeFailure, NoChange, Note, Preview};
 
 pub(crate) fn notes(preview: &Preview) -> Vec<String> {
-    preview.notes.iter().map(|it| note(it, &preview.engine)).collect()
+    let notes = preview.notes.iter().map(|it| note(it, &preview.engine));
+    notes.chain(super::verdicts::notes(&preview.functions)).collect()
 }
 
 fn note(note: &Note, engine: &str) -> String {
@@ -31,7 +32,6 @@ fn note(note: &Note, engine: &str) -> String {
         Note::VerdictFailed => {
             "Behaviour was not checked, as phiscope failed while judging it. The result is unaffected.".into()
         }
-        Note::Behavior(text) => text.clone(),
     }
 }
 
