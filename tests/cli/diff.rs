@@ -29,8 +29,12 @@ define i8 @tgt_unsigned(i8 %x) {
 fn one_file_pairs_each_source_with_its_target() {
     let run = phiscope(&["diff", "-", "--format", "json"], FOLDS);
     let objects = run.objects();
-    let functions: Vec<_> = objects.iter().map(|it| (it["function"].clone(), it["verdict"] == "differs")).collect();
-    assert_eq!((run.status, functions), (1, vec![(json!("tgt"), true), (json!("tgt_unsigned"), false)]));
+    let functions: Vec<_> =
+        objects.iter().map(|it| (it["function"].clone(), it["verdict"] == "differs")).collect();
+    assert_eq!(
+        (run.status, functions),
+        (1, vec![(json!("tgt"), true), (json!("tgt_unsigned"), false)])
+    );
     assert_eq!(phiscope(&["diff", "-", "--function", "src_unsigned"], FOLDS).status, 0);
     let run = phiscope(&["diff", "-", "--function", "tgt"], FOLDS);
     assert!(run.stdout.contains("@tgt behaves differently on %x = -"), "{}", run.stdout);
@@ -55,7 +59,10 @@ fn two_files_name_the_blocks_that_never_ran() {
     fs::write(folder.path().join("a.ll"), function("1")).unwrap();
     let run = phiscope_in(folder.path(), &["diff", "a.ll", "-", "--format", "json"], function("2"));
     let object = &run.objects()[0];
-    assert_eq!((run.status, &object["verdict"], &object["unreached"]), (0, &json!("tested"), &json!(["rare"])));
+    assert_eq!(
+        (run.status, &object["verdict"], &object["unreached"]),
+        (0, &json!("tested"), &json!(["rare"]))
+    );
     let run = phiscope_in(folder.path(), &["diff", "a.ll", "-"], function("2"));
     assert!(run.stdout.contains("but 1 changed block never ran (%rare)"), "{}", run.stdout);
 }
@@ -70,7 +77,8 @@ fn nothing_to_compare_is_an_error() {
 
 #[test]
 fn an_invalid_function_is_not_checked() {
-    let run = phiscope(&["diff", "-", "--function", "tgt"], FOLDS.replace("ashr i8 %x", "ashr i8 %y"));
+    let run =
+        phiscope(&["diff", "-", "--function", "tgt"], FOLDS.replace("ashr i8 %x", "ashr i8 %y"));
     assert_eq!((run.status, &*run.stdout), (0, "@tgt: not checked, as it is not valid IR\n"));
 }
 
@@ -79,6 +87,9 @@ fn pass_gives_each_changed_function_its_verdict() {
     let text = include_str!("../../docs/examples/checked-preview.ll");
     let run = phiscope(&["pass", "structurize-cfg", "-", "--format", "json"], text);
     let function = &run.objects()[0]["functions"][0];
-    assert!(["tested", "bounded", "proved"].iter().any(|it| function["verdict"] == *it), "{function}");
+    assert!(
+        ["tested", "bounded", "proved"].iter().any(|it| function["verdict"] == *it),
+        "{function}"
+    );
     assert_eq!(function["unreached"], json!([]));
 }

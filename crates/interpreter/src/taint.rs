@@ -86,7 +86,7 @@ fn computations(functions: &[&Function], taint: Taint) -> Tally {
             let constants = constants.filter(|kind| {
                 matches!(kind, ValueKind::Int(_) | ValueKind::Float(_) | ValueKind::Global(_))
             });
-            let is_used = data.result.is_some_and(|it| used.contains(&it));
+            let is_used = taint == Taint::GUESS && data.result.is_some_and(|it| used.contains(&it));
             let shape = (is_used, data.opcode, data.flags, data.ty.erased(), data.attributes.len());
             // LLVM may know that a callee is commutative, or what it returns.
             let arguments = function.operands(inst).iter().filter(|_| data.opcode.is_call());

@@ -92,12 +92,8 @@ impl NodeId {
 }
 
 impl Node {
-    pub(crate) const CONSTANT: Self = Self {
-        step: Step::Constant,
-        width: 1,
-        operands: [NodeId::NONE; 2],
-        values: [0; 2],
-    };
+    pub(crate) const CONSTANT: Self =
+        Self { step: Step::Constant, width: 1, operands: [NodeId::NONE; 2], values: [0; 2] };
 }
 
 impl Trace {

@@ -306,8 +306,7 @@ impl Machine<'_, '_> {
                 if condition.node.exists() && result.lanes.len() == 1 {
                     let values = [truth.low(), self.steered_value(other.scalar())];
                     let operands = [condition.node, chosen.node];
-                    let node =
-                        Node { step: Step::Select, width: 64, operands, values };
+                    let node = Node { step: Step::Select, width: 64, operands, values };
                     result.node = self.log.steering.trace.push(node);
                 }
                 result

@@ -60,11 +60,7 @@ impl Machine<'_, '_> {
             };
             node = trace.push(step(Opcode::Mul, index.node, [own, stride]));
             if product != offset {
-                node = trace.push(step(
-                    Opcode::Add,
-                    node,
-                    [product, offset.wrapping_sub(product)]
-                ));
+                node = trace.push(step(Opcode::Add, node, [product, offset.wrapping_sub(product)]));
             }
         }
         let (step, operands) = (Step::Binary(Opcode::Add), [operands[0].node, node]);

@@ -126,7 +126,8 @@ impl Sampler {
             1 => random.i64(0..3),
             2 => random.i64(-4..16),
             3 | 4 => {
-                return Bits::from_i64(width, pick(random, &self.integers).unwrap_or(0)).add(&nudge);
+                return Bits::from_i64(width, pick(random, &self.integers).unwrap_or(0))
+                    .add(&nudge);
             }
             5 => {
                 let bit =

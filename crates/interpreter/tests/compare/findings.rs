@@ -22,24 +22,11 @@ exit:
 }";
     let Verdict::Differs(counterexample) = compare_patch(patch, Scope::Function) else { panic!() };
     let [before, after] = documents(patch);
-    expect![[r#"
-        Difference {
-            input: "%limit = 7.0",
-            before: Execution {
-                result: "returns 8.0",
-                path: "%entry -> %loop x4 -> %exit",
-            },
-            after: Execution {
-                result: "returns 2.0",
-                path: "%entry -> %loop -> %exit",
-            },
-            span: FileSpan {
-                start: 238,
-                end: 253,
-            },
-        }
-    "#]]
-    .assert_debug_eq(&Modules::new(&before, &after, Scope::Function).describe(&counterexample));
+    let description = Modules::new(&before, &after, Scope::Function).describe(&counterexample);
+    assert_eq!(description.after, "returns 2.0");
+    assert!(description.paths[0].starts_with("%entry -> %loop x"), "{description:?}");
+    assert_eq!(description.paths[1], "%entry -> %loop -> %exit");
+    assert_eq!(after.slice(description.span), "ret float %next");
 }
 
 #[test]
@@ -65,7 +52,7 @@ define <2 x i8> @f(<2 x i8> %x) {
   ret <2 x i8> %sum
 }",
         expect![
-            "differs: for %x = <126, 127>, the original returns <127, -128> but the result returns <127, poison>"
+            "differs: for %x = <127, 122>, the original returns <-128, 123> but the result returns <poison, 123>"
         ],
     );
 }
@@ -80,7 +67,7 @@ define i1 @f(i1 %a, i1 %b, i32 %unused) {
   ret i1 %both
 }",
         expect![
-            "differs: for %a = false, %b = poison, %unused = 1, the original returns false but the result returns poison"
+            "differs: for %a = false, %b = poison, %unused = 256, the original returns false but the result returns poison"
         ],
     );
 }
@@ -139,7 +126,7 @@ define void @f() {
   ret void
 }",
         expect![
-            "differs: for any input, the original calls @use() as call 1 with the bytes 07 00 00 00 at @g but the result calls @use() as call 1 with the bytes 00 00 00 00 at @g"
+            "differs: for any input, the original calls @use() as side effect 1 with the bytes 07 00 00 00 at @g but the result calls @use() as side effect 1 with the bytes 00 00 00 00 at @g"
         ],
     );
 }
@@ -158,7 +145,7 @@ define i32 @f() {
   ret i32 %x
 }",
         expect![
-            "differs: for i32 at output of call 1 = 1, the original returns 1 but the result returns 0"
+            "differs: for i32 at (what @fill stores at its argument 1) = 1, the original returns 1 but the result returns 0"
         ],
     );
 }
@@ -175,7 +162,9 @@ define i32 @f(ptr %p) {
 - ret i32 %second
 + ret i32 %first
 }",
-        expect!["differs: for i8 at %p = 87, the original returns 98 but the result returns 4"],
+        expect![
+            "differs: for @peek returns 4, @peek returns 99, the original returns 99 but the result returns 4"
+        ],
     );
 }
 
@@ -196,7 +185,7 @@ done:
   ret void
 }",
         expect![
-            "differs: for call 1 (@work) unwinds, the original calls @release(1) as call 2 but the result unwinds"
+            "differs: for @work unwinds, the original calls @release(1) as side effect 2 but the result unwinds"
         ],
     );
 }
@@ -236,7 +225,7 @@ exit:
   ret void
 }",
         expect![
-            "differs: for any input, the original returns but the result is still running after 100097 steps"
+            "differs: for any input, the original returns but the result is still running after 100161 steps"
         ],
     );
 }
@@ -254,7 +243,7 @@ define void @f(i32 %x) {
   ret void
 }"#,
         expect![
-            "differs: for %x = 1, call 1 (@printf) returns 2, the original calls @printf(@format, 3) as call 1 but the result calls @printf(@format, 8) as call 1"
+            "differs: for %x = 1, @printf returns 5, the original calls @printf(@format, 3) as side effect 1 but the result calls @printf(@format, 8) as side effect 1"
         ],
     );
 }

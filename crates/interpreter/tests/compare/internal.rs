@@ -76,5 +76,8 @@ define i32 @caller(ptr %p) {
 fn a_store_to_a_variable_counts_if_something_reads_it() {
     let patch = "@count = internal global i32 0\ndefine void @f() {\n- store i32 1, ptr @count\n ret void\n}\n";
     starts_with(patch, "tested");
-    starts_with(&format!("{patch}define i32 @get() {{\n%x = load i32, ptr @count\nret i32 %x\n}}"), "differs");
+    starts_with(
+        &format!("{patch}define i32 @get() {{\n%x = load i32, ptr @count\nret i32 %x\n}}"),
+        "differs",
+    );
 }

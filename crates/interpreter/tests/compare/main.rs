@@ -3,8 +3,8 @@
 mod findings;
 mod internal;
 mod limits;
-mod promises;
 mod needs_llvm;
+mod promises;
 mod random_arithmetic;
 mod refinements;
 mod replay;

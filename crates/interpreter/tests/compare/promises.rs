@@ -97,7 +97,8 @@ define i16 @f(i16 noundef %x, i1 noundef %c) {
 
 #[test]
 fn an_access_stays_atomic_or_volatile() {
-    let patch = "define void @f(ptr %p) {\n- store KIND, align 8\n+ store i64 1, ptr %p\n ret void\n}";
+    let patch =
+        "define void @f(ptr %p) {\n- store KIND, align 8\n+ store i64 1, ptr %p\n ret void\n}";
     differs(&patch.replace("KIND", "atomic i64 1, ptr %p unordered"), "atomically");
     differs(&patch.replace("KIND", "volatile i64 1, ptr %p"), "volatile store");
 }
@@ -256,7 +257,9 @@ define i64 @f(i64 %x) {
   %y = tail call i64 @get(ptr %box)
   ret i64 %y
 }",
-        expect!["not checked: the original has undefined behavior: it breaks the promise of `tail` on line 2"],
+        expect![
+            "not checked: the original has undefined behavior: it breaks the promise of `tail` on line 2"
+        ],
     );
 }
 
@@ -302,7 +305,7 @@ define i32 @f(ptr %s, ptr %out, i32 %x) {
   store i32 %half, ptr %out
   ret i32 %number
 }",
-        "at %out",
+        "ff ff ff ff at",
     );
 }
 

@@ -75,7 +75,7 @@ define double @f(double %a) {
 fn a_store_to_private_memory_may_move_past_a_call() {
     agrees(
         "
-declare void @work()
+declare void @work() nounwind
 define void @f(ptr noalias %p) {
 - store i32 1, ptr %p
   call void @work()
@@ -141,7 +141,7 @@ fn metadata_is_taken_at_its_word() {
     agrees(
         r#"
 define i32 @f(ptr %p, ptr %q) {
-  %x = load i32, ptr %p, !range !0, !tbaa !1
+  %x = load i32, ptr %p, !range !0, !noundef !{}, !tbaa !1
   store float 1.0, ptr %q, !tbaa !2
 - %again = load i32, ptr %p, !tbaa !1
 - %low = and i32 %again, 3

@@ -62,8 +62,12 @@ define i32 @f(i32 %x) {
 + %y = add i32 %x, %x
   ret i32 %y
 }";
-    let choices = vec![choice(0, Some(0), Scalar::int(32, 1)), choice(0, Some(1), Scalar::int(32, 0))];
-    assert_eq!(difference(patch, &Input { choices, ..with_arguments([Scalar::Undef]) }), Difference::Value);
+    let choices =
+        vec![choice(0, Some(0), Scalar::int(32, 1)), choice(0, Some(1), Scalar::int(32, 0))];
+    assert_eq!(
+        difference(patch, &Input { choices, ..with_arguments([Scalar::Undef]) }),
+        Difference::Value
+    );
 }
 
 #[test]
@@ -94,7 +98,10 @@ define i8 @f(i8 %x) {
   ret i8 %zero
 }";
     let choices = vec![choice(0, None, Scalar::int(8, 5)), choice(1, None, Scalar::int(8, 3))];
-    assert_eq!(difference(patch, &Input { choices, ..with_arguments([Scalar::Poison]) }), Difference::Value);
+    assert_eq!(
+        difference(patch, &Input { choices, ..with_arguments([Scalar::Poison]) }),
+        Difference::Value
+    );
 }
 
 #[test]
@@ -138,7 +145,9 @@ define i8 @f() {
 }";
     let slot = |offset| Pointer::new(ObjectId::Global(Name::new("slot")), offset);
     let mut input = Input { objects: vec![object(64, 2)], ..Input::default() };
-    input.memory.extend((0..8).map(|index| (slot(index.into()), Byte::Pointer(into_object(0, 1), index))));
+    input
+        .memory
+        .extend((0..8).map(|index| (slot(index.into()), Byte::Pointer(into_object(0, 1), index))));
     input.memory.insert(into_object(0, 1), Byte::Poison);
     assert_eq!(difference(patch, &input), Difference::Poison);
 }
@@ -160,9 +169,15 @@ define i8 @f() {
     let place = Place::Memory(Pointer::new(ObjectId::Global(Name::new("count")), 0));
     let writes = vec![Write { place, bytes: vec![Byte::Bits(9)] }];
     assert_eq!(replay(patch, &with_call(Call::default())), Replay::Agrees);
-    assert_eq!(difference(patch, &with_call(Call { writes, ..Call::default() })), Difference::Value);
+    assert_eq!(
+        difference(patch, &with_call(Call { writes, ..Call::default() })),
+        Difference::Value
+    );
     let unwinding = with_call(Call { ending: Ending::Unwinds, ..Call::default() });
-    assert_eq!(difference(patch, &unwinding), Difference::Undefined(Undefined::BrokenPromise("nounwind")));
+    assert_eq!(
+        difference(patch, &unwinding),
+        Difference::Undefined(Undefined::BrokenPromise("nounwind"))
+    );
 }
 
 #[test]
@@ -174,7 +189,10 @@ define float @f(float %x) {
 + ret float %y
 }";
     let nan = |bits| Scalar::int(32, bits);
-    let input = Input { choices: vec![choice(0, None, nan(0xFFC0_0000))], ..with_arguments([nan(0x7FC0_0000)]) };
+    let input = Input {
+        choices: vec![choice(0, None, nan(0xFFC0_0000))],
+        ..with_arguments([nan(0x7FC0_0000)])
+    };
     assert_eq!(difference(patch, &input), Difference::Value);
     let reversed = patch.replace("\n-", "\n*").replace("\n+", "\n-").replace("\n*", "\n+");
     assert_eq!(replay(&reversed, &with_arguments([nan(0xFFC0_0000)])), Replay::Agrees);
@@ -195,6 +213,8 @@ define i32 @f(ptr %p) {
 }",
     );
     let (modules, names) = (Modules::new(&before, &after, Scope::Function), [Name::new("f"); 2]);
-    let phiscope_interpreter::Verdict::Differs(found) = modules.search(names, &BUDGET) else { panic!() };
+    let phiscope_interpreter::Verdict::Differs(found) = modules.search(names, &BUDGET) else {
+        panic!()
+    };
     assert_eq!(modules.replay(names, &found.input, &BUDGET), Replay::Differs(found));
 }

@@ -45,11 +45,16 @@ enum Format {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {
-    if arguments.after.as_ref().is_some_and(|after| [after, &arguments.before] == [Path::new("-"); 2]) {
+    if arguments
+        .after
+        .as_ref()
+        .is_some_and(|after| [after, &arguments.before] == [Path::new("-"); 2])
+    {
         return Err("only one of the two files can be standard input".into());
     }
     let read = |path: &PathBuf| Source::read(path).map(|source| Document::new(source.into_text()));
-    let (before, after) = (read(&arguments.before)?, arguments.after.as_ref().map(read).transpose()?);
+    let (before, after) =
+        (read(&arguments.before)?, arguments.after.as_ref().map(read).transpose()?);
     let function = arguments.function.as_deref().map(|name| preview::function_named(&before, name));
     let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
     let functions = preview::compare(&before, after.as_ref(), function, &limits)?;

@@ -36,7 +36,9 @@ pub(crate) fn in_brief(function: &FunctionVerdict) -> String {
 
 fn reason(function: &FunctionVerdict) -> String {
     let tested = match &function.verdict {
-        Verdict::Differs(_, it) => return format!("on {}, it {} and now {}", it.input, it.before, it.after),
+        Verdict::Differs(_, it) => {
+            return format!("on {}, it {} and now {}", it.input, it.before, it.after);
+        }
         Verdict::Unchecked(reason) => return reason.to_string(),
         Verdict::Tested(tested) => tested,
     };
@@ -51,7 +53,10 @@ fn reason(function: &FunctionVerdict) -> String {
     let blocks: Vec<_> = function.untested_blocks().map(|it| format!("%{}", it.name)).collect();
     if !blocks.is_empty() {
         let more = if blocks.len() > MOST_LISTED { ", …" } else { "" };
-        let (count, first) = (counted(blocks.len() as u64, "changed block"), &blocks[..blocks.len().min(MOST_LISTED)]);
+        let (count, first) = (
+            counted(blocks.len() as u64, "changed block"),
+            &blocks[..blocks.len().min(MOST_LISTED)],
+        );
         text += &format!(", but {count} never ran ({}{more})", first.join(", "));
     }
     if let Some((count, reason)) = &tested.unjudged {
@@ -62,11 +67,14 @@ fn reason(function: &FunctionVerdict) -> String {
 
 /// For a preview: a line for each function, or totals and the first that were not checked.
 pub(super) fn notes(functions: &[FunctionVerdict]) -> Vec<String> {
-    let note = |function: &FunctionVerdict| format!("Behaviour of @{}: {}.", function.names[1], in_brief(function));
+    let note = |function: &FunctionVerdict| {
+        format!("Behaviour of @{}: {}.", function.names[1], in_brief(function))
+    };
     if functions.len() <= MOST_LISTED {
         return functions.iter().map(note).collect();
     }
-    let (mut differing, mut same, mut all_inputs, mut unjudged, mut unchecked) = (0, 0, 0, 0, Vec::new());
+    let (mut differing, mut same, mut all_inputs, mut unjudged, mut unchecked) =
+        (0, 0, 0, 0, Vec::new());
     for function in functions {
         match &function.verdict {
             Verdict::Differs(..) => differing += 1,
@@ -84,7 +92,10 @@ pub(super) fn notes(functions: &[FunctionVerdict]) -> Vec<String> {
         unchecked.len(),
     )];
     if unjudged > 0 {
-        notes.push(format!("In {}, other inputs give results that differ where LLVM may be free to.", counted(unjudged, "function")));
+        notes.push(format!(
+            "In {}, other inputs give results that differ where LLVM may be free to.",
+            counted(unjudged, "function")
+        ));
     }
     notes.extend(unchecked.into_iter().take(MOST_LISTED).map(note));
     notes

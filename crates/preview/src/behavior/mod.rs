@@ -67,7 +67,9 @@ impl<'a> Judge<'a> {
     fn function(&self, names: [Name; 2], budget: &Budget<'_>) -> FunctionVerdict {
         let start = Instant::now();
         let found = match names.iter().any(|name| self.invalid.contains(name)) {
-            true => interpreter::Verdict::Unchecked(Reason::Incomparable("it is not valid IR".into())),
+            true => {
+                interpreter::Verdict::Unchecked(Reason::Incomparable("it is not valid IR".into()))
+            }
             false => self.modules.search(names, budget),
         };
         let (unreached, verdict) = match found {
@@ -75,8 +77,12 @@ impl<'a> Judge<'a> {
                 let description = self.modules.describe(&counterexample);
                 (Vec::new(), Verdict::Differs(counterexample, description))
             }
-            interpreter::Verdict::Tested(tested) => (self.blocks(names, Some(&tested.unreached)), Verdict::Tested(tested)),
-            interpreter::Verdict::Unchecked(reason) => (self.blocks(names, None), Verdict::Unchecked(reason)),
+            interpreter::Verdict::Tested(tested) => {
+                (self.blocks(names, Some(&tested.unreached)), Verdict::Tested(tested))
+            }
+            interpreter::Verdict::Unchecked(reason) => {
+                (self.blocks(names, None), Verdict::Unchecked(reason))
+            }
         };
         FunctionVerdict { names, verdict, unreached, time: start.elapsed() }
     }
@@ -84,20 +90,30 @@ impl<'a> Judge<'a> {
     /// These blocks of the function after, or else all.
     fn blocks(&self, names: [Name; 2], blocks: Option<&[Block]>) -> Vec<UnreachedBlock> {
         let item = self.documents[1].definition(Symbol::Global(names[1]));
-        let Some(item) = item.filter(|_| blocks.is_none_or(|blocks| !blocks.is_empty())) else { return Vec::new() };
-        let (before, after) = (self.documents[0].parse_definition(Symbol::Global(names[0])), self.documents[1].parse(item));
+        let Some(item) = item.filter(|_| blocks.is_none_or(|blocks| !blocks.is_empty())) else {
+            return Vec::new();
+        };
+        let (before, after) = (
+            self.documents[0].parse_definition(Symbol::Global(names[0])),
+            self.documents[1].parse(item),
+        );
         let Some(function) = after.function() else { return Vec::new() };
         let old_blocks = before.iter().flat_map(|parsed| {
             let function = parsed.function().into_iter();
-            function.flat_map(|function| function.blocks().map(|block| statements(&parsed.text, function, block)))
+            function.flat_map(|function| {
+                function.blocks().map(|block| statements(&parsed.text, function, block))
+            })
         });
         let old_blocks: FxHashSet<_> = old_blocks.collect();
         let describe = |&block: &Block| {
-            let is_dead_end = function.first_non_phi(block).is_some_and(|it| function[it].opcode == Opcode::Unreachable);
+            let is_dead_end = function
+                .first_non_phi(block)
+                .is_some_and(|it| function[it].opcode == Opcode::Unreachable);
             UnreachedBlock {
                 name: function.block_name(block).split_off(1),
                 span: function[block].span.in_file(item.span.start),
-                is_changed: !is_dead_end && !old_blocks.contains(&statements(&after.text, function, block)),
+                is_changed: !is_dead_end
+                    && !old_blocks.contains(&statements(&after.text, function, block)),
             }
         };
         blocks.unwrap_or(&function.layout).iter().map(describe).collect()
@@ -114,7 +130,11 @@ impl FunctionVerdict {
         let Verdict::Differs(counterexample, description) = &self.verdict else { return None };
         let Description { input, before, after, paths: [old_path, new_path], span } = description;
         let (name, caller) = (self.names[1], counterexample.functions[1]);
-        let subject = if caller == name { format!("@{name}") } else { format!("@{caller}, which runs @{name},") };
+        let subject = if caller == name {
+            format!("@{name}")
+        } else {
+            format!("@{caller}, which runs @{name},")
+        };
         let message = format!(
             "{subject} behaves differently on {input}\nbefore, it {before}\n  path: {old_path}\nafter, it {after}\n  path: {new_path}",
         );
@@ -123,7 +143,9 @@ impl FunctionVerdict {
 
     /// The blocks that the pass changed and that a test did not reach.
     pub fn untested_blocks(&self) -> impl Iterator<Item = &UnreachedBlock> {
-        self.unreached.iter().filter(|it| it.is_changed && matches!(self.verdict, Verdict::Tested(_)))
+        self.unreached
+            .iter()
+            .filter(|it| it.is_changed && matches!(self.verdict, Verdict::Tested(_)))
     }
 
     /// For a function of a part that starts at `start` of its file, after `lines` other lines.
@@ -148,7 +170,12 @@ impl FunctionVerdict {
 }
 
 /// Gives `preview` its verdicts and their findings. The `invalid` functions have an error on either side.
-pub(crate) fn judge(preview: &mut Preview, invalid: &FxHashSet<Name>, scope: Scope, limits: &Limits<'_>) -> Result<(), Error> {
+pub(crate) fn judge(
+    preview: &mut Preview,
+    invalid: &FxHashSet<Name>,
+    scope: Scope,
+    limits: &Limits<'_>,
+) -> Result<(), Error> {
     let judge = Judge::new([&preview.before, &preview.after], scope, invalid);
     let names = affected(&preview.after, &preview.changed_functions, scope);
     let (deadline, cancel) = (Instant::now().checked_add(limits.timeout), limits.cancel);
@@ -156,7 +183,9 @@ pub(crate) fn judge(preview: &mut Preview, invalid: &FxHashSet<Name>, scope: Sco
     let is_short = names.len() > FEW_FUNCTIONS;
     let first_steps = if is_short { SHORT_STEPS } else { Budget::FULL_STEPS };
     let mut verdicts: Vec<_> = names.par_iter().map(|&name| search(name, first_steps)).collect();
-    let open = verdicts.par_iter_mut().filter(|it| is_short && !matches!(it.verdict, Verdict::Differs(..)));
+    let open = verdicts
+        .par_iter_mut()
+        .filter(|it| is_short && !matches!(it.verdict, Verdict::Differs(..)));
     open.for_each(|short| {
         let full = search(short.names[1], Budget::FULL_STEPS);
         let time = short.time + full.time;
@@ -175,17 +204,21 @@ pub(crate) fn judge(preview: &mut Preview, invalid: &FxHashSet<Name>, scope: Sco
 
 /// What "no finding" leaves out, to follow those words in a summary.
 pub(crate) fn reservations(functions: &[FunctionVerdict]) -> String {
-    let unchecked = functions.iter().filter(|it| matches!(it.verdict, Verdict::Unchecked(_))).count();
+    let unchecked =
+        functions.iter().filter(|it| matches!(it.verdict, Verdict::Unchecked(_))).count();
     let blocks = functions.iter().flat_map(FunctionVerdict::untested_blocks).count();
     let parts = [(unchecked, "function", "not checked"), (blocks, "changed block", "never run")];
     let parts = parts.iter().filter(|part| part.0 > 0);
-    let parts: Vec<_> = parts.map(|&(count, noun, state)| format!("{} {state}", counted(count as u64, noun))).collect();
+    let parts: Vec<_> = parts
+        .map(|&(count, noun, state)| format!("{} {state}", counted(count as u64, noun)))
+        .collect();
     if parts.is_empty() { String::new() } else { format!(", with {}", parts.join(" and ")) }
 }
 
 /// A module pass may specialise an internal function for its callers, so they are run as well.
 fn affected(after: &Document, changed: &[Name], scope: Scope) -> Vec<Name> {
-    let is_local = |name: &Name| after.module().global(*name).is_some_and(|it| it.linkage.is_local());
+    let is_local =
+        |name: &Name| after.module().global(*name).is_some_and(|it| it.linkage.is_local());
     let local: FxHashSet<_> = changed.iter().copied().filter(is_local).collect();
     if matches!(scope, Scope::Function) || local.is_empty() {
         return changed.to_vec();
@@ -193,7 +226,9 @@ fn affected(after: &Document, changed: &[Name], scope: Scope) -> Vec<Name> {
     let changed: FxHashSet<_> = changed.iter().collect();
     let is_affected = |item| {
         let name = global_name(after, item)?;
-        let calls_local = || Some(after.parse(item).function()?.mentioned_globals().any(|it| local.contains(&it)));
+        let calls_local = || {
+            Some(after.parse(item).function()?.mentioned_globals().any(|it| local.contains(&it)))
+        };
         (changed.contains(&name) || !is_local(&name) && calls_local()?).then_some(name)
     };
     after.functions().filter_map(is_affected).collect()

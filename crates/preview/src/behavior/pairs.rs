@@ -15,14 +15,22 @@ use crate::changes::global_name;
 /// Judges the functions that both documents define. Without `after`, it judges each `@tgt…` of
 /// `before` against the `@src…` with the same suffix. `only` keeps the pair that has this name.
 /// The time limit is for one pair.
-pub fn compare(before: &Document, after: Option<&Document>, only: Option<Name>, limits: &Limits<'_>) -> Result<Vec<FunctionVerdict>, Error> {
+pub fn compare(
+    before: &Document,
+    after: Option<&Document>,
+    only: Option<Name>,
+    limits: &Limits<'_>,
+) -> Result<Vec<FunctionVerdict>, Error> {
     let counterpart = |name: Name| match after {
         Some(_) => Some(name),
         None => name.as_str().strip_prefix("src").map(|suffix| Name::new(&format!("tgt{suffix}"))),
     };
     let documents = [before, after.unwrap_or(before)];
     let has_body = |side: usize, name| {
-        documents[side].module().global(name).is_some_and(|it| it.is_definition && it.signature().is_some())
+        documents[side]
+            .module()
+            .global(name)
+            .is_some_and(|it| it.is_definition && it.signature().is_some())
     };
     let names = before.functions().filter_map(|item| global_name(before, item));
     let pairs = names.filter_map(|name| Some([name, counterpart(name)?]));
@@ -33,7 +41,9 @@ pub fn compare(before: &Document, after: Option<&Document>, only: Option<Name>, 
             (Some(_), Some(name)) => format!("@{name} is not defined in both files"),
             (Some(_), None) => "no function is defined in both files".into(),
             (None, Some(name)) => format!("@{name} is not one of a pair of @src… and @tgt…"),
-            (None, None) => "there is no pair of @src and @tgt; to compare two files, name both".into(),
+            (None, None) => {
+                "there is no pair of @src and @tgt; to compare two files, name both".into()
+            }
         }));
     }
     let invalid: FxHashSet<_> = [before].into_iter().chain(after).flat_map(with_errors).collect();
@@ -41,7 +51,8 @@ pub fn compare(before: &Document, after: Option<&Document>, only: Option<Name>, 
     let judge = Judge::new(documents, scope, &invalid);
     let judge_pair = |&names: &[Name; 2]| {
         let deadline = Instant::now().checked_add(limits.timeout);
-        judge.function(names, &Budget { steps: Budget::FULL_STEPS, deadline, cancel: limits.cancel })
+        judge
+            .function(names, &Budget { steps: Budget::FULL_STEPS, deadline, cancel: limits.cancel })
     };
     Ok(pairs.par_iter().map(judge_pair).collect())
 }
