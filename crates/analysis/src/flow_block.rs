@@ -15,10 +15,8 @@ fn has_flow_name(function: &Function, block: Block) -> bool {
 }
 
 fn has_flow_shape(function: &Function, block: Block) -> bool {
-    let Some(branch) = function.first_non_phi(block) else { return false };
-    if function[branch].opcode != Opcode::Br {
-        return false;
-    }
-    let condition = function.as_inst(function.operand(branch, 0)).map(|inst| &function[inst]);
-    condition.is_some_and(|phi| phi.opcode == Opcode::Phi && phi.block == block)
+    let condition =
+        function.first_non_phi(block).and_then(|it| function.as_branch(it)?.condition());
+    let phi = condition.and_then(|condition| function.result_of(Opcode::Phi, condition.value));
+    phi.is_some_and(|phi| function[phi].block == block)
 }

@@ -10,6 +10,8 @@ mod fixture;
 mod load_pre;
 mod safepoints;
 mod structurize;
+#[cfg(test)]
+mod tests;
 
 use db::{Document, Item};
 use edit::FileEdit;
@@ -70,6 +72,19 @@ impl From<DeclaredOtherwise> for Decline {
     }
 }
 
+/// Sizes, offsets and byte order would be guesses.
+fn refuse_unknown_target(document: &Document) -> Result<(), Decline> {
+    let module = document.module();
+    if module.has_known_layout() {
+        return Ok(());
+    }
+    let reason = format!(
+        "the data layout of `{}` is unknown; add a `target datalayout` line",
+        module.triple()
+    );
+    Err(Decline::new(Span::default(), reason))
+}
+
 /// Passes rely on all that the verifier demands.
 fn refuse_errors(document: &Document, item: Item) -> Result<(), Decline> {
     match diagnostics::first_error(document, item) {
@@ -113,8 +128,9 @@ impl Pass {
             else {
                 continue;
             };
-            let result =
-                refuse_errors(document, item).and_then(|()| module.edit(item, &parsed, self.run));
+            let result = refuse_unknown_target(document)
+                .and_then(|()| refuse_errors(document, item))
+                .and_then(|()| module.edit(item, &parsed, self.run));
             if let Err(Decline { span, reason }) = result {
                 // What the pass made or inlined has no place in this item.
                 let is_written = span != Span::default() && span.end <= parsed.span.end;

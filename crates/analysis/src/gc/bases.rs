@@ -53,7 +53,7 @@ impl Bases {
             };
             pending.push(at);
         }
-        // A merge only goes from no base to one base to a twin, so this settles.
+        // A merge only goes from no base to one base to a twin, so this reaches a fixpoint.
         while let Some(at) = pending.pop() {
             let arriving = nodes[at].base;
             for user in nodes[at].users.clone() {
@@ -63,9 +63,9 @@ impl Bases {
                 let is_merge = matches!(function[inst].opcode, Opcode::Phi | Opcode::Select);
                 let conflicts = base.is_some_and(|base| Some(base) != arriving);
                 let twin = rearranges_lanes(function, inst) || is_merge && conflicts;
-                let settled = if twin { Some(Base::Twin(inst)) } else { arriving };
-                if settled != base {
-                    nodes[user].base = settled;
+                let merged = if twin { Some(Base::Twin(inst)) } else { arriving };
+                if merged != base {
+                    nodes[user].base = merged;
                     pending.push(user);
                 }
             }

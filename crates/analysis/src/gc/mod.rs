@@ -10,6 +10,6 @@ pub use bases::{Base, Bases};
 pub use liveness::{LivePointers, LiveSet};
 pub use stale::{StaleUse, stale_uses};
 pub use statepoints::{
-    has_statepoint_strategy, is_gc_pointer, is_projection, is_statepoint, needs_statepoint,
-    relocated_pointer,
+    has_statepoint_strategy, holds_gc_pointer, is_gc_pointer, is_projection, is_statepoint,
+    needs_statepoint, relocated_pointer,
 };

@@ -1,8 +1,8 @@
 //! What the statepoint strategies take for a GC pointer, and for a call that may collect.
 
 use ir::{
-    AttributeKind, AttributePosition, Function, Inst, Module, Opcode, Type, TypeKind, Value,
-    ValueKind,
+    AttributeKind, AttributePosition, CType, Call, Function, Inst, Intrinsic, Module, Name, Opcode,
+    Prototype, Type, TypeKind, Value, ValueKind,
 };
 use rustc_hash::FxHashSet;
 
@@ -17,16 +17,16 @@ pub fn is_gc_pointer(ty: Type) -> bool {
 }
 
 pub fn is_statepoint(function: &Function, inst: Inst) -> bool {
-    function.calls(inst, "llvm.experimental.gc.statepoint")
+    function.intrinsic(inst) == Some(Intrinsic::GcStatepoint)
 }
 
 /// Whether it is a `gc.result` or a `gc.relocate`.
 pub fn is_projection(function: &Function, inst: Inst) -> bool {
-    function.calls(inst, "llvm.experimental.gc.result") || is_relocate(function, inst)
+    function.intrinsic(inst) == Some(Intrinsic::GcResult) || is_relocate(function, inst)
 }
 
 pub(super) fn is_relocate(function: &Function, inst: Inst) -> bool {
-    function.calls(inst, "llvm.experimental.gc.relocate")
+    function.intrinsic(inst) == Some(Intrinsic::GcRelocate)
 }
 
 /// The pointer of which `inst` is the relocated copy, if it is a `gc.relocate` of a statepoint's
@@ -41,23 +41,27 @@ pub fn relocated_pointer(function: &Function, inst: Inst) -> Option<Value> {
 
 /// Whether `inst` is a call during which the collector may run, and not yet a statepoint.
 pub fn needs_statepoint(module: &Module, function: &Function, inst: Inst) -> bool {
-    if !matches!(function[inst].opcode, Opcode::Call | Opcode::Invoke)
-        || matches!(function.kind(function.operand(inst, 0)), ValueKind::Assembly(_))
-        || function.callee(inst).is_some_and(|callee| callee.is_intrinsic())
-    {
+    let Some(call) = function.as_call(inst).filter(|_| function[inst].opcode != Opcode::CallBr)
+    else {
         return false;
-    }
+    };
+    let is_leaf = match call.callee_name() {
+        Some(callee) if callee.is_intrinsic() => !call.intrinsic().is_some_and(may_collect),
+        Some(callee) => is_library_call(module, function, call, callee),
+        None => matches!(function.kind(call.callee().value), ValueKind::Assembly(_)),
+    };
     let mut attributes = module.call_attributes(function, inst, AttributePosition::Function);
-    let is_library_call = function.callee(inst).is_some_and(|callee| {
-        is_c_library_function(callee.as_str())
-            && module.global(callee).is_some_and(|callee| !callee.is_definition)
-            && !module.call_has(function, inst, AttributeKind::NoBuiltin)
-    });
-    !is_library_call && !attributes.any(|found| found.text_for("gc-leaf-function").is_some())
+    !is_leaf && !attributes.any(|found| found.text_for("gc-leaf-function").is_some())
+}
+
+/// These become calls into the runtime. LLVM takes every other intrinsic for a leaf.
+fn may_collect(intrinsic: Intrinsic) -> bool {
+    use Intrinsic::{Deoptimize, MemcpyElementUnorderedAtomic, MemmoveElementUnorderedAtomic};
+    matches!(intrinsic, Deoptimize | MemcpyElementUnorderedAtomic | MemmoveElementUnorderedAtomic)
 }
 
 /// Whether a value of the type is a GC pointer or has one among its members.
-pub(super) fn holds_gc_pointer(module: &Module, ty: Type) -> bool {
+pub fn holds_gc_pointer(module: &Module, ty: Type) -> bool {
     if !ty.is_aggregate() {
         return is_gc_pointer(ty);
     }
@@ -75,14 +79,19 @@ pub(super) fn holds_gc_pointer(module: &Module, ty: Type) -> bool {
     false
 }
 
-/// The C library knows no collector, so LLVM takes its functions for leaves. These are the common ones.
-fn is_c_library_function(name: &str) -> bool {
-    const MATH: &str = "acos asin atan atan2 cbrt ceil copysign cos cosh exp exp2 expm1 fabs floor \
-        fmax fmin fmod frexp hypot ldexp log log10 log1p log2 modf pow rint round sin sinh sqrt \
-        tan tanh trunc";
-    const OTHER: &str = "abs atoi bcmp calloc fflush fprintf fputc fputs free fwrite labs malloc \
-        memchr memcmp memcpy memmove memset printf putchar puts realloc snprintf sprintf strcat \
-        strchr strcmp strcpy strlen strncmp strncpy";
-    let is_variant = |math| matches!(name.strip_prefix(math), Some("" | "f" | "l"));
-    MATH.split(' ').any(is_variant) || OTHER.split(' ').any(|other| other == name)
+/// The C library knows no collector, so LLVM takes its functions for leaves. A program's own `read`
+/// or `free` is told by its signature.
+fn is_library_call(module: &Module, function: &Function, call: Call<'_>, callee: Name) -> bool {
+    let (Some(prototype), Some(signature)) = (Prototype::of(callee.as_str()), call.signature())
+    else {
+        return false;
+    };
+    let fits = |(c_type, &ty): (&CType, &Type)| {
+        c_type.in_module(module).is_none_or(|it| it == ty || it.is_pointer() && ty.is_pointer())
+    };
+    prototype.parameters.len() == signature.parameters.len()
+        && prototype.parameters.iter().zip(signature.parameters).all(fits)
+        && fits((&prototype.result, &signature.result))
+        && module.global(callee).is_some_and(|callee| !callee.is_definition)
+        && !module.call_has(function, call.inst, AttributeKind::NoBuiltin)
 }

@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use ir::{Access, Flags, Function, Inst, Module, Opcode, Ordering, SecondaryMap, Type, Value};
+use ir::{
+    Access, Flags, Function, Inst, Intrinsic, Module, Opcode, Ordering, SecondaryMap, Type, Value,
+};
 
 use super::address::Address;
-use super::effects::{argument_access, call_effects, copies_memory};
+use super::effects::{argument_access, call_effects};
 use super::objects::{Object, Objects};
 use super::terms::{Term, Terms};
 
@@ -146,12 +148,16 @@ impl<'a> Aliases<'a> {
     fn call_effect(&mut self, call: Inst) -> Effect {
         let (module, function) = (self.module, self.function);
         // These change stack slots whose address they were never given.
-        if function.calls(call, "llvm.stackrestore") || crate::is_statepoint(function, call) {
+        if matches!(
+            function.intrinsic(call),
+            Some(Intrinsic::Stackrestore | Intrinsic::GcStatepoint)
+        ) {
             return Effect::WritesAnything;
         }
-        let sets_memory = function.calls(call, "llvm.memset");
         if let [destination, _, length, .., volatile] = function.arguments(call)
-            && (sets_memory || copies_memory(function, call))
+            && function
+                .intrinsic(call)
+                .is_some_and(|it| it.is_memory_set() || it.is_memory_transfer())
             && function.as_int(volatile.value) == Some(0)
         {
             let size = function.as_unsigned(length.value);

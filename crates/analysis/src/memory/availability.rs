@@ -3,11 +3,15 @@
 
 use std::ops::Range;
 
-use ir::{Block, Flags, Function, Inst, Module, Opcode, SecondaryMap, Type, Value};
+use ir::{
+    AttachmentKind, AttachmentMeaning, Block, Flags, Function, Inst, Module, Opcode, SecondaryMap,
+    Store, Type, Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::address::Address;
 use super::alias::{Aliases, Interference, Location};
+use super::effects::constant_fill;
 use crate::Cfg;
 
 /// How many instructions and edges the walk from one load may look at.
@@ -22,6 +26,7 @@ pub struct Loads<'a> {
     pub(super) cfg: &'a Cfg,
     aliases: Aliases<'a>,
     position: SecondaryMap<Inst, u32>,
+    most_steps: usize,
 }
 
 /// A load, a store or a `memset` of a constant that holds the bytes which a load reads.
@@ -85,14 +90,26 @@ impl<'a> Loads<'a> {
                 position[inst] = index as u32;
             }
         }
-        Self { module, function, cfg, aliases: Aliases::new(module, function), position }
+        Self {
+            module,
+            function,
+            cfg,
+            aliases: Aliases::new(module, function),
+            position,
+            most_steps: MOST_STEPS,
+        }
+    }
+
+    /// Makes each later walk give up after this many steps.
+    pub fn limit_steps(&mut self, steps: usize) {
+        self.most_steps = steps;
     }
 
     /// `None` unless `load` is a reachable load that is neither volatile nor atomic.
     pub fn availability(&mut self, load: Inst) -> Option<Availability> {
         let function = self.function;
         let data = &function[load];
-        let (Opcode::Load, [pointer]) = (data.opcode, function.operands(load)) else { return None };
+        let pointer = function.as_load(load)?.pointer();
         if data.ordering.is_some()
             || data.flags.contains(Flags::VOLATILE)
             || !self.cfg.is_reachable(data.block)
@@ -137,7 +154,7 @@ impl<'a> Loads<'a> {
                 Interference::MayWrite | Interference::Covers { writes: true, .. } => {
                     Blocker::Clobber(inst)
                 }
-                _ if found.steps > MOST_STEPS => Blocker::TooFar,
+                _ if found.steps > self.most_steps => Blocker::TooFar,
                 _ => continue,
             };
             stretch.blocker = Some(blocker);
@@ -197,7 +214,7 @@ impl<'a> Loads<'a> {
         };
         match function[access].opcode {
             Opcode::Store => {
-                let held = function.operands(access)[0].ty;
+                let held = function.operands(access)[Store::VALUE].ty;
                 offset == 0 && held.matches(wanted) && (held == wanted || held.is_pointer())
                     || is_whole_bytes(held) && is_whole_bytes(wanted)
             }
@@ -205,19 +222,17 @@ impl<'a> Loads<'a> {
             // that is poison outside some range.
             Opcode::Load => {
                 let held = function[access].ty;
-                let promises_more = ["range", "nonnull", "align", "nofpclass"].iter().any(|kind| {
-                    let promise = function.attachment(access, kind);
-                    promise.is_some() && promise != function.attachment(load, kind)
+                let promises_more = function.attachments(access).iter().any(|promise| {
+                    promise.known_kind().is_some_and(|it| it.meaning() == AttachmentMeaning::Poison)
+                        && function.attachment(load, promise.kind.as_str()) != Some(promise.node)
                 });
-                (!promises_more || function.attachment(access, "noundef").is_some())
+                (!promises_more
+                    || function.attachment(access, AttachmentKind::NoUndef.keyword()).is_some())
                     && self.aliases.store_size(held) == self.aliases.store_size(wanted)
                     && (held == wanted || is_whole_bytes(held) && is_whole_bytes(wanted))
             }
             _ => {
-                let byte = function.as_int(function.operand(access, 2));
-                function.calls(access, "llvm.memset")
-                    && function.operands(access)[2].ty == Type::I8
-                    && byte.is_some()
+                constant_fill(function, access).is_some()
                     && matches!(wanted.int_bits(), Some(8 | 16 | 32 | 64))
             }
         }

@@ -10,6 +10,6 @@ mod terms;
 
 pub use address::Address;
 pub use availability::{Availability, Blocker, Loads, Predecessor, Source};
-pub use effects::{argument_access, call_effects};
+pub use effects::{argument_access, call_effects, constant_fill, is_suspend, may_suspend};
 pub use placement::Insertion;
 pub use terms::Operation;

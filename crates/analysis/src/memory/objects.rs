@@ -5,12 +5,13 @@ use std::cell::OnceCell;
 use std::rc::Rc;
 
 use ir::{
-    AttributeKind, AttributePosition, Function, GlobalKind, Module, Name, Opcode, Value, ValueKind,
+    AtomicRmw, AttributeKind, AttributePosition, CmpXchg, Function, GlobalKind, Module, Name,
+    Opcode, Store, Value, ValueKind,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::address::Address;
-use super::effects::captures;
+use super::effects::{captures, may_suspend};
 use crate::Uses;
 
 /// How many pointers the search for objects may pass through.
@@ -35,6 +36,8 @@ pub(super) struct Objects<'a> {
     module: &'a Module,
     function: &'a Function,
     uses: OnceCell<Uses>,
+    /// The caller runs during a suspend, with its own arguments and with what was returned to it.
+    may_suspend: bool,
     of_pointer: FxHashMap<Value, Rc<[Object]>>,
     escapes: FxHashMap<Value, bool>,
 }
@@ -42,7 +45,14 @@ pub(super) struct Objects<'a> {
 impl<'a> Objects<'a> {
     pub(super) fn new(module: &'a Module, function: &'a Function) -> Self {
         let (of_pointer, escapes) = Default::default();
-        Self { module, function, uses: OnceCell::new(), of_pointer, escapes }
+        Self {
+            module,
+            function,
+            uses: OnceCell::new(),
+            may_suspend: may_suspend(function),
+            of_pointer,
+            escapes,
+        }
     }
 
     pub(super) fn of(&mut self, address: &Address) -> Rc<[Object]> {
@@ -132,7 +142,10 @@ impl<'a> Objects<'a> {
             }
             ValueKind::Parameter(index) => {
                 let position = AttributePosition::Parameter(index);
-                if !module.attributes_at(&function.header.attributes, position).any(is_own) {
+                let mut attributes = module.attributes_at(&function.header.attributes, position);
+                if !attributes
+                    .any(|it| is_own(it) && (it.kind == AttributeKind::ByVal || !self.may_suspend))
+                {
                     return Object::Argument;
                 }
                 true
@@ -157,12 +170,16 @@ impl<'a> Objects<'a> {
                 for used in uses.of(pointer) {
                     let user = &function[used.inst];
                     let stays = match user.opcode {
-                        Opcode::Load | Opcode::ICmp | Opcode::Ret => true,
-                        Opcode::Store => used.operand == 1,
-                        Opcode::CmpXchg | Opcode::AtomicRmw => used.operand == 0,
+                        Opcode::Load | Opcode::ICmp => true,
+                        Opcode::Ret => !self.may_suspend,
+                        Opcode::Store => used.operand == Store::POINTER,
+                        Opcode::CmpXchg => used.operand == CmpXchg::POINTER,
+                        Opcode::AtomicRmw => used.operand == AtomicRmw::POINTER,
                         Opcode::Call | Opcode::Invoke => {
-                            (1..=user.argument_count as usize).contains(&used.operand)
-                                && !captures(module, function, used.inst, used.operand - 1)
+                            let index = function
+                                .as_call(used.inst)
+                                .and_then(|it| it.argument_index(used.operand));
+                            index.is_some_and(|index| !captures(module, function, used.inst, index))
                         }
                         opcode
                             if opcode == Opcode::Phi || !carried(opcode, &[(); 3]).is_empty() =>

@@ -6,7 +6,9 @@
 
 use std::hash::Hash;
 
-use ir::{Flags, Function, Module, Opcode, Predicate, SecondaryMap, Type, Value, ValueKind};
+use ir::{
+    Flags, Function, GepStep, Module, Opcode, Predicate, SecondaryMap, Type, Value, ValueKind,
+};
 use rustc_hash::FxHashMap;
 
 /// Past this a sum becomes one atom, which keeps a long chain of additions linear.
@@ -210,25 +212,23 @@ impl<'a> Terms<'a> {
         &mut self,
         bits: u32,
         mut pointer: Term,
-        mut ty: Type,
+        ty: Type,
         indices: &[(Type, Term)],
     ) -> Option<Term> {
-        for (position, &(index_type, mut index)) in indices.iter().enumerate() {
-            if position > 0 {
-                if let Some(offsets) = self.module.field_offsets(ty) {
-                    let field = u64::try_from(index.as_constant()?).ok()?;
-                    let offset = Term::constant(*offsets.get(field as usize)? as i64);
-                    pointer = self.add(bits, pointer, offset, 1)?;
-                    ty = self.module.element_type(ty, field)?;
-                    continue;
+        let steps = self.module.gep_steps(ty, indices.iter().map(|(_, index)| index.as_constant()));
+        for (step, &(index_type, mut index)) in steps.zip(indices) {
+            pointer = match step? {
+                GepStep::Field(bytes) => {
+                    self.add(bits, pointer, Term::constant(bytes as i64), 1)?
                 }
-                ty = self.module.element_type(ty, 0).filter(|_| ty.is_aggregate())?;
-            }
-            let index_bits = index_type.int_bits()?;
-            if index_bits < bits {
-                index = self.extend(true, index_bits, index);
-            }
-            pointer = self.add(bits, pointer, index, self.module.size_of(ty)? as i64)?;
+                GepStep::Stride(bytes) => {
+                    let index_bits = index_type.int_bits()?;
+                    if index_bits < bits {
+                        index = self.extend(true, index_bits, index);
+                    }
+                    self.add(bits, pointer, index, bytes as i64)?
+                }
+            };
         }
         Some(pointer)
     }

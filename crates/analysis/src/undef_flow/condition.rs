@@ -142,39 +142,31 @@ fn compare(
         return known(true);
     }
     let is_float = function.type_of(left).is_float();
-    let constant_last = |value| (function.kind(value).is_constant(), value);
-    let is_unordered = constant_last(left) > constant_last(right);
-    let (predicate, is_swapped, is_inverted) = match predicate {
-        True | False => return known((predicate == True) == outcome),
-        Eq | Oeq | One | Ord => (predicate, is_unordered, false),
-        Ne => (Eq, is_unordered, true),
-        Une => (Oeq, is_unordered, true),
-        Ueq => (One, is_unordered, true),
-        Uno => (Ord, is_unordered, true),
-        Uge if is_float => (Olt, false, true),
-        Ugt if is_float => (Ole, false, true),
-        Ule if is_float => (Olt, true, true),
-        Ult if is_float => (Ole, true, true),
-        Slt | Ult | Olt | Ole => (predicate, false, false),
-        Sge => (Slt, false, true),
-        Sgt => (Slt, true, false),
-        Sle => (Slt, true, true),
-        Uge => (Ult, false, true),
-        Ugt => (Ult, true, false),
-        Ule => (Ult, true, true),
-        Ogt => (Olt, true, false),
-        Oge => (Ole, true, false),
+    let opcode = if is_float { Opcode::FCmp } else { Opcode::ICmp };
+    if let True | False = predicate {
+        return known((predicate == True) == outcome);
+    } else if let Some(holds) = function.fold_comparison(predicate, left, right) {
+        return known(holds == outcome);
+    }
+    // Of each four related predicates, one is canonical. A symmetric one has its constant last.
+    let is_canonical = |it| match it {
+        Ult => !is_float,
+        _ => matches!(it, Eq | Slt | Oeq | One | Ord | Olt | Ole),
     };
+    let is_inverted = !is_canonical(predicate) && !is_canonical(predicate.swapped());
+    let predicate = if is_inverted { predicate.inverse(opcode) } else { predicate };
+    let constant_last = |value| (function.kind(value).is_constant(), value);
+    let is_swapped = match predicate == predicate.swapped() {
+        true => constant_last(left) > constant_last(right),
+        false => !is_canonical(predicate),
+    };
+    let predicate = if is_swapped { predicate.swapped() } else { predicate };
     let (left, right) = if is_swapped { (right, left) } else { (left, right) };
     let outcome = outcome != is_inverted;
-    match (predicate, function.as_int(left), function.as_int(right)) {
-        (Eq, Some(left), Some(right)) => known((left == right) == outcome),
-        (Slt, Some(left), Some(right)) => known((left < right) == outcome),
-        // Sign extension keeps the unsigned order.
-        (Ult, Some(left), Some(right)) => known(((left as u64) < right as u64) == outcome),
-        (Eq, ..) if left == right => known(outcome),
-        _ => vec![vec![(Test::Compare(predicate, left, right), outcome)]],
+    if predicate == Eq && left == right {
+        return known(outcome);
     }
+    vec![vec![(Test::Compare(predicate, left, right), outcome)]]
 }
 
 fn known(holds: bool) -> Cases {

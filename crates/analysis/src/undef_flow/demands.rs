@@ -1,7 +1,7 @@
 //! What must hold at a point for control to follow a given path from there, and how that changes
 //! as the point moves back along an edge.
 
-use ir::{Block, EntitySet, Function, Inst, Opcode, Type, Value, ValueKind};
+use ir::{Block, EntitySet, Function, Inst, Opcode, Select, Switch, Type, Value, ValueKind};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::condition::{self, Cases, Test};
@@ -18,7 +18,7 @@ struct Demand {
     guard: Inst,
 }
 
-/// All of some tests must have given outcomes.
+/// A path condition: each of these tests must have the outcome that goes with it.
 #[derive(Clone, Default)]
 pub(super) struct Demands {
     all: Vec<Demand>,
@@ -98,10 +98,17 @@ impl<'a> Rewinder<'a> {
                     }
                 }
                 Opcode::Br | Opcode::Select => {
-                    note(condition::value_is(function, function.operand(inst, 0), true), (inst, 0));
+                    let of_select = function.as_select(inst).map(Select::condition);
+                    if let Some(tested) =
+                        of_select.or_else(|| function.as_branch(inst)?.condition())
+                    {
+                        note(condition::value_is(function, tested.value, true), (inst, 0));
+                    }
                 }
                 Opcode::Switch => {
-                    if let Some(default) = function.as_block(function.operand(inst, 1)) {
+                    if let Some(default) =
+                        function.as_block(function.operand(inst, Switch::DEFAULT))
+                    {
                         note(condition::goes_to(function, inst, default), (inst, 0));
                     }
                 }
@@ -170,7 +177,11 @@ impl<'a> Rewinder<'a> {
 
     /// `demands`, and that the condition of `select` is `outcome`.
     pub(super) fn select(&self, select: Inst, outcome: bool, demands: &Demands) -> Outcome {
-        let cases = condition::value_is(self.function, self.function.operand(select, 0), outcome);
+        let cases = condition::value_is(
+            self.function,
+            self.function.operand(select, Select::CONDITION),
+            outcome,
+        );
         self.add(vec![demands.clone()], &cases, select)
     }
 

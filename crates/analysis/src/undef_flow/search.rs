@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::iter;
 
-use ir::{Block, EntitySet, Function, Inst, Opcode, Value};
+use ir::{Block, EntitySet, Function, Inst, Opcode, Select, Value};
 use rustc_hash::FxHashMap;
 
 use super::demands::{Demands, Outcome, Rewinder};
@@ -117,8 +117,8 @@ impl<'a> Search<'a> {
             demands.is_lossy |= super::mixes_lanes(opcode);
             for (position, operand) in function.operands(carrier).iter().enumerate() {
                 let Some(source) = self.carrier(operand.value) else { continue };
-                let outcome = if opcode == Opcode::Select && position > 0 {
-                    self.rewinder.select(carrier, position == 1, &demands)
+                let outcome = if opcode == Opcode::Select && position != Select::CONDITION {
+                    self.rewinder.select(carrier, position == Select::IF_TRUE, &demands)
                 } else {
                     Ok(vec![demands.clone()])
                 };

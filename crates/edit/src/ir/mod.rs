@@ -3,11 +3,12 @@
 //! An [`Editor`] changes a copy of the function whose instructions remember their text. The emitter
 //! then copies what is untouched, patches operands and prints what is new, so comments, names and
 //! layout stay. Each module here uses only those before it in this list: `statements`,
-//! `provenance`, `editor`, `ssa`, `emit`, `module`, `header`.
+//! `provenance`, `editor`, `joins`, `ssa`, `emit`, `module`, `header`.
 
 mod editor;
 mod emit;
 mod header;
+mod joins;
 mod module;
 mod provenance;
 mod ssa;

@@ -1,8 +1,6 @@
 //! Turns a variable with several definitions into SSA values.
 //!
-//! `phi`s can be needed at the iterated dominance frontier of the definitions (Cytron et al., 1991).
-//! Only those that a query reaches are made, so a variable costs time for its own definitions and
-//! joins, not for the blocks that it passes through.
+//! Only the `phi`s that a query reaches are made.
 
 use std::ops::Range;
 
@@ -10,14 +8,14 @@ use analysis::{Cfg, Dominators, Use};
 use ir::{Block, Inst, Opcode, SecondaryMap, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::editor::{Editor, final_replacement};
+use super::editor::Editor;
+use super::joins::{self, Frontiers};
 
 /// Good for any number of variables, until an edge changes.
 pub struct SsaUpdater {
     pub cfg: Cfg,
     pub dominators: Dominators,
-    frontiers: SecondaryMap<Block, Vec<Block>>,
-
+    frontiers: Option<Frontiers>,
     /// The order of instructions within their blocks. Newer ones are `phi`s, and come first.
     positions: SecondaryMap<Inst, u32>,
     crosses_back_edges: bool,
@@ -32,38 +30,29 @@ pub enum Point {
 
 impl SsaUpdater {
     pub fn new(editor: &Editor) -> Self {
-        Self::compute(editor, true)
+        Self::with_frontiers(editor, true)
     }
 
     /// For a reducible function, and variables whose definitions in a loop are never read in a
     /// later iteration. It spares them a `phi` in each loop's header.
     pub fn within_iterations(editor: &Editor) -> Self {
-        Self::compute(editor, false)
+        Self::with_frontiers(editor, false)
     }
 
-    fn compute(editor: &Editor, crosses_back_edges: bool) -> Self {
+    /// For variables that are read near their definitions. Each costs time for its live range, and
+    /// nothing else does, however deep the loops.
+    pub fn for_short_ranges(editor: &Editor) -> Self {
         let cfg = Cfg::compute(editor);
         let dominators = Dominators::compute(&cfg);
-        let mut frontiers: SecondaryMap<Block, Vec<Block>> = SecondaryMap::new();
-        for &join in cfg.reverse_postorder() {
-            let ways_in = cfg.predecessors(join).iter().filter(|&&from| {
-                cfg.is_reachable(from) && (crosses_back_edges || !dominators.dominates(join, from))
-            });
-            for &from in ways_in {
-                let mut runner = Some(from);
-                while let Some(block) = runner
-                    && runner != dominators.immediate(join)
-                    && frontiers[block].last() != Some(&join)
-                {
-                    frontiers[block].push(join);
-                    runner = dominators.immediate(block);
-                }
-            }
-        }
-
         let mut positions = SecondaryMap::new();
         editor.insts().zip(1..).for_each(|(inst, position)| positions[inst] = position);
-        Self { cfg, dominators, frontiers, positions, crosses_back_edges }
+        Self { cfg, dominators, frontiers: None, positions, crosses_back_edges: true }
+    }
+
+    fn with_frontiers(editor: &Editor, crosses_back_edges: bool) -> Self {
+        let updater = Self::for_short_ranges(editor);
+        let frontiers = Frontiers::compute(&updater.cfg, &updater.dominators, crosses_back_edges);
+        Self { frontiers: Some(frontiers), crosses_back_edges, ..updater }
     }
 
     /// The value at each of `points`, of a variable that has the given value at the end of some
@@ -213,17 +202,16 @@ impl SsaUpdater {
 
     /// The iterated dominance frontier, as far as it can matter to `points`.
     fn joins(&self, definitions: &FxHashMap<Block, Value>, points: &[Point]) -> FxHashSet<Block> {
+        let Some(frontiers) = &self.frontiers else {
+            let readers = points.iter().filter_map(|&point| match point {
+                Point::End(block) if definitions.contains_key(&block) => None,
+                Point::Start(block) | Point::End(block) => Some(block),
+            });
+            return joins::in_live_range(&self.cfg, definitions, readers);
+        };
         let orders = points.iter().map(|&(Point::Start(at) | Point::End(at))| self.cfg.order(at));
         let last = if self.crosses_back_edges { Some(u32::MAX) } else { orders.max().flatten() };
-        let mut joins = FxHashSet::default();
-        let mut pending: Vec<Block> = definitions.keys().copied().collect();
-        while let Some(block) = pending.pop() {
-            let frontier = self.frontiers[block].iter().copied();
-            pending.extend(
-                frontier.filter(|&join| self.cfg.order(join) <= last && joins.insert(join)),
-            );
-        }
-        joins
+        frontiers.iterated(definitions.keys().copied(), |join| self.cfg.order(join) <= last)
     }
 
     /// A look-up of the nearest of `marked` that dominates a block.
@@ -254,4 +242,10 @@ impl SsaUpdater {
             events[..count].last()?.1
         }
     }
+}
+
+/// A replacement is made of values that are final at the time, so no chain has a cycle.
+fn final_replacement(replacements: &FxHashMap<Value, Value>, value: Value) -> Value {
+    let chain = std::iter::successors(Some(value), |value| replacements.get(value).copied());
+    chain.last().unwrap_or(value)
 }

@@ -4,7 +4,8 @@
 use edit::Edit;
 use edit::ir::{Editor, ModuleEditor};
 use ir::{
-    DebugRecordKind, Function, Inst, Metadata, MetadataKind, Name, Opcode, Span, Symbol, ValueKind,
+    AttachmentKind, DebugRecordKind, Function, Inst, Intrinsic, Metadata, MetadataKind, Name,
+    Opcode, Span, Symbol, ValueKind,
 };
 use parser::TokenKind;
 use rustc_hash::FxHashMap;
@@ -63,9 +64,10 @@ impl<'a, 'document> Cloner<'a, 'document> {
                 }
             }
             for attachment in part.attachments(inst).to_vec() {
-                let kind = attachment.kind.as_str();
-                if matches!(kind, "dbg" | "llvm.loop" | "DIAssignID")
-                    && let Some(text) = self.with_copies(part.text(attachment.span))
+                if matches!(
+                    attachment.known_kind(),
+                    Some(AttachmentKind::Dbg | AttachmentKind::Loop | AttachmentKind::AssignId)
+                ) && let Some(text) = self.with_copies(part.text(attachment.span))
                 {
                     part.set_attachment(inst, attachment, &text);
                 }
@@ -136,5 +138,5 @@ fn substituted(text: &str, copy_of: impl Fn(u32) -> Option<u32>) -> String {
 pub(super) fn is_declaration(function: &Function, inst: Inst) -> bool {
     function[inst].opcode == Opcode::DebugRecord
         && function[inst].debug_record == Some(DebugRecordKind::Declare)
-        || function.calls(inst, "llvm.dbg.declare")
+        || function.intrinsic(inst) == Some(Intrinsic::DbgDeclare)
 }

@@ -1,7 +1,7 @@
 //! The header of the ramp, which is no longer marked as a coroutine, and those of the other parts.
 
 use edit::ir::{Editor, ModuleEditor};
-use ir::{Attribute, AttributeKind};
+use ir::{Attribute, AttributeKind, AttributePosition};
 
 use super::Plan;
 use super::part::Role;
@@ -10,9 +10,18 @@ use super::part::Role;
 pub(super) struct PartHeader(String);
 
 impl PartHeader {
-    /// Takes the marker off the coroutine.
-    pub(super) fn unmark(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Self {
-        let mut words = module.drop_header_attributes(editor, is_marker);
+    /// Takes the marker off the coroutine. If it suspends, `noalias` on its parameters goes too: the
+    /// caller runs in the meantime, and may use the same memory.
+    pub(super) fn unmark(
+        module: &mut ModuleEditor<'_>,
+        editor: &mut Editor,
+        suspends: bool,
+    ) -> Self {
+        let mut words = module.drop_header_attributes(editor, |attribute| {
+            let is_on_parameter = matches!(attribute.position, AttributePosition::Parameter(_));
+            is_marker(attribute)
+                || suspends && is_on_parameter && attribute.kind == AttributeKind::NoAlias
+        });
         words.extend(editor.header.gc.map(|strategy| format!("gc \"{}\"", strategy.as_str())));
         let personality = editor.personality.map(|routine| editor.text(routine.full_span()));
         words.extend(personality.map(|routine| format!("personality {routine}")));

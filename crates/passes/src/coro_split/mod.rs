@@ -26,7 +26,7 @@ mod tail_calls;
 mod tests;
 
 use analysis::coroutine::{Coroutine, Intrinsic, is_unsplit_begin};
-use analysis::{Cfg, Uses};
+use analysis::{Cfg, Uses, may_suspend};
 use db::Document;
 use edit::ir::{Editor, ModuleEditor};
 use ir::{Block, EntityRef, Function, Inst, Name, Type, TypeKind, Value};
@@ -91,7 +91,7 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
         noop,
     };
     module.add_type(frame_name, plan.frame.body);
-    let header = PartHeader::unmark(module, editor);
+    let header = PartHeader::unmark(module, editor, may_suspend(function));
     if !coroutine.shape.suspends.is_empty() {
         for (role, _) in PARTS {
             let locations = debug_info::Cloner::new(module, function, plan.name_of(role));

@@ -18,7 +18,7 @@ pub(super) fn fold_branches(editor: &mut Editor, original: &Function) {
             continue;
         };
         if let Some(condition) = editor.operands(branch).first()
-            && condition.value != original.operand(branch, 0)
+            && original.operands(branch).first().is_some_and(|old| old.value != condition.value)
             && let Some(taken) = branch_taken(editor, branch, condition.value)
         {
             let jump = NewInst::jump(taken);

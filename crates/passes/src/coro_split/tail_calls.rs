@@ -3,7 +3,7 @@
 use analysis::coroutine::{Intrinsic, argument, branch_taken, strip_pointer_casts};
 use edit::ir::{Editor, NewInst};
 use ir::{
-    AttributePosition, CallingConvention, Flags, Function, Inst, Opcode, Predicate, Type, Value,
+    AttributePosition, Call, CallingConvention, Compare, Flags, Function, Inst, Opcode, Type, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -34,7 +34,8 @@ fn is_resume(function: &Function, inst: Inst) -> bool {
     if data.opcode != Opcode::Call || data.ty != Type::VOID || !data.bundles.is_empty() {
         return false;
     }
-    let address = function.as_inst(strip_pointer_casts(function, function.operand(inst, 0)));
+    let address =
+        function.as_inst(strip_pointer_casts(function, function.operand(inst, Call::CALLEE)));
     Intrinsic::of(function, inst) == Some(Intrinsic::Resume)
         || data.convention == CallingConvention::FAST
             && matches!(function.arguments(inst), [handle] if handle.ty.address_space() == Some(0))
@@ -71,16 +72,10 @@ fn leads_to_return(editor: &mut Editor, call: Inst) -> bool {
                 (block, rest) = (next, &editor[next].insts[..]);
             }
             Opcode::ICmp => {
-                let [left, right] =
-                    [0, 1].map(|index| value(index).and_then(|it| editor.as_int(it)));
-                let holds =
-                    left.zip(right).and_then(|(left, right)| match editor[inst].predicate? {
-                        Predicate::Eq => Some(left == right),
-                        Predicate::Ne => Some(left != right),
-                        Predicate::Slt => Some(left < right),
-                        Predicate::Sgt => Some(left > right),
-                        _ => None,
-                    });
+                let operands = value(Compare::LEFT).zip(value(Compare::RIGHT));
+                let holds = operands.and_then(|(left, right)| {
+                    editor.fold_comparison(editor[inst].predicate?, left, right)
+                });
                 known.extend(holds.map(|holds| (editor.result(inst), truth[usize::from(holds)])));
             }
             _ if has_effect(editor, inst) => return false,

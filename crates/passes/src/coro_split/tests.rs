@@ -33,6 +33,14 @@ declare void @use(i32, i32)
 ";
 
 #[test]
+fn the_parameters_of_a_coroutine_that_suspends_lose_noalias() {
+    let module =
+        include_str!("../../../../tests/fixtures/passes/load-pre-noalias-across-suspend.ll");
+    let split = apply(&PASS, &module.replace("define ptr @f", "define noalias ptr @f"));
+    assert!(split.contains("define noalias ptr @f(ptr %p) {"), "{split}");
+}
+
+#[test]
 fn spills_follow_all_phis_in_the_order_of_definition() {
     expect![[r#"
         %f.Frame = type { ptr, ptr, i32, i32, i1 }

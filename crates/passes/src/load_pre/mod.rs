@@ -7,7 +7,7 @@
 //!     %x = load %p
 //! ```
 //!
-//! It declines nothing: a load that it cannot reason about stays. Each round decides on a function
+//! A load that it cannot reason about stays. Each round decides on a function
 //! that does not change, and then edits. Loads write nothing, so the decisions cannot conflict.
 
 mod addresses;
@@ -18,7 +18,7 @@ mod values;
 use analysis::{Cfg, Insertion, Loads, Source};
 use db::Document;
 use edit::ir::{Editor, ModuleEditor, Place, Point, SsaUpdater};
-use ir::{Block, EntityRef, Function, Inst, LocalName, Module, Opcode, Value};
+use ir::{Block, EntityRef, Function, Inst, Load, LocalName, Module, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::addresses::{Addresses, remove_unused};
@@ -35,6 +35,11 @@ pub(crate) const PASS: Pass = Pass {
 const MOST_ROUNDS: usize = 8;
 /// What [`applies`] may spend, in instructions looked at.
 const QUERY_STEPS: usize = 10_000;
+/// What all rounds may spend: this much, and more for each instruction. After that the search from
+/// a load stays near it and no round follows, so that the pass takes linear time.
+const BASE_STEPS: usize = 50_000;
+const STEPS_PER_INSTRUCTION: usize = 32;
+const NEAR_STEPS: usize = 100;
 
 struct Removal {
     load: Inst,
@@ -44,6 +49,10 @@ struct Removal {
 
 /// Whether some load would go. In a huge function it stops looking, and says that one might.
 fn applies(document: &Document, function: &Function) -> bool {
+    // To say that the target is unknown, rather than that there is nothing to do.
+    if !document.module().has_known_layout() {
+        return function.insts().any(|inst| function.as_load(inst).is_some());
+    }
     let cfg = Cfg::compute(function);
     let mut loads = Loads::new(document.module(), function, &cfg);
     let mut steps = 0;
@@ -56,23 +65,32 @@ fn applies(document: &Document, function: &Function) -> bool {
 }
 
 fn run(_: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decline> {
-    let rounds = (0..MOST_ROUNDS).take_while(|_| {
-        let removals = decide(&editor.module, editor);
-        let goes_on = !removals.is_empty();
-        if goes_on {
-            apply(editor, &removals);
+    let mut budget = BASE_STEPS + STEPS_PER_INSTRUCTION * editor.inst_count();
+    let mut changed = false;
+    for _ in 0..MOST_ROUNDS {
+        let removals = decide(&editor.module, editor, &mut budget);
+        if removals.is_empty() {
+            break;
         }
-        goes_on
-    });
-    Ok(rounds.count() > 0)
+        apply(editor, &removals);
+        changed = true;
+        if budget == 0 {
+            break;
+        }
+    }
+    Ok(changed)
 }
 
-fn decide(module: &Module, function: &Function) -> Vec<Removal> {
+fn decide(module: &Module, function: &Function, budget: &mut usize) -> Vec<Removal> {
     let cfg = Cfg::compute(function);
     let mut loads = Loads::new(module, function, &cfg);
     let mut removals = Vec::new();
     for &load in cfg.reverse_postorder().iter().flat_map(|&block| &function[block].insts) {
         let Some(found) = loads.availability(load) else { continue };
+        *budget = budget.saturating_sub(found.steps());
+        if *budget == 0 {
+            loads.limit_steps(NEAR_STEPS);
+        }
         if let Ok(sources) = found.outcome() {
             if let (&[source], Some(result)) = (&sources[..], function[load].result)
                 && let Some(value) = values::held(function, source)
@@ -92,7 +110,7 @@ fn decide(module: &Module, function: &Function) -> Vec<Removal> {
 fn apply(editor: &mut Editor, removals: &[Removal]) {
     let first_new = editor.inst_count();
     let added = insert_loads(editor, removals);
-    let updater = SsaUpdater::new(editor);
+    let updater = SsaUpdater::for_short_ranges(editor);
     let position: FxHashMap<Inst, usize> = editor.insts().zip(0..).collect();
     let mut replacements = FxHashMap::default();
     for Removal { load, sources, .. } in removals {
@@ -150,10 +168,14 @@ fn insert_loads(editor: &mut Editor, removals: &[Removal]) -> FxHashMap<Inst, (B
         let pointer =
             addresses.build(editor, address, from, home, &editor.derived_name(result, "at"));
         let copy = editor.duplicate(load, Place::End(home), &editor.derived_name(result, "pre"));
-        editor.set_operand(copy, 0, pointer);
+        editor.set_operand(copy, Load::POINTER, pointer);
         // Scopes and access groups speak of one iteration of a loop, and the copy may be in another.
-        editor.retain_attachments(copy, |kind| {
-            !matches!(kind, "alias.scope" | "noalias") && !kind.starts_with("llvm.")
+        editor.retain_attachments(copy, |attachment| {
+            use ir::AttachmentKind::{AccessGroup, AliasScope, NoAlias, ParallelLoopAccess};
+            !matches!(
+                attachment.known_kind(),
+                Some(AliasScope | NoAlias | AccessGroup | ParallelLoopAccess)
+            )
         });
         added.insert(load, (home, editor.result(copy)));
     }

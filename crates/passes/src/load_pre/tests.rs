@@ -54,6 +54,38 @@ fn a_replaced_operand_stays_apart_from_its_neighbours() {
 }
 
 #[test]
+fn the_caller_may_write_during_a_suspend() {
+    let module =
+        include_str!("../../../../tests/fixtures/passes/load-pre-noalias-across-suspend.ll");
+    let stays = |module: &str| apply(&PASS, module).contains("%v = load");
+    assert!(stays(module));
+    let own = module
+        .replace("ptr noalias %p", "ptr %unused")
+        .replace("  %id =", "  %p = alloca i32\n  %id =");
+    assert!(!stays(&own));
+    assert!(stays(&own.replace("ret ptr %h", "ret ptr %p")));
+}
+
+#[test]
+fn loads_go_from_loops_nested_too_deep_to_search_whole() {
+    let depth = 2000;
+    let header = |it| {
+        format!(
+            "h{it}:\n  %v{it} = load i32, ptr %p\n  %w{it} = load i32, ptr %p\n  br label %h{}\n",
+            it + 1
+        )
+    };
+    let latch = |it| format!("l{}:\n  br i1 %c, label %h{it}, label %l{it}\n", it + 1);
+    let module = format!(
+        "define void @f(ptr %p, i1 %c) {{\n  br label %h0\n{}h{depth}:\n  br label %l{depth}\n{}l0:\n  ret void\n}}",
+        (0..depth).map(header).collect::<String>(),
+        (0..depth).rev().map(latch).collect::<String>(),
+    );
+    let output = apply(&PASS, &module);
+    assert!(!output.contains("%w") && !output.contains("%v1999"));
+}
+
+#[test]
 fn what_cannot_write_the_bytes_is_passed() {
     for between in [
         "store i32 1, ptr %slot",

@@ -1,13 +1,13 @@
 //! The value that an earlier access holds for a load, converted where their types differ.
 
-use analysis::Source;
+use analysis::{Source, constant_fill};
 use edit::ir::{Editor, NewInst, Place};
-use ir::{Function, Inst, Opcode, Type, Value};
+use ir::{Function, Inst, Opcode, Store, Type, Value};
 
 /// All that a store wrote or a load read; `None` for a `memset`.
 pub(super) fn held(function: &Function, source: Source) -> Option<Value> {
     match function[source.inst].opcode {
-        Opcode::Store => Some(function.operand(source.inst, 0)),
+        Opcode::Store => Some(function.operand(source.inst, Store::VALUE)),
         Opcode::Load => function[source.inst].result,
         _ => None,
     }
@@ -17,8 +17,8 @@ pub(super) fn held(function: &Function, source: Source) -> Option<Value> {
 pub(super) fn supply(editor: &mut Editor, source: Source, load: Inst) -> Value {
     let wanted = editor[load].ty;
     let Some(value) = held(editor, source) else {
-        let byte = editor.as_int(editor.operand(source.inst, 2)).unwrap_or_default();
-        return editor.int(wanted, i64::from_le_bytes([byte as u8; 8]));
+        let byte = constant_fill(editor, source.inst).expect("any other source is a `memset`");
+        return editor.int(wanted, i64::from_le_bytes([byte; 8]));
     };
     let name = editor.derived_name(editor.result(load), "part");
     let mut conversion = Conversion { value, place: Place::After(source.inst), name };

@@ -1,12 +1,15 @@
-//! Attributes around statepoints. A collection reads, writes and frees the whole heap, so
-//! promises about GC pointers and about memory stop being true.
+//! The attributes that a statepoint takes over from the call that it wraps.
 
 use analysis::is_gc_pointer;
-use edit::ir::{Editor, ModuleEditor};
-use ir::{Attribute, AttributeArgument, AttributeKind, AttributePosition, Inst, Opcode, Type};
+use edit::ir::Editor;
+use ir::{Attribute, AttributeArgument, AttributeKind, AttributePosition, Inst, Type};
 
 pub(super) const ID: &str = "statepoint-id";
 pub(super) const PATCH_BYTES: &str = "statepoint-num-patch-bytes";
+
+pub(super) fn at(editor: &Editor, call: Inst, position: AttributePosition) -> Vec<Attribute> {
+    editor.attributes(call).iter().copied().filter(|it| it.position == position).collect()
+}
 
 /// Those attributes of an argument or a result that still hold.
 pub(super) fn of_value(
@@ -15,12 +18,12 @@ pub(super) fn of_value(
     position: AttributePosition,
     ty: Type,
 ) -> Vec<Attribute> {
-    let kept = editor.attributes(call).iter().filter(|attribute| {
-        attribute.position == position
-            && attribute.kind != AttributeKind::Returned
+    let mut kept = at(editor, call, position);
+    kept.retain(|attribute| {
+        attribute.kind != AttributeKind::Returned
             && !(is_gc_pointer(ty) && is_broken_by_collection(attribute.kind))
     });
-    kept.copied().collect()
+    kept
 }
 
 /// The call's own function attributes that suit a statepoint. Groups are spelt out, since they may
@@ -46,33 +49,8 @@ pub(super) fn directive(editor: &Editor, call: Inst, key: &str) -> Option<u64> {
     attributes.find_map(|attribute| attribute.text_for(key))?.parse().ok()
 }
 
-/// Drops such promises from the function's header and from its loads.
-pub(super) fn drop_broken_promises(module: &mut ModuleEditor<'_>, editor: &mut Editor) {
-    let signature = editor.header.signature().expect("a valid function has one");
-    module.drop_header_attributes(editor, |attribute| {
-        let is_about_heap = match attribute.position {
-            AttributePosition::Function => true,
-            AttributePosition::Return => is_gc_pointer(signature.result),
-            AttributePosition::Parameter(index) => {
-                is_gc_pointer(signature.parameters[index as usize])
-            }
-        };
-        is_about_heap && is_broken_by_collection(attribute.kind)
-    });
-    for inst in editor.insts().collect::<Vec<_>>() {
-        if editor[inst].opcode == Opcode::Load
-            && (is_gc_pointer(editor[inst].ty) || is_gc_pointer(editor.operands(inst)[0].ty))
-        {
-            editor.retain_attachments(inst, |kind| {
-                !kind.starts_with("dereferenceable")
-                    && !kind.starts_with("invariant.")
-                    && kind != "noalias"
-            });
-        }
-    }
-}
-
-fn is_broken_by_collection(kind: AttributeKind) -> bool {
+/// A collection reads, writes and frees the whole heap.
+pub(super) fn is_broken_by_collection(kind: AttributeKind) -> bool {
     use AttributeKind as Kind;
     matches!(
         kind,

@@ -37,10 +37,8 @@ pub(super) fn answer_queries(editor: &mut Editor) -> Result<(), Inst> {
     for (&query, pointer) in queries.iter().zip(pointers) {
         let (ty, result, place) = (editor[query].ty, editor.result(query), Place::Before(query));
         if ty.is_int() {
-            let [address, start] = [pointer, bases[&pointer]].map(|value| {
-                let name = editor.derived_name(value, "int");
-                editor.insert_value(place, NewInst::cast(Opcode::PtrToInt, value, ty).named(name))
-            });
+            let [address, start] =
+                [pointer, bases[&pointer]].map(|value| as_integer(editor, place, value, ty));
             let offset = editor.replace(query, NewInst::binary(Opcode::Sub, ty, address, start));
             replacements.insert(result, editor.result(offset));
         } else {
@@ -105,8 +103,13 @@ impl Twins {
     }
 }
 
+pub(super) fn as_integer(editor: &mut Editor, place: Place, pointer: Value, ty: Type) -> Value {
+    let name = editor.derived_name(pointer, "int");
+    editor.insert_value(place, NewInst::cast(Opcode::PtrToInt, pointer, ty).named(name))
+}
+
 /// With typed pointers a base need not have the type of what is derived from it.
-fn cast(editor: &mut Editor, place: Place, base: Value, ty: Type) -> Value {
+pub(super) fn cast(editor: &mut Editor, place: Place, base: Value, ty: Type) -> Value {
     if editor.type_of(base) == ty {
         return base;
     }

@@ -40,22 +40,19 @@ struct Search<'a> {
 impl Search<'_> {
     fn exits_soon(&self, block: Block) -> Option<bool> {
         let function = self.function;
-        let branch =
-            function.terminator(block).filter(|&last| function[last].opcode == Opcode::Br)?;
+        let branch = function.as_branch(function.terminator(block)?)?;
         let stays: Vec<bool> = function.successors(block).map(|to| self.contains(to)).collect();
-        let compare = function.as_inst(function.operand(branch, 0))?;
-        let (Opcode::ICmp, [left, right]) = (function[compare].opcode, function.operands(compare))
-        else {
-            return None;
-        };
+        let compare =
+            function.as_compare(function.result_of(Opcode::ICmp, branch.condition()?.value)?)?;
+        let (left, right) = (compare.left(), compare.right());
         let goes_on = match stays[..] {
-            [true, false] => function[compare].predicate?,
-            [false, true] => negated(function[compare].predicate?),
+            [true, false] => compare.predicate(),
+            [false, true] => compare.predicate().inverse(Opcode::ICmp),
             _ => return None,
         };
         let (counter, goes_on, bound) = match self.counter(left.value) {
             Some(counter) => (counter, goes_on, right.value),
-            None => (self.counter(right.value)?, swapped(goes_on), left.value),
+            None => (self.counter(right.value)?, goes_on.swapped(), left.value),
         };
         let varies =
             function.as_inst(bound).is_some_and(|inst| self.contains(function[inst].block));
@@ -87,7 +84,7 @@ impl Search<'_> {
     fn as_step(&self, value: Value) -> Option<(Value, i128, Flags)> {
         let function = self.function;
         let inst = function.as_inst(value)?;
-        let [left, right] = function.operands(inst) else { return None };
+        let (left, right) = function.as_binary(inst).map(|it| (it.left(), it.right()))?;
         let (from, step) = match (function[inst].opcode, function.as_int(right.value)) {
             (Opcode::Add, Some(step)) => (left, i128::from(step)),
             (Opcode::Add, None) => (right, function.as_int(left.value)?.into()),
@@ -101,7 +98,7 @@ impl Search<'_> {
     fn range(&self, value: Value) -> Option<RangeInclusive<i128>> {
         let function = self.function;
         let bits = |value| function.type_of(value).int_bits().filter(|&bits| bits <= 64);
-        let source_bits = |inst| bits(function.operand(inst, 0));
+        let source_bits = |inst| bits(function.as_cast(inst)?.source().value);
         bits(value)?;
         Some(match (function.as_int(value), function.as_inst(value)) {
             (Some(int), _) => int.into()..=int.into(),
@@ -157,20 +154,4 @@ impl Counter {
 
 fn signed(bits: u32) -> RangeInclusive<i128> {
     -(1 << (bits - 1))..=(1 << (bits - 1)) - 1
-}
-
-fn negated(predicate: Predicate) -> Predicate {
-    use Predicate::{Eq, Ne, Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
-    other_of(predicate, &[(Eq, Ne), (Slt, Sge), (Sgt, Sle), (Ult, Uge), (Ugt, Ule)])
-}
-
-fn swapped(predicate: Predicate) -> Predicate {
-    use Predicate::{Sge, Sgt, Sle, Slt, Uge, Ugt, Ule, Ult};
-    other_of(predicate, &[(Slt, Sgt), (Sle, Sge), (Ult, Ugt), (Ule, Uge)])
-}
-
-fn other_of(predicate: Predicate, pairs: &[(Predicate, Predicate)]) -> Predicate {
-    let mut both_ways =
-        pairs.iter().flat_map(|&(first, second)| [(first, second), (second, first)]);
-    both_ways.find(|pair| pair.0 == predicate).map_or(predicate, |pair| pair.1)
 }

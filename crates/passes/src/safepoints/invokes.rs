@@ -17,7 +17,7 @@ pub(super) fn normalize(editor: &mut Editor, invokes: &[Inst]) {
             let is_split_already = !editor.successors(from).any(|successor| successor == to);
             if let [_] = cfg.predecessors(to) {
                 for phi in editor.phis(to).collect::<Vec<_>>() {
-                    folded.insert(editor.result(phi), editor.operand(phi, 0));
+                    folded.insert(editor.result(phi), editor.entries(phi)[0].0);
                     editor.remove(phi);
                 }
             } else if let Some(pad) = pad {

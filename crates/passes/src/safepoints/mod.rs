@@ -14,11 +14,15 @@
 
 mod attributes;
 mod bases;
+#[cfg(test)]
+mod collection_tests;
 mod counted_loops;
 mod intrinsics;
 mod invokes;
 mod obstacles;
 mod polls;
+mod promises;
+mod runtime_calls;
 mod statepoints;
 #[cfg(test)]
 mod tests;
@@ -58,11 +62,12 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
     obstacles::check_existing_statepoints(editor)?;
     polls::insert(module, editor)?;
     bases::answer_queries(editor).map_err(|inst| obstacles::no_base(editor, inst))?;
-    let calls = calls_to_rewrite(&editor.module, editor, &Cfg::compute(editor));
+    let mut calls = calls_to_rewrite(&editor.module, editor, &Cfg::compute(editor));
     if calls.is_empty() {
         return Ok(true);
     }
     calls.iter().try_for_each(|&call| obstacles::check_call(editor, call))?;
+    runtime_calls::lower(module, editor, &mut calls)?;
     let invokes = calls.iter().copied().filter(|&call| editor[call].opcode == Opcode::Invoke);
     let invokes: Vec<Inst> = invokes.collect();
     invokes::normalize(editor, &invokes);
@@ -85,7 +90,7 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
     calls.iter().for_each(|&call| rewriter.rewrite(editor, call, live.across(call)));
     rewriter.intrinsics.declare(module)?;
     use_relocated_copies(editor, rewriter.relocations);
-    attributes::drop_broken_promises(module, editor);
+    promises::drop_broken(module, editor);
     Ok(true)
 }
 

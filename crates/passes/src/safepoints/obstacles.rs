@@ -25,7 +25,10 @@ pub(super) fn check_call(editor: &Editor, call: Inst) -> Result<(), Decline> {
         return decline(data.span, "a `musttail` call");
     }
     let signature = data.subject_type.signature();
-    if signature.is_some_and(|callee| callee.variadic && callee.result != Type::VOID) {
+    // An intrinsic is replaced by a call that is not variadic.
+    if signature.is_some_and(|callee| callee.variadic && callee.result != Type::VOID)
+        && editor.intrinsic(call).is_none()
+    {
         return decline(data.span, "a variadic call that returns a value");
     }
     for attribute in editor.attributes(call) {

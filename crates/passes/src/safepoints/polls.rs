@@ -3,7 +3,10 @@
 
 use analysis::{Cfg, Dominators, Loops, is_statepoint, needs_statepoint};
 use edit::ir::{Editor, ModuleEditor};
-use ir::{Block, Function, Inst, Intrinsic, Module, Name, Opcode, SecondaryMap, Symbol, ValueKind};
+use ir::{
+    AttachmentKind, Block, Function, Inst, Intrinsic, Module, Name, Opcode, SecondaryMap, Symbol,
+    ValueKind,
+};
 use rustc_hash::FxHashSet;
 
 use super::counted_loops::is_short;
@@ -74,8 +77,8 @@ pub(super) fn insert(module: &ModuleEditor<'_>, editor: &mut Editor) -> Result<(
                 &editor.derived_name(editor[header].value, "back"),
             );
             let jump = editor[home].insts[0];
-            editor.copy_attachment(jump, terminator, "llvm.loop");
-            editor.retain_attachments(terminator, |kind| kind != "llvm.loop");
+            editor.copy_attachment(jump, terminator, AttachmentKind::Loop);
+            editor.remove_attachment(terminator, AttachmentKind::Loop);
         }
         // Nothing may precede a `catchswitch`.
         sites.extend(editor.terminator(home).filter(|&last| !editor[last].opcode.is_pad()));

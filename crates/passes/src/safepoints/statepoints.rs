@@ -4,8 +4,8 @@ use analysis::{LiveSet, is_statepoint};
 use db::Document;
 use edit::ir::{Editor, Place};
 use ir::{
-    Attribute, AttributeArgument, AttributeKind, AttributePosition, CallingConvention, Function,
-    Inst, Intrinsic, Name, Opcode, Type, Value,
+    AttachmentKind, Attribute, AttributeArgument, AttributeKind, AttributePosition,
+    CallingConvention, Function, Inst, Intrinsic, Name, Opcode, Type, Value,
 };
 use rustc_hash::FxHashMap;
 
@@ -93,7 +93,7 @@ impl Rewriter {
             let new = self.intrinsics.call(editor, (Intrinsic::GcResult, ty), &[token]);
             let attributes = attributes::of_value(editor, call, AttributePosition::Return, ty);
             let projection = editor.insert(place, new.with_attributes(attributes));
-            editor.copy_attachment(projection, call, "dbg");
+            editor.copy_attachment(projection, call, AttachmentKind::Dbg);
             editor.move_result(result, projection);
             place = Place::After(projection);
         }
@@ -140,7 +140,7 @@ impl Rewriter {
             new = new.with_bundle(Name::new(tag), values);
         }
         let statepoint = editor.insert(Place::Before(call), new.named("statepoint"));
-        for kind in ["dbg", "prof", "llvm.loop"] {
+        for kind in [AttachmentKind::Dbg, AttachmentKind::Prof, AttachmentKind::Loop] {
             editor.copy_attachment(statepoint, call, kind);
         }
         statepoint

@@ -2,7 +2,7 @@
 
 use analysis::Cfg;
 use edit::ir::{Editor, NewInst, Place};
-use ir::{Block, Inst, Opcode, SecondaryMap, Type};
+use ir::{AttachmentKind, Block, Inst, Intrinsic, Opcode, SecondaryMap, Type};
 
 use crate::Decline;
 
@@ -26,7 +26,9 @@ pub(super) fn merge(editor: &mut Editor) -> Result<(), Decline> {
     for mut block in ends.into_iter().filter(|&block| block != exit) {
         let mut terminator = editor.terminator(block).expect("the function is valid");
         let value = match editor[terminator].opcode {
-            Opcode::Ret if gives_value => Some(editor.operand(terminator, 0)),
+            Opcode::Ret if gives_value => {
+                editor.as_return(terminator).and_then(|ret| Some(ret.value()?.value))
+            }
             _ => gives_value.then(|| editor.zero(ty)),
         };
         match *cfg.successors(block) {
@@ -38,7 +40,7 @@ pub(super) fn merge(editor: &mut Editor) -> Result<(), Decline> {
                 }
                 let always = editor.int(Type::I1, 1);
                 let branch = editor.replace(terminator, NewInst::branch(always, header, exit));
-                editor.copy_attachment(branch, terminator, "llvm.loop");
+                editor.copy_attachment(branch, terminator, AttachmentKind::Loop);
             }
         }
         entries.extend(value.map(|value| (value, block)));
@@ -61,13 +63,13 @@ pub(super) fn merge(editor: &mut Editor) -> Result<(), Decline> {
 /// The last block of each strongly connected component that nothing leaves.
 fn ends(cfg: &Cfg) -> Vec<Block> {
     let component = cfg.components();
-    let mut is_settled: SecondaryMap<Block, bool> = SecondaryMap::new();
+    let mut is_left_or_seen: SecondaryMap<Block, bool> = SecondaryMap::new();
     for &block in cfg.reverse_postorder() {
         let own = component[block].expect("it is reachable");
-        is_settled[own] |= cfg.successors(block).iter().any(|&to| component[to] != Some(own));
+        is_left_or_seen[own] |= cfg.successors(block).iter().any(|&to| component[to] != Some(own));
     }
     let mut is_end = |block: &Block| {
-        component[*block].is_some_and(|own| !std::mem::replace(&mut is_settled[own], true))
+        component[*block].is_some_and(|own| !std::mem::replace(&mut is_left_or_seen[own], true))
     };
     let mut ends: Vec<_> =
         cfg.reverse_postorder().iter().rev().copied().filter(&mut is_end).collect();
@@ -89,8 +91,10 @@ fn only_returns(editor: &Editor, ret: Inst) -> bool {
 fn check_movable(editor: &Editor, end: Block) -> Result<(), Decline> {
     let is_last = |&&inst: &&Inst| {
         editor[inst].flags.contains(ir::Flags::MUSTTAIL)
-            || editor.calls(inst, "llvm.experimental.deoptimize")
-            || editor.calls(inst, "llvm.amdgcn.cs.chain")
+            || matches!(
+                editor.intrinsic(inst),
+                Some(Intrinsic::Deoptimize | Intrinsic::AmdgcnCsChain)
+            )
     };
     match editor[end].insts.iter().find(is_last) {
         Some(&call) => Err(Decline::new(

@@ -117,7 +117,8 @@ impl Guards<'_> {
     /// The condition of which `value` is our negation.
     fn negated(&self, editor: &Editor, value: Value) -> Option<Value> {
         let inst = editor.as_inst(value)?;
-        (self.negations.get(&editor[inst].block) == Some(&inst)).then(|| editor.operand(inst, 0))
+        (self.negations.get(&editor[inst].block) == Some(&inst))
+            .then(|| editor.operand(inst, ir::Binary::LEFT))
     }
 
     /// In the `phi`s made since `older`, an entry behind one arm of a branch knows its condition.

@@ -28,7 +28,7 @@ mod switches;
 mod tests;
 mod values;
 
-use analysis::{Cfg, Dominators, Region, Unstructured};
+use analysis::{Cfg, Dominators, Region, Unstructured, is_suspend};
 use db::Document;
 use edit::ir::{Editor, ModuleEditor, SsaUpdater};
 use ir::{Block, Function, SecondaryMap};
@@ -75,7 +75,7 @@ fn check_supported(function: &Function) -> Result<(), Decline> {
         let reason = format!("the edges of `{}` cannot lead to a flow block", terminator.opcode);
         return Err(Decline::new(terminator.span, reason));
     }
-    match function.insts().find(|&inst| function.calls(inst, "llvm.coro.suspend")) {
+    match function.insts().find(|&inst| is_suspend(function, inst)) {
         Some(suspend) => Err(Decline::new(
             function[suspend].span,
             "`coro-split` relies on the branches after a suspend; split the coroutine first",

@@ -56,9 +56,11 @@ impl Nest {
         for Region { entry, exits } in regions {
             let (first, branches) = (ports.len(), exits.len() > 1);
             for exit in exits {
-                let condition = function.terminator(exit.from[0]).filter(|_| branches).map(|br| {
-                    (function.operand(br, 0), function.operand(br, 1) == function[exit.to].value)
-                });
+                let condition =
+                    function.terminator(exit.from[0]).filter(|_| branches).and_then(|last| {
+                        let branch = function.as_branch(last)?;
+                        Some((branch.condition()?.value, branch.target(true) == Some(exit.to)))
+                    });
                 let to = Unit::new(unit_of[exit.to]);
                 edges.push((Unit::new(units.len()), to));
                 let target = Target::Enter(to);

@@ -6,7 +6,7 @@
 
 use analysis::Dominators;
 use edit::ir::{Editor, NewInst, Place};
-use ir::{Block, EntityRef, Role, SecondaryMap, Type};
+use ir::{AttachmentKind, Block, EntityRef, Role, SecondaryMap, Type};
 use rustc_hash::FxHashSet;
 
 use super::nest::{Nest, Target, Unit, UnitKind};
@@ -153,7 +153,7 @@ impl Routes {
         self.flows.len() - 1
     }
 
-    /// Moves the edges. The conditions of flow blocks, and all `phi`s, are still to be settled.
+    /// Moves the edges. The conditions of flow blocks, and all `phi`s, are set later.
     pub(super) fn rewire(&self, editor: &mut Editor, nest: &Nest) {
         let unset = editor.int(Type::I1, 0);
         let mut loop_hints: SecondaryMap<Unit, Option<_>> = SecondaryMap::new();
@@ -166,7 +166,7 @@ impl Routes {
                 });
                 moves.extend(labels.map(|(index, _)| (branch, index, landing)));
                 if let Target::Repeat(unit) = port.target
-                    && editor.attachment(branch, "llvm.loop").is_some()
+                    && editor.attachment(branch, AttachmentKind::Loop.keyword()).is_some()
                 {
                     loop_hints[unit] = Some(branch);
                 }
@@ -181,8 +181,8 @@ impl Routes {
             if let Some((Target::Repeat(unit), _)) = flow.test
                 && let Some(old) = loop_hints[unit]
             {
-                editor.copy_attachment(branch, old, "llvm.loop");
-                editor.retain_attachments(old, |kind| kind != "llvm.loop");
+                editor.copy_attachment(branch, old, AttachmentKind::Loop);
+                editor.remove_attachment(old, AttachmentKind::Loop);
             }
         }
         for &(branch, index, landing) in &moves {

@@ -2,7 +2,7 @@
 
 use analysis::Cfg;
 use edit::ir::{Editor, NewInst, Place};
-use ir::{Block, Inst, Opcode, Predicate, Type, Value};
+use ir::{AttachmentKind, Block, Inst, Opcode, Predicate, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub(super) fn lower(editor: &mut Editor) {
@@ -29,7 +29,7 @@ pub(super) fn lower(editor: &mut Editor) {
                 editor.replace(switch, branch);
             } else {
                 let branch = editor.insert(Place::End(current), branch);
-                editor.copy_attachment(branch, switch, "dbg");
+                editor.copy_attachment(branch, switch, AttachmentKind::Dbg);
             }
             sources.insert((block, *to), current);
             if !is_last {
@@ -58,15 +58,16 @@ pub(super) fn lower(editor: &mut Editor) {
 fn destinations(editor: &Editor, switch: Inst) -> Vec<(Block, Vec<Value>)> {
     let mut destinations: Vec<(Block, Vec<Value>)> = Vec::new();
     let mut indices = FxHashMap::default();
-    for case in editor.operands(switch)[2..].chunks_exact(2) {
-        if let Some(to) = editor.as_block(case[1].value)
-            && case[1].value != editor.operand(switch, 1)
+    let switch = editor.as_switch(switch).expect("it is a `switch`");
+    for (case, label) in switch.cases() {
+        if let Some(to) = editor.as_block(label.value)
+            && label.value != switch.default().value
         {
             let index = *indices.entry(to).or_insert_with(|| {
                 destinations.push((to, Vec::new()));
                 destinations.len() - 1
             });
-            destinations[index].1.push(case[0].value);
+            destinations[index].1.push(case.value);
         }
     }
     destinations
@@ -74,7 +75,7 @@ fn destinations(editor: &Editor, switch: Inst) -> Vec<(Block, Vec<Value>)> {
 
 /// Computes in `block` whether the `switch` takes one of `cases`.
 fn test(editor: &mut Editor, block: Block, switch: Inst, cases: &[Value]) -> Value {
-    let subject = editor.operand(switch, 0);
+    let subject = editor.operand(switch, ir::Switch::VALUE);
     let ty = editor.type_of(subject);
     let mut cases: Vec<_> = cases.iter().map(|&case| (editor.as_int(case), case)).collect();
     cases.sort_unstable();
@@ -86,7 +87,7 @@ fn test(editor: &mut Editor, block: Block, switch: Inst, cases: &[Value]) -> Val
     for run in cases.chunk_by(is_next) {
         let emit = |editor: &mut Editor, new: NewInst, name: &str| {
             let inst = editor.insert(Place::End(block), new.named(name));
-            editor.copy_attachment(inst, switch, "dbg");
+            editor.copy_attachment(inst, switch, AttachmentKind::Dbg);
             editor.result(inst)
         };
         let compare = if run.len() == 1 {

@@ -167,14 +167,12 @@ mod needs_llvm {
     fn it_adds_no_more_instructions_than_llvm() {
         let pipeline = "lower-switch,break-crit-edges,mergereturn,fix-irreducible,\
                         unify-loop-exits,verify,structurizecfg";
-        let (mut totals, mut compared, mut failed) = ([[0; 4]; 3], 0, 0);
+        let (mut totals, mut compared) = ([[0; 4]; 3], 0);
         for seed in batches(28).flatten() {
             let function = random_cfg::function(seed, Shape::of(seed), 4 + seed as usize / 7 % 21);
             let module = format!("declare i32 @observe(i32)\n{function}");
-            let Ok(theirs) = llvm::opt(pipeline, &module) else {
-                failed += 1;
-                continue;
-            };
+            let theirs =
+                llvm::opt(pipeline, &module).unwrap_or_else(|why| panic!("seed {seed}: {why}"));
             compared += 1;
             let print = |module: &str| llvm::opt("verify", module).unwrap();
             let versions = [print(&module), print(&apply(&PASS, &module)), theirs];
@@ -182,12 +180,12 @@ mod needs_llvm {
                 total.iter_mut().zip(sizes(&version)).for_each(|(sum, size)| *sum += size);
             }
         }
-        println!("{compared} functions; LLVM failed on {failed} more");
+        println!("{compared} functions");
         println!("[blocks, phis, poison entries, instructions]");
         for (name, total) in ["input", "structurize-cfg", "LLVM"].iter().zip(totals) {
             println!("{name:16} {total:?}");
         }
-        assert!(totals[1][3] <= totals[2][3], "{totals:?}");
+        assert!(compared > 0 && totals[1][3] <= totals[2][3], "{totals:?}");
     }
 
     fn sizes(printed: &str) -> [usize; 4] {

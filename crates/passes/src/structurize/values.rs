@@ -2,7 +2,7 @@
 
 use analysis::{Dominators, Use};
 use edit::ir::{Editor, Point, SsaUpdater};
-use ir::{Block, EntityRef, Flags, Inst, Opcode, Role, SecondaryMap, Type, Value};
+use ir::{Block, EntityRef, Flags, Inst, Intrinsic, Opcode, Role, SecondaryMap, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nest::{Nest, Port, Target};
@@ -165,7 +165,7 @@ fn check_allows_phi(editor: &Editor, definition: Inst, user: Inst) -> Result<(),
     let data = &editor[definition];
     let needs_alloca = data.flags.intersects(Flags::SWIFTERROR | Flags::INALLOCA)
         || editor.is_lifetime_marker(user)
-        || editor.calls(user, "llvm.gcroot");
+        || editor.intrinsic(user) == Some(Intrinsic::Gcroot);
     let what = match data.opcode {
         _ if data.ty == Type::TOKEN => "a token",
         Opcode::Alloca if needs_alloca => "an `alloca` that is used this way",
@@ -191,7 +191,7 @@ pub(super) fn tidy_phis(
     let phis = [&changed[..], &new_phis(editor)].concat();
     let replacements = updater.remove_needless_phis(editor, phis);
     editor.replace_uses(&replacements);
-    let mut heirs: FxHashSet<Inst> = new_phis(editor).into_iter().collect();
+    let mut unnamed: FxHashSet<Inst> = new_phis(editor).into_iter().collect();
     for phi in new_phis(editor) {
         let (dead, zero) = (editor.poison(editor[phi].ty), editor.zero(editor[phi].ty));
         let entries = editor.operands_mut(phi).iter_mut();
@@ -201,10 +201,10 @@ pub(super) fn tidy_phis(
     for phi in changed {
         let result = editor.result(phi);
         if editor.text_name(result).is_some()
-            && let Some(heir) = replacements.get(&result).and_then(|&it| editor.as_inst(it))
-            && heirs.remove(&heir)
+            && let Some(moved) = replacements.get(&result).and_then(|&it| editor.as_inst(it))
+            && unnamed.remove(&moved)
         {
-            editor.take_name_and_comments(heir, phi);
+            editor.take_name_and_comments(moved, phi);
         }
     }
 }

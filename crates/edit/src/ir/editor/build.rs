@@ -1,7 +1,7 @@
 //! New instructions. They are IR like any other, with an empty span, and the emitter prints them.
 
 use ir::{
-    Attribute, AttributeArgument, AttributeKind, AttributePosition, Block, Bundle,
+    AttachmentKind, Attribute, AttributeArgument, AttributeKind, AttributePosition, Block, Bundle,
     CallingConvention, Flags, Inst, InstData, Name, Opcode, Operand, Predicate, Role, Span, Type,
     Value,
 };
@@ -216,7 +216,7 @@ impl Editor {
     pub fn replace(&mut self, inst: Inst, new: NewInst) -> Inst {
         let replacement = self.insert(Place::Before(inst), new);
         self.take_name_and_comments(replacement, inst);
-        self.copy_attachment(replacement, inst, "dbg");
+        self.copy_attachment(replacement, inst, AttachmentKind::Dbg);
         self.remove(inst);
         replacement
     }

@@ -1,7 +1,7 @@
 //! Changes to edges. Each leaves every `phi` with one entry for each incoming edge.
 
 use analysis::Cfg;
-use ir::{Block, Inst, Operand, Role, Span, Value};
+use ir::{AttachmentKind, Block, Inst, Operand, Role, Span, Value};
 use parser::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -60,7 +60,7 @@ impl Editor {
         self.retarget(from, to, middle);
         let jump = self.insert(Place::End(middle), NewInst::jump(to));
         if let Some(terminator) = self.terminator(from) {
-            self.copy_attachment(jump, terminator, "dbg");
+            self.copy_attachment(jump, terminator, AttachmentKind::Dbg);
         }
         for phi in self.phis(to).collect::<Vec<_>>() {
             let mut entries = self.entries(phi);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use ir::{Attachment, Block, Inst, Metadata, Opcode, Span, Value, ValueKind};
+use ir::{Attachment, AttachmentKind, Block, Inst, Metadata, Opcode, Span, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 use super::{Editor, NewInst, Place};
@@ -48,8 +48,9 @@ impl Editor {
                     self.provenance.note(&self.function, &operand);
                 }
             }
-            self.retain_attachments(copy, |kind| !matches!(kind, "llvm.loop" | "DIAssignID"));
-            self.copy_attachment(copy, site, "dbg");
+            self.remove_attachment(copy, AttachmentKind::Loop);
+            self.remove_attachment(copy, AttachmentKind::AssignId);
+            self.copy_attachment(copy, site, AttachmentKind::Dbg);
             self.hoist_if_static_alloca(copy, head);
         }
         for (block, tail) in returns {

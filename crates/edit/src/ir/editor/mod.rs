@@ -171,9 +171,25 @@ impl Editor {
     /// Replaces values everywhere, in debug records too, following chains of replacements.
     /// It visits the whole function, so collect them and call it once.
     pub fn replace_uses(&mut self, replacements: &FxHashMap<Value, Value>) {
+        if replacements.is_empty() {
+            return;
+        }
+        // Each chain is followed once: there may be one as long as the function.
+        let mut finals: FxHashMap<Value, Value> = FxHashMap::default();
         for inst in self.insts().collect::<Vec<_>>() {
             for operand in self.operands_mut(inst) {
-                operand.value = final_replacement(replacements, operand.value);
+                let (mut chain, mut value) = (Vec::new(), operand.value);
+                while let Some(&next) = replacements.get(&value) {
+                    if let Some(&known) = finals.get(&value) {
+                        value = known;
+                        break;
+                    }
+                    // This also ends a cycle, which unreachable code can hold.
+                    finals.insert(value, value);
+                    chain.push(std::mem::replace(&mut value, next));
+                }
+                finals.extend(chain.into_iter().map(|link| (link, value)));
+                operand.value = value;
             }
         }
     }
@@ -238,12 +254,6 @@ impl Editor {
     fn label(&self, block: Block, role: Role) -> Operand {
         Operand::new(self[block].value, Type::LABEL, role)
     }
-}
-
-pub(super) fn final_replacement(replacements: &FxHashMap<Value, Value>, value: Value) -> Value {
-    let chain = std::iter::successors(Some(value), |value| replacements.get(value).copied());
-    // The bound ends a cycle, which unreachable code can hold.
-    chain.take(replacements.len() + 1).last().unwrap_or(value)
 }
 
 impl Deref for Editor {

@@ -1,6 +1,6 @@
 //! Changes to what an instruction or the header says beyond its operands.
 
-use ir::{Attachment, Attribute, CallingConvention, Flags, Inst, Span};
+use ir::{Attachment, AttachmentKind, Attribute, CallingConvention, Flags, Inst, Span};
 use parser::TokenKind;
 
 use super::Editor;
@@ -58,10 +58,13 @@ impl Editor {
         }
     }
 
-    /// Keeps the metadata attachments whose kind, such as `dbg`, passes the test.
-    pub fn retain_attachments(&mut self, inst: Inst, keep: impl Fn(&str) -> bool) {
+    /// Keeps the metadata attachments that pass the test.
+    pub fn retain_attachments(&mut self, inst: Inst, keep: impl Fn(&Attachment) -> bool) {
+        if self.attachments(inst).iter().all(&keep) {
+            return;
+        }
         let (kept, dropped): (Vec<_>, Vec<_>) =
-            self.attachments(inst).iter().partition(|attachment| keep(attachment.kind.as_str()));
+            self.attachments(inst).iter().partition(|it| keep(it));
         self[inst].attachments = self.add_attachments(kept);
         let own = self[inst].span;
         for Attachment { span, .. } in
@@ -74,17 +77,21 @@ impl Editor {
         }
     }
 
+    pub fn remove_attachment(&mut self, inst: Inst, kind: AttachmentKind) {
+        self.retain_attachments(inst, |other| other.known_kind() != Some(kind));
+    }
+
     /// Gives `inst` the attachment of one kind that `source` has, if any, in place of its own.
-    pub fn copy_attachment(&mut self, inst: Inst, source: Inst, kind: &str) {
-        match self.attachments(source).iter().find(|found| found.kind.as_str() == kind) {
+    pub fn copy_attachment(&mut self, inst: Inst, source: Inst, kind: AttachmentKind) {
+        match self.attachments(source).iter().find(|found| found.known_kind() == Some(kind)) {
             Some(&found) => self.set_attachment(inst, found, &String::from(self.text(found.span))),
-            None => self.retain_attachments(inst, |other| other != kind),
+            None => self.remove_attachment(inst, kind),
         }
     }
 
     /// Puts `attachment`, written as `text`, last, in place of any of its kind.
     pub fn set_attachment(&mut self, inst: Inst, attachment: Attachment, text: &str) {
-        self.retain_attachments(inst, |other| other != attachment.kind.as_str());
+        self.retain_attachments(inst, |other| other.kind != attachment.kind);
         // The emitter adds those that lie beyond the instruction's own text.
         let added = Attachment { span: self.provenance.append(text), ..attachment };
         let all: Vec<_> = self.attachments(inst).iter().copied().chain([added]).collect();
