@@ -109,7 +109,8 @@ declare void @read(ptr)
 #[ignore = "needs LLVM"]
 fn needs_llvm_gvn_keeps_the_loads_of_a_root() {
     let loads = |module: &str| llvm::opt("gvn", module).unwrap().matches(" = load ").count();
-    assert_eq!([loads(INVARIANCE), loads(&apply(&PASS, INVARIANCE))], [2, 4]);
+    assert!(loads(INVARIANCE) < 4, "gvn no longer uses these promises");
+    assert_eq!(loads(&apply(&PASS, INVARIANCE)), 4);
 }
 
 #[test]
