@@ -87,7 +87,9 @@ export class Client extends lsp.LanguageClient {
 
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { phiscope: { views: true, untrusted: !vscode.workspace.isTrusted } };
+    params.capabilities.experimental = {
+      phiscope: { views: true, untrusted: !vscode.workspace.isTrusted },
+    };
   }
 
   /** A command of the server may take long or fail. */

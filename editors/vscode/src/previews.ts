@@ -79,7 +79,12 @@ export class Previews implements vscode.Disposable {
       );
       return {
         label: `${index + 1}. ${step.pass}`,
-        description: [step.function && `@${step.function}`, index === blamed && "the first with a finding"].filter(Boolean).join(" · "),
+        description: [
+          step.function && `@${step.function}`,
+          index === blamed && "the first with a finding",
+        ]
+          .filter(Boolean)
+          .join(" · "),
         icon: worst(diff.diagnostics) ?? "diff",
         open: () => this.diffs.show(diff),
         children: this.findings(diff),

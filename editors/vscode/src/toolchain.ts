@@ -20,7 +20,9 @@ export function showLlvmInStatusBar(client: Client): vscode.Disposable {
       item.hide();
       return;
     }
-    const answer = await client.sendRequest(protocol.listToolchains, { uri }, token).catch(() => undefined);
+    const answer = await client
+      .sendRequest(protocol.listToolchains, { uri }, token)
+      .catch(() => undefined);
     if (!answer || token.isCancellationRequested) return;
     const { active, problem, target } = answer;
     item.text = active ? `$(chip) LLVM ${plain(active.version)}` : "$(chip) No LLVM";

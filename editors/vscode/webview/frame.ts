@@ -106,7 +106,11 @@ function layout(frame: Frame): [HTMLElement, HTMLElement] {
     });
     return create("th", "number", button);
   };
-  const headings = [heading("Offset", "offset"), heading("Size", "size"), create("th", "", "Field")];
+  const headings = [
+    heading("Offset", "offset"),
+    heading("Size", "size"),
+    create("th", "", "Field"),
+  ];
   const strip = create("div", "strip");
   const body = create("tbody", "");
   for (const { piece, row } of drawn) {

@@ -19,7 +19,9 @@ void describe("the frame of a generator of strings", () => {
   };
 
   before(async () => {
-    code = await workbench.open({ "names.ll": compile("coroutines/string-generator.cpp", ...unsplit) });
+    code = await workbench.open({
+      "names.ll": compile("coroutines/string-generator.cpp", ...unsplit),
+    });
     await code.goTo("@_Z5names");
     await code.lens(/Coroutine.frame.*LLVM.22/).waitFor();
   });

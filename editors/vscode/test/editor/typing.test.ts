@@ -23,12 +23,17 @@ const workbench = useWorkbench();
 void describe("typing", () => {
   let code: Window;
   const suggestion = (text: string) =>
-    code.page.locator(".suggest-widget.visible .label-name").getByText(text, { exact: true }).first();
+    code.page
+      .locator(".suggest-widget.visible .label-name")
+      .getByText(text, { exact: true })
+      .first();
   /** Types `text`, waits until `offered` is in the list, and presses `key`. */
   const type = async (text: string, offered: string, key: string) => {
     await code.page.keyboard.type(text, { delay: 30 });
     // On a busy machine the keys outrun the answers, and the editor then closes the list.
-    await suggestion(offered).waitFor({ timeout: 5000 }).catch(() => code.page.keyboard.press("Control+Space"));
+    await suggestion(offered)
+      .waitFor({ timeout: 5000 })
+      .catch(() => code.page.keyboard.press("Control+Space"));
     await suggestion(offered).waitFor();
     await code.page.keyboard.press(key);
   };
