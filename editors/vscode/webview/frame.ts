@@ -70,7 +70,8 @@ function draw(part: Part, frame: Frame): { piece: HTMLElement; row: HTMLElement 
   const share = (bytes: number) => `${(100 * bytes) / Math.max(1, frame.size ?? 0)}%`;
   const place = { left: share(offset), width: share(size) };
 
-  const piece = create("div", `piece ${kind}`, create("span", "", field?.name ?? ""));
+  const label = create("span", name.length === 1 ? "short" : "", field?.name ?? "");
+  const piece = create("div", `piece ${kind}`, label);
   piece.title = `${name}: ${size} bytes at offset ${offset}`;
   Object.assign(piece.style, place);
   const row = create(
