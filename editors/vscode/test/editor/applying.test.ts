@@ -103,11 +103,13 @@ void describe("applying a preview", () => {
 
   void it("writes the previewed text after the LLVM was switched", async () => {
     await code.open("setting.ll");
+    code.configure({});
+    await code.statusItem("LLVM 14.").waitFor();
     await preview("instcombine");
     await code.command("LLVM: Choose LLVM");
-    await code.quickRow("LLVM 14.").click();
+    await code.quickRow("LLVM 22.").click();
     await code.page.locator(".tab", { hasText: "setting.ll" }).click();
-    await code.statusItem("LLVM 14.").waitFor();
+    await code.statusItem("LLVM 22.").waitFor();
     await diffTab().click();
     assert.match(await apply(), /shl i32 %x, 1/);
   });
