@@ -1,0 +1,187 @@
+//! The queries that make up one verdict, from the cheapest on.
+
+use std::time::{Duration, Instant};
+
+use interpreter::{Budget, Counterexample, Modules, Replay};
+use ir::Name;
+use rustc_hash::FxHashMap;
+
+use crate::decide::Decision;
+use crate::encode::{Behavior, Origin, Subject, Undef, World};
+use crate::instantiate::choices_in;
+use crate::solver::{Clock, Embedded, External, Solver};
+use crate::term::{Graph, Model, Op, Variable};
+use crate::{Options, Outcome, Unknown, input, refinement};
+
+/// How many of the solver's inputs are replayed before it is given up.
+const MAX_REPLAYS: usize = 4;
+/// How long a counterexample is made smaller.
+const SHRINKING_TIME: Duration = Duration::from_millis(300);
+
+pub(crate) struct Search<'a> {
+    pub(crate) subjects: [Subject<'a>; 2],
+    pub(crate) names: [Name; 2],
+    pub(crate) modules: &'a Modules<'a>,
+    pub(crate) options: &'a Options<'a>,
+    /// The bound that is being tried.
+    pub(crate) unroll: u32,
+}
+
+/// Which solver a query goes to, and for how long.
+#[derive(Clone, Copy)]
+struct Attempt<'a> {
+    clock: Clock<'a>,
+    is_external: bool,
+}
+
+impl<'a> Search<'a> {
+    /// Doubles the bound up to the one that was asked for, so that a time-out still leaves a verdict.
+    pub(crate) fn run(mut self) -> Outcome {
+        let mut best = None;
+        loop {
+            let is_last = self.unroll == self.options.unroll;
+            match self.within_bound() {
+                outcome @ Outcome::Bounded { .. } if !is_last => best = Some(outcome),
+                Outcome::Unknown(Unknown::Bound) if !is_last => {}
+                Outcome::Unknown(why) if why.is_for_lack_of_resources() => return best.unwrap_or(Outcome::Unknown(why)),
+                outcome => return outcome,
+            }
+            self.unroll = self.options.unroll.min(self.unroll.saturating_mul(2));
+        }
+    }
+
+    /// Arguments that are `undef` come second: they cost more, and make a worse counterexample.
+    fn within_bound(&self) -> Outcome {
+        let defined = match self.with_either_solver(&Undef::Nowhere) {
+            Ok(outcome @ (Outcome::Proved | Outcome::Bounded { .. })) => outcome,
+            other => return other.unwrap_or_else(Outcome::Unknown),
+        };
+        let with_undef = self.lanes_that_need_undef().and_then(|lanes| match lanes.is_empty() {
+            true => Ok(Outcome::Proved),
+            false => self.with_either_solver(&Undef::InLanes(lanes)),
+        });
+        match with_undef {
+            Ok(Outcome::Proved) => defined,
+            Ok(outcome) => outcome,
+            Err(Unknown::Cancelled) => Outcome::Unknown(Unknown::Cancelled),
+            Err(why) => Outcome::Unknown(Unknown::WithUndef(why.into())),
+        }
+    }
+
+    fn clock(&self) -> Clock<'a> {
+        Clock { deadline: self.options.deadline, cancel: self.options.cancel }
+    }
+
+    fn with_either_solver(&self, undef: &Undef) -> Result<Outcome, Unknown> {
+        let has_external = self.options.solver.is_some();
+        let clock = self.clock().share(if has_external { 2 } else { 1 });
+        match self.decide(undef, Attempt { clock, is_external: false }) {
+            Err(Unknown::OutOfTime | Unknown::FloatArithmetic) if has_external => {
+                self.decide(undef, Attempt { clock: self.clock(), is_external: true })
+            }
+            result => result,
+        }
+    }
+
+    /// If the function after makes one choice for an `undef` argument, the one before can make that
+    /// choice at each use, and the argument might as well have had that value.
+    fn lanes_that_need_undef(&self) -> Result<Vec<usize>, Unknown> {
+        let graph = Graph::default();
+        let mut world = World::new(&graph, self.clock(), self.subjects, Undef::Anywhere)?;
+        let behaviors = world.encode(self.unroll)?;
+        let mut goal = refinement::goal(&mut world, &behaviors)?;
+        crate::decide::first_guess(&mut goal, world.clock)?;
+        let mut counts: FxHashMap<u32, usize> = FxHashMap::default();
+        let terms = goal.failures.into_iter().chain([behaviors[1].exceeds_bound]);
+        for choice in choices_in(terms, |contents| contents.choice_after) {
+            if let Op::Variable(_, Variable::Choice { origin, .. }) = *choice.op() {
+                *counts.entry(origin).or_default() += 1;
+            }
+        }
+        let chooses_twice = |&lane: &usize| counts.get(&Origin::Argument(lane as u32).number()) > Some(&1);
+        Ok((0..world.arguments.len()).filter(chooses_twice).collect())
+    }
+
+    fn decide(&self, undef: &Undef, attempt: Attempt<'a>) -> Result<Outcome, Unknown> {
+        let graph = Graph::default();
+        let mut world = World::new(&graph, attempt.clock, self.subjects, undef.clone())?;
+        let behaviors = world.encode(self.unroll)?;
+        let goal = refinement::goal(&mut world, &behaviors)?;
+        let mut decision = Decision::new(&world, goal, self.solver(attempt))?;
+        for replays in 0..MAX_REPLAYS {
+            match decision.counterexample() {
+                Ok(Some(model)) => match self.confirm(&world, &behaviors, &mut decision, model) {
+                    Some(counterexample) => return Ok(Outcome::Differs(counterexample)),
+                    None => decision.skip_failure(),
+                },
+                Ok(None) if replays == 0 => return self.coverage(&world, &behaviors, attempt),
+                Err(why) if replays == 0 || why == Unknown::Cancelled => return Err(why),
+                Ok(None) | Err(_) => break,
+            }
+        }
+        Err(Unknown::NotReplayed)
+    }
+
+    fn solver<'g>(&self, attempt: Attempt<'a>) -> Box<dyn Solver<'g> + 'g>
+    where
+        'a: 'g,
+    {
+        match self.options.solver.filter(|_| attempt.is_external) {
+            Some(run) => Box::new(External::new(run, attempt.clock)),
+            None => Box::new(Embedded::new(attempt.clock)),
+        }
+    }
+
+    /// Whether what was proved covers all runs, some or none.
+    fn coverage<'g>(&self, world: &World<'g>, [before, after]: &[Behavior<'g>; 2], attempt: Attempt<'a>) -> Result<Outcome, Unknown>
+    where
+        'a: 'g,
+    {
+        let exceeds = before.exceeds_bound | after.exceeds_bound;
+        if exceeds.is_zero() {
+            return Ok(Outcome::Proved);
+        }
+        let mut solver = self.solver(attempt);
+        let terms = crate::term::postorder([before.undefined, exceeds], |_| true);
+        world.axioms(&terms)?.into_iter().for_each(|axiom| solver.assert_lazily(axiom));
+        solver.assert(!before.undefined);
+        if solver.solve(&[exceeds]).is_ok_and(|model| model.is_none()) {
+            return Ok(Outcome::Proved);
+        }
+        solver.solve(&[!exceeds])?.map(|_| Outcome::Bounded { unroll: self.unroll }).ok_or(Unknown::Bound)
+    }
+
+    /// Replays the plainest input like `model` that can be found, and else `model` itself.
+    fn confirm<'g>(
+        &self,
+        world: &World<'g>,
+        behaviors: &[Behavior<'g>; 2],
+        decision: &mut Decision<'_, 'g>,
+        mut model: Model<'g>,
+    ) -> Option<Box<Counterexample>> {
+        let [needed, nice] = input::wishes(world, &behaviors[0], decision);
+        let (mut best, mut granted) = (None, Vec::new());
+        for (wishes, time) in [(needed, Duration::MAX), (nice, SHRINKING_TIME)] {
+            let share = world.clock.share(3).deadline;
+            decision.set_deadline(Instant::now().checked_add(time).map_or(share, |end| end.min(share)));
+            for wish in wishes {
+                granted.push(wish);
+                if !best.as_mut().unwrap_or(&mut model).holds(wish) {
+                    match decision.counterexample_with(&granted) {
+                        Ok(Some(model)) => best = Some(model),
+                        Ok(None) | Err(_) => _ = granted.pop(),
+                    }
+                }
+            }
+        }
+        decision.set_deadline(world.clock.deadline);
+        let budget = Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: self.options.cancel };
+        best.into_iter().chain([model]).find_map(|mut model| {
+            let input = input::of(world, behaviors, decision, &mut model);
+            match self.modules.replay(self.names, &input, &budget) {
+                Replay::Differs(counterexample) => Some(counterexample),
+                Replay::Agrees | Replay::Inconclusive(_) => None,
+            }
+        })
+    }
+}
