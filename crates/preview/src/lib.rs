@@ -33,7 +33,7 @@ use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
 use toolchain::{Error, Limits, Opt, OptSettings, Stage};
 
-pub use self::behavior::{FunctionVerdict, UnreachedBlock, Verdict, compare};
+pub use self::behavior::{FlagChange, FunctionVerdict, Proving, TracedValue, UnreachedBlock, Verdict, compare, flags, pairs};
 pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;
@@ -85,6 +85,7 @@ pub struct Preview {
     pub other: Option<Document>,
     changed_functions: Vec<Name>,
     rerun: Option<Rerun>,
+    unproved: Option<behavior::Unproved>,
     parts: Option<Parts>,
 }
 
@@ -205,6 +206,7 @@ impl Preview {
             notes: Vec::new(),
             other: None,
             rerun: None,
+            unproved: None,
             parts: None,
         }
     }

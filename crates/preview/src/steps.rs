@@ -1,16 +1,21 @@
 //! A pipeline pass by pass, each judged against the one before it.
 
+use std::time::{Duration, Instant};
+
 use db::Document;
 use interpreter::Scope;
 use ir::Name;
-use toolchain::{Dump, Error};
+use toolchain::{Dump, Error, Limits};
 
 use crate::merge::{Merger, Printed, name_in_opt, without_anchor};
 use crate::plural::counted;
 use crate::runner::Runner;
 use crate::{
-    Excerpt, PassRequest, Preview, changes, codes, crash, edited, external, parts, verdict,
+    Excerpt, FunctionVerdict, PassRequest, Preview, Proving, changes, codes, crash, edited, external, parts, verdict,
 };
+
+/// For the proofs of all steps together.
+const PROOF_TIME: Duration = Duration::from_secs(10);
 
 pub struct Steps {
     pub engine: String,
@@ -26,6 +31,8 @@ pub struct Step {
     pub function: Option<Name>,
     /// The items that it changed, and what it introduced.
     pub change: Excerpt,
+    /// Their places are not those of `change`.
+    pub functions: Vec<FunctionVerdict>,
 }
 
 impl Step {
@@ -64,40 +71,42 @@ impl Steps {
         if change.before == change.after && change.findings.is_empty() {
             self.unchanged += 1;
         } else {
-            self.steps.push(Step { pass: pass.into(), function, change });
+            self.steps.push(Step { pass: pass.into(), function, change, functions: preview.functions.clone() });
         }
     }
 }
 
 /// Runs the pipeline of `request`. A built-in pass is a single step.
-pub fn steps(document: &Document, request: &PassRequest<'_>) -> Result<Steps, Error> {
+pub fn steps(document: &Document, request: &PassRequest<'_>, proving: &Proving<'_>) -> Result<Steps, Error> {
     let Some(parts) = edit::text::parts::modules(document) else {
-        return of_module(document, request);
+        return of_module(document, request, proving);
     };
     let mut all = Steps::new(request);
     for part in parts::chosen(parts, request)? {
-        let steps = of_module(&part.document, &PassRequest { file: &part.name, ..*request })?;
+        let steps = of_module(&part.document, &PassRequest { file: &part.name, ..*request }, proving)?;
         all.steps.extend(steps.steps);
         all.unchanged += steps.unchanged;
     }
     Ok(all)
 }
 
-fn of_module(document: &Document, request: &PassRequest<'_>) -> Result<Steps, Error> {
+fn of_module(document: &Document, request: &PassRequest<'_>, proving: &Proving<'_>) -> Result<Steps, Error> {
     request.check_function(document)?;
     let mut steps = Steps::new(request);
     let Some(opt) = request.opt else {
-        steps.push(request.pass, &crate::run(document, request)?);
+        let mut preview = crate::run(document, request)?;
+        preview.prove(proving, &request.limits)?;
+        steps.push(request.pass, &preview);
         return Ok(steps);
     };
     let result = Runner::new(request, opt).and_then(|runner| {
-        trace(document, &runner, request.function, &mut steps)?;
+        trace(document, &runner, request.function, proving, &mut steps)?;
         // The inliner brings in whatever earlier passes did to a callee. Following the callees too
         // takes much longer, so it is done only when there is someone to blame.
         let sees_callees = request.function.is_some() && matches!(runner.scope(), Scope::Module);
         if sees_callees && steps.blamed().is_some() {
             steps = Steps::new(request);
-            trace(document, &runner, None, &mut steps)?;
+            trace(document, &runner, None, proving, &mut steps)?;
         }
         Ok(())
     });
@@ -118,6 +127,7 @@ fn of_module(document: &Document, request: &PassRequest<'_>) -> Result<Steps, Er
                 findings: vec![finding],
                 other: None,
             },
+            functions: Vec::new(),
         });
     }
     Ok(steps)
@@ -129,6 +139,7 @@ fn trace(
     document: &Document,
     runner: &Runner<'_>,
     followed: Option<Name>,
+    proving: &Proving<'_>,
     steps: &mut Steps,
 ) -> Result<(), Error> {
     let request = runner.request;
@@ -142,7 +153,7 @@ fn trace(
 
     let mut last_dump = base.module.clone();
     let mut current = merger.document.clone();
-    let mut is_valid = true;
+    let (mut is_valid, mut proof_time) = (true, PROOF_TIME.min(request.limits.timeout));
     let mut visit = |Dump { pass, module: dump }: Dump<'_>| -> Result<(), Error> {
         if dump.trim() == last_dump.trim() {
             steps.unchanged += 1;
@@ -160,6 +171,10 @@ fn trace(
         let new = if is_valid { &rejected[..] } else { &[] };
         verdict::judge(&mut preview, new, Some(Printed::target(dump)), runner.scope(), request)?;
         is_valid = rejected.is_empty();
+        // A hard step leaves time for the others.
+        let start = Instant::now();
+        preview.prove(proving, &Limits { timeout: proof_time / 8, ..request.limits })?;
+        proof_time = proof_time.saturating_sub(start.elapsed());
         // A step on a callee is shown only for its findings.
         let changed = &preview.changed_functions;
         let is_on_callee =

@@ -15,6 +15,7 @@ mod pipeline;
 mod process_tree;
 mod program;
 mod report;
+mod solver;
 
 pub use choice::OptSettings;
 pub use dumps::Dump;
@@ -23,3 +24,4 @@ pub use opt::{Opt, Output, Stage};
 pub use pipeline::{PassInfo, pass_names};
 pub use program::{Finished, Limits, Program, Stream};
 pub use report::Rejection;
+pub use solver::Solver;

@@ -9,6 +9,7 @@ use db::Document;
 use preview::Verdict;
 use toolchain::Limits;
 
+use super::proofs::ProofArguments;
 use super::{Outcome, Result, seconds};
 use crate::report;
 use crate::source::Source;
@@ -33,6 +34,8 @@ pub(crate) struct Arguments {
     /// The time limit for one pair of functions
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
+    #[command(flatten)]
+    proofs: ProofArguments,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -57,7 +60,7 @@ pub(super) fn run(arguments: Arguments) -> Result {
         (read(&arguments.before)?, arguments.after.as_ref().map(read).transpose()?);
     let function = arguments.function.as_deref().map(|name| preview::function_named(&before, name));
     let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
-    let functions = preview::compare(&before, after.as_ref(), function, &limits)?;
+    let functions = arguments.proofs.with(|proving| preview::compare(&before, after.as_ref(), function, proving, &limits))??;
 
     let file = arguments.after.as_ref().unwrap_or(&arguments.before).to_string_lossy();
     let (document, mut stdout) = (after.as_ref().unwrap_or(&before), io::stdout());

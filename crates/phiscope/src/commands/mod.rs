@@ -7,9 +7,13 @@ mod diff;
 mod explain;
 pub(crate) mod frame;
 mod pass;
+mod proofs;
 mod serve;
 
+use std::io::{self, IsTerminal};
 use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// How a command that could run ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -53,4 +57,16 @@ impl Command {
 
 fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+/// It draws only on a terminal.
+fn progress_bar(activity: &str, count: usize, units: &str) -> ProgressBar {
+    if !io::stderr().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let template = format!("{{spinner}} {activity}: {{pos}}/{{len}} {units}, {{elapsed}}");
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    let bar = ProgressBar::new(count as u64).with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
 }

@@ -10,6 +10,7 @@ use preview::{PassRequest, Preview, Steps};
 use serde_json::{Value, json};
 use toolchain::{Limits, OptSettings};
 
+use super::proofs::ProofArguments;
 use super::{Outcome, Result, seconds};
 use crate::report;
 use crate::source::Source;
@@ -60,6 +61,8 @@ pub(crate) struct Arguments {
     /// Write such a result all the same
     #[arg(long, requires = "write")]
     force: bool,
+    #[command(flatten)]
+    proofs: ProofArguments,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -93,7 +96,8 @@ pub(super) fn run(arguments: Arguments) -> Result {
         opt: opt.as_ref(),
         ..PassRequest::new(&arguments.name, limits)
     };
-    let steps = arguments.steps.then(|| preview::steps(&document, &request)).transpose()?;
+    let trace = || arguments.proofs.with(|proving| preview::steps(&document, &request, proving));
+    let steps = arguments.steps.then(trace).transpose()?.transpose()?;
     let is_blamed = steps.as_ref().is_some_and(|steps| steps.blamed().is_some());
     if let (Some(steps), Format::Human) = (&steps, arguments.format) {
         let words = if arguments.diff { transcript::steps } else { transcript::steps_in_brief };
@@ -103,15 +107,19 @@ pub(super) fn run(arguments: Arguments) -> Result {
     }
 
     let mut preview = preview::run(&document, &request)?;
+    // The result does not wait for its verdict, unless it is to be written.
+    if !arguments.write && arguments.format == Format::Human && preview.has_result() {
+        print(&mut source, &file, &preview, arguments.diff)?;
+        io::stdout().flush()?;
+    }
     preview.repeat(&request, arguments.runs as usize)?;
+    arguments.proofs.with(|proving| preview.prove(proving, &limits))??;
     match arguments.format {
         Format::Json => writeln!(io::stdout(), "{}", to_json(&file, &preview, steps.as_ref()))?,
         Format::Human => print_verdict(&file, &preview),
     }
     if arguments.write {
         write(&mut source, &preview, arguments.force)?;
-    } else if arguments.format == Format::Human && preview.has_result() {
-        print(&mut source, &file, &preview, arguments.diff)?;
     }
     Ok(if is_blamed || !preview.findings.is_empty() { Outcome::Faulty } else { Outcome::Clean })
 }
@@ -175,10 +183,10 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
         json["other_output"] = other.text().into();
     }
     if let Some(steps) = steps {
-        let step = |preview::Step { pass, function, change }: &preview::Step| {
+        let step = |preview::Step { pass, function, change, functions }: &preview::Step| {
             let findings = findings(&change.findings, &Document::new(change.after.clone()));
             let function = function.map(|name| name.to_string());
-            json!({ "pass": pass, "function": function, "before": change.before, "after": change.after, "findings": findings })
+            json!({ "pass": pass, "function": function, "before": change.before, "after": change.after, "findings": findings, "functions": functions.iter().map(report::verdicts::json).collect::<Value>() })
         };
         json["steps"] = steps.steps.iter().map(step).collect();
         json["blamed"] = steps.blamed().map(|index| &*steps.steps[index].pass).into();

@@ -11,6 +11,8 @@ const FEW_INPUTS: u32 = 4;
 
 pub(crate) fn json(function: &FunctionVerdict) -> Value {
     let verdict = match function.verdict {
+        Verdict::Proved => "proved",
+        Verdict::Bounded { .. } => "bounded",
         Verdict::Differs(..) => "differs",
         Verdict::Tested(_) => "tested",
         Verdict::Unchecked(_) => "unchecked",
@@ -29,14 +31,19 @@ pub(crate) fn json(function: &FunctionVerdict) -> Value {
 pub(crate) fn in_brief(function: &FunctionVerdict) -> String {
     match function.verdict {
         Verdict::Differs(..) => "differs".into(),
-        Verdict::Tested(_) => reason(function),
+        Verdict::Proved | Verdict::Bounded { .. } | Verdict::Tested(_) => reason(function),
         Verdict::Unchecked(_) => format!("not checked, as {}", reason(function)),
     }
 }
 
 fn reason(function: &FunctionVerdict) -> String {
     let tested = match &function.verdict {
-        Verdict::Differs(_, it) => {
+        Verdict::Proved => return "proved for all inputs".into(),
+        &Verdict::Bounded { unroll } => {
+            let times = counted(unroll.into(), "time");
+            return format!("no difference as long as no loop repeats more than {times}");
+        }
+        Verdict::Differs(_, it, _) => {
             return format!("on {}, it {} and now {}", it.input, it.before, it.after);
         }
         Verdict::Unchecked(reason) => return reason.to_string(),
@@ -62,11 +69,14 @@ fn reason(function: &FunctionVerdict) -> String {
     if let Some((count, reason)) = &tested.unjudged {
         text += &format!("; on {count} more, {reason}");
     }
+    if let Some(why) = &function.not_proved {
+        text += &format!("; not proved, as {why}");
+    }
     text
 }
 
 /// For a preview: a line for each function, or totals and the first that were not checked.
-pub(super) fn notes(functions: &[FunctionVerdict]) -> Vec<String> {
+pub(crate) fn notes(functions: &[FunctionVerdict]) -> Vec<String> {
     let note = |function: &FunctionVerdict| {
         format!("Behaviour of @{}: {}.", function.names[1], in_brief(function))
     };
@@ -75,8 +85,11 @@ pub(super) fn notes(functions: &[FunctionVerdict]) -> Vec<String> {
     }
     let (mut differing, mut same, mut all_inputs, mut unjudged, mut unchecked) =
         (0, 0, 0, 0, Vec::new());
+    let (mut proved, mut bounded) = (0, 0);
     for function in functions {
         match &function.verdict {
+            Verdict::Proved => proved += 1,
+            Verdict::Bounded { .. } => bounded += 1,
             Verdict::Differs(..) => differing += 1,
             Verdict::Tested(tested) => {
                 (same, all_inputs) = (same + 1, all_inputs + u64::from(tested.inputs));
@@ -86,7 +99,7 @@ pub(super) fn notes(functions: &[FunctionVerdict]) -> Vec<String> {
         }
     }
     let mut notes = vec![format!(
-        "Behaviour of {} functions: {differing} differ; {same} show no difference, on {} in all; {} not checked.",
+        "Behaviour of {} functions: {differing} differ; {proved} proved; {bounded} agree as far as loops were unrolled; {same} show no difference, on {} in all; {} not checked.",
         functions.len(),
         counted(all_inputs, "input"),
         unchecked.len(),

@@ -1,19 +1,25 @@
 //! Whether functions still behave as they did: the verdict of `pass` and of `diff`.
 
+mod flags;
 mod pairs;
+mod proofs;
+mod review;
 
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
 
 use db::Document;
 use diagnostics::{Diagnostic, findings};
-use interpreter::{Budget, Counterexample, Description, Modules, Reason, Scope, Tested};
+use interpreter::{Budget, Counterexample, Description, Modules, Reason, Scope, Side, Tested};
 use ir::{Block, FileSpan, Function, Name, Opcode, Symbol};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use toolchain::{Error, Limits};
 
-pub use self::pairs::compare;
+pub use self::flags::{FlagChange, flags};
+pub use self::pairs::{compare, pairs};
+pub use self::proofs::Proving;
+pub(crate) use self::proofs::Unproved;
 use crate::Preview;
 use crate::changes::global_name;
 use crate::plural::counted;
@@ -29,6 +35,8 @@ pub struct FunctionVerdict {
     /// Before and after. They differ for `@src` and `@tgt`.
     pub names: [Name; 2],
     pub verdict: Verdict,
+    /// Why the prover left it at a test, if it was asked.
+    pub not_proved: Option<prover::Unknown>,
     /// The blocks of the function after that no input ran: all of them, if it was not checked.
     pub unreached: Vec<UnreachedBlock>,
     pub time: Duration,
@@ -36,9 +44,23 @@ pub struct FunctionVerdict {
 
 #[derive(Clone, Debug)]
 pub enum Verdict {
-    Differs(Box<Counterexample>, Description),
+    Proved,
+    /// As far as no loop goes round more often than this.
+    Bounded { unroll: u32 },
+    /// With the values on the path before, and on the one after.
+    Differs(Box<Counterexample>, Description, [Vec<TracedValue>; 2]),
     Tested(Tested),
     Unchecked(Reason),
+}
+
+/// What a parameter or a result was in a counterexample.
+#[derive(Clone, Debug)]
+pub struct TracedValue {
+    /// With its `%`.
+    pub name: String,
+    /// The parameter or the instruction, in the document of its side.
+    pub span: FileSpan,
+    pub value: String,
 }
 
 #[derive(Clone, Debug)]
@@ -73,10 +95,7 @@ impl<'a> Judge<'a> {
             false => self.modules.search(names, budget),
         };
         let (unreached, verdict) = match found {
-            interpreter::Verdict::Differs(counterexample) => {
-                let description = self.modules.describe(&counterexample);
-                (Vec::new(), Verdict::Differs(counterexample, description))
-            }
+            interpreter::Verdict::Differs(counterexample) => (Vec::new(), self.difference(counterexample)),
             interpreter::Verdict::Tested(tested) => {
                 (self.blocks(names, Some(&tested.unreached)), Verdict::Tested(tested))
             }
@@ -84,7 +103,24 @@ impl<'a> Judge<'a> {
                 (self.blocks(names, None), Verdict::Unchecked(reason))
             }
         };
-        FunctionVerdict { names, verdict, unreached, time: start.elapsed() }
+        FunctionVerdict { names, verdict, not_proved: None, unreached, time: start.elapsed() }
+    }
+
+    fn difference(&self, counterexample: Box<Counterexample>) -> Verdict {
+        let values = [(Side::Before, &counterexample.before), (Side::After, &counterexample.after)].map(|(side, run)| {
+            let document = self.documents[side as usize];
+            let item = document.definition(Symbol::Global(counterexample.functions[side as usize]));
+            let Some((item, parsed)) = item.map(|item| (item, document.parse(item))) else { return Vec::new() };
+            let Some(function) = parsed.function() else { return Vec::new() };
+            let traced = run.values.iter().map(|(value, lanes)| TracedValue {
+                name: function.local(*value).to_string(),
+                span: function.as_inst(*value).map_or(function.definition(*value), |it| function[it].span).in_file(item.span.start),
+                value: self.modules.spell(&counterexample, side, function.type_of(*value), lanes),
+            });
+            traced.collect()
+        });
+        let description = self.modules.describe(&counterexample);
+        Verdict::Differs(counterexample, description, values)
     }
 
     /// These blocks of the function after, or else all.
@@ -124,10 +160,24 @@ fn statements<'a>(text: &'a str, function: &Function, block: Block) -> Vec<&'a s
     function[block].insts.iter().map(|&inst| &text[function[inst].span.range()]).collect()
 }
 
+/// A line with the last values of a run, if it has any.
+fn listed(values: &[TracedValue]) -> String {
+    const MOST_VALUES: usize = 12;
+    const LONGEST_VALUE: usize = 60;
+
+    let skipped = values.len().saturating_sub(MOST_VALUES);
+    let each = values[skipped..].iter().map(|TracedValue { name, value, .. }| match value.len() > LONGEST_VALUE {
+        true => format!("{name} = …"),
+        false => format!("{name} = {value}"),
+    });
+    let each: Vec<_> = (skipped > 0).then(|| "…".into()).into_iter().chain(each).collect();
+    if each.is_empty() { String::new() } else { format!("\n  values: {}", each.join(", ")) }
+}
+
 impl FunctionVerdict {
     /// The `behavior-changed` finding, placed in the document after.
     pub fn finding(&self) -> Option<Diagnostic> {
-        let Verdict::Differs(counterexample, description) = &self.verdict else { return None };
+        let Verdict::Differs(counterexample, description, values) = &self.verdict else { return None };
         let Description { input, before, after, paths: [old_path, new_path], span } = description;
         let (name, caller) = (self.names[1], counterexample.functions[1]);
         let subject = if caller == name {
@@ -135,8 +185,9 @@ impl FunctionVerdict {
         } else {
             format!("@{caller}, which runs @{name},")
         };
+        let [old_values, new_values] = values.each_ref().map(|values| listed(values));
         let message = format!(
-            "{subject} behaves differently on {input}\nbefore, it {before}\n  path: {old_path}\nafter, it {after}\n  path: {new_path}",
+            "{subject} behaves differently on {input}\nbefore, it {before}\n  path: {old_path}{old_values}\nafter, it {after}\n  path: {new_path}{new_values}",
         );
         Some(Diagnostic::new(findings::BEHAVIOR_CHANGED, *span, message))
     }
@@ -152,9 +203,12 @@ impl FunctionVerdict {
     pub(crate) fn shifted(mut self, start: u32, lines: u32) -> Self {
         self.unreached.iter_mut().for_each(|block| block.span = block.span.shifted(start));
         match &mut self.verdict {
-            Verdict::Differs(_, description) => description.span = description.span.shifted(start),
+            Verdict::Differs(_, description, [_, values]) => {
+                description.span = description.span.shifted(start);
+                values.iter_mut().for_each(|value| value.span = value.span.shifted(start));
+            }
             Verdict::Unchecked(Reason::Undefined { line: Some(line), .. }) => *line += lines,
-            Verdict::Tested(_) | Verdict::Unchecked(_) => {}
+            Verdict::Proved | Verdict::Bounded { .. } | Verdict::Tested(_) | Verdict::Unchecked(_) => {}
         }
         self
     }
@@ -162,7 +216,7 @@ impl FunctionVerdict {
     /// Whether a search found out more than `other` did.
     fn is_better_than(&self, other: &Self) -> bool {
         match self.verdict {
-            Verdict::Differs(..) => true,
+            Verdict::Proved | Verdict::Bounded { .. } | Verdict::Differs(..) => true,
             Verdict::Tested(_) => self.unreached.len() <= other.unreached.len(),
             Verdict::Unchecked(ref reason) => *reason != Reason::OutOfTime,
         }
@@ -199,6 +253,8 @@ pub(crate) fn judge(
     }
     preview.findings.extend(verdicts.iter().filter_map(FunctionVerdict::finding));
     preview.functions = verdicts;
+    let documents = [preview.before.clone(), preview.after.clone()];
+    preview.unproved = Some(Unproved { documents, scope, invalid: invalid.clone() });
     Ok(())
 }
 

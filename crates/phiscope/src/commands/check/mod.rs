@@ -9,7 +9,6 @@ use std::time::Duration;
 
 use db::Document;
 use diagnostics::{MOST_DIAGNOSTICS, Severity};
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::Value;
 use toolchain::{Limits, Opt};
@@ -71,7 +70,7 @@ pub(crate) fn run(arguments: Arguments) -> Result {
     let color = !uses_stderr && report::wants_color(&io::stdout());
     let mut total = Report::default();
     let files = files_in(&arguments.paths, &mut total.failures);
-    let progress = progress_bar(files.len());
+    let progress = super::progress_bar("Checking", files.len(), "files");
     for batch in files.chunks(BATCH) {
         let check = |path: &PathBuf| {
             let mut report = Report::default();
@@ -126,17 +125,6 @@ fn files_in(paths: &[PathBuf], failures: &mut Vec<String>) -> Vec<PathBuf> {
         }
     }
     files
-}
-
-/// It draws only on a terminal.
-fn progress_bar(files: usize) -> ProgressBar {
-    if !io::stderr().is_terminal() {
-        return ProgressBar::hidden();
-    }
-    let style = ProgressStyle::with_template("{spinner} Checking: {pos}/{len} files, {elapsed}");
-    let bar = ProgressBar::new(files as u64).with_style(style.expect("the template is valid"));
-    bar.enable_steady_tick(Duration::from_millis(100));
-    bar
 }
 
 fn check_file(

@@ -121,7 +121,7 @@ pub(super) fn message(preview: &Preview) -> String {
 pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result<protocol::Steps> {
     let job = Job::new(server, params).await?;
     let report = job.run(|job, request| {
-        let steps = preview::steps(&job.snapshot.document, request)?;
+        let steps = preview::steps(&job.snapshot.document, request, &preview::Proving::default())?;
         let step = |step: &preview::Step| protocol::Step {
             pass: step.pass.clone(),
             function: step.function.map(|name| name.to_string()),
