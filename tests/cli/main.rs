@@ -6,6 +6,7 @@ mod limits;
 mod merges;
 mod passes;
 mod plugins;
+mod proofs;
 mod toolchains;
 mod usage;
 

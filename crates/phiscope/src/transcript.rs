@@ -50,7 +50,10 @@ fn step(number: usize, step: &Step) -> String {
     let Step { pass, change, .. } = step;
     let (before, after) = (format!("before {pass}"), format!("after {pass}"));
     format!("\n{}", remark(&format!("Step {number}: {}", step.title())))
-        + &crate::report::verdicts::notes(&step.functions).iter().map(|note| remark(note)).collect::<String>()
+        + &crate::report::verdicts::notes(&step.functions)
+            .iter()
+            .map(|note| remark(note))
+            .collect::<String>()
         + &findings(&change.findings, &change.after)
         + &diff(&before, &after, &change.before, &change.after)
 }

@@ -33,7 +33,10 @@ use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
 use toolchain::{Error, Limits, Opt, OptSettings, Stage};
 
-pub use self::behavior::{FlagChange, FunctionVerdict, Proving, TracedValue, UnreachedBlock, Verdict, compare, flags, pairs};
+pub use self::behavior::{
+    FlagChange, FunctionVerdict, Proving, TracedValue, UnreachedBlock, Verdict, compare, flags,
+    pairs,
+};
 pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;

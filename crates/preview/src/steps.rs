@@ -11,7 +11,8 @@ use crate::merge::{Merger, Printed, name_in_opt, without_anchor};
 use crate::plural::counted;
 use crate::runner::Runner;
 use crate::{
-    Excerpt, FunctionVerdict, PassRequest, Preview, Proving, changes, codes, crash, edited, external, parts, verdict,
+    Excerpt, FunctionVerdict, PassRequest, Preview, Proving, changes, codes, crash, edited,
+    external, parts, verdict,
 };
 
 /// For the proofs of all steps together.
@@ -71,26 +72,40 @@ impl Steps {
         if change.before == change.after && change.findings.is_empty() {
             self.unchanged += 1;
         } else {
-            self.steps.push(Step { pass: pass.into(), function, change, functions: preview.functions.clone() });
+            self.steps.push(Step {
+                pass: pass.into(),
+                function,
+                change,
+                functions: preview.functions.clone(),
+            });
         }
     }
 }
 
 /// Runs the pipeline of `request`. A built-in pass is a single step.
-pub fn steps(document: &Document, request: &PassRequest<'_>, proving: &Proving<'_>) -> Result<Steps, Error> {
+pub fn steps(
+    document: &Document,
+    request: &PassRequest<'_>,
+    proving: &Proving<'_>,
+) -> Result<Steps, Error> {
     let Some(parts) = edit::text::parts::modules(document) else {
         return of_module(document, request, proving);
     };
     let mut all = Steps::new(request);
     for part in parts::chosen(parts, request)? {
-        let steps = of_module(&part.document, &PassRequest { file: &part.name, ..*request }, proving)?;
+        let steps =
+            of_module(&part.document, &PassRequest { file: &part.name, ..*request }, proving)?;
         all.steps.extend(steps.steps);
         all.unchanged += steps.unchanged;
     }
     Ok(all)
 }
 
-fn of_module(document: &Document, request: &PassRequest<'_>, proving: &Proving<'_>) -> Result<Steps, Error> {
+fn of_module(
+    document: &Document,
+    request: &PassRequest<'_>,
+    proving: &Proving<'_>,
+) -> Result<Steps, Error> {
     request.check_function(document)?;
     let mut steps = Steps::new(request);
     let Some(opt) = request.opt else {

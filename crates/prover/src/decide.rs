@@ -37,7 +37,11 @@ pub(crate) struct Decision<'a, 'g> {
     known: FxHashSet<Term<'g>>,
 }
 
-fn guess<'g>(goal: &Goal<'g>, steers_first: bool, clock: Clock<'_>) -> Result<Instantiation<'g>, Unknown> {
+fn guess<'g>(
+    goal: &Goal<'g>,
+    steers_first: bool,
+    clock: Clock<'_>,
+) -> Result<Instantiation<'g>, Unknown> {
     let mut guess = Instantiation::new(|contents| contents.choice_before);
     for observation in &goal.observations {
         let (before, after) = (observation.before.terms(), observation.after.terms());
@@ -65,7 +69,10 @@ fn guess<'g>(goal: &Goal<'g>, steers_first: bool, clock: Clock<'_>) -> Result<In
 
 /// A choice that is made once must do for every use of an `undef` and for every probed address, but
 /// a query sees only one of those. So where both meet, the choice must be the first guess.
-pub(crate) fn first_guess<'g>(goal: &mut Goal<'g>, clock: Clock<'_>) -> Result<Instantiation<'g>, Unknown> {
+pub(crate) fn first_guess<'g>(
+    goal: &mut Goal<'g>,
+    clock: Clock<'_>,
+) -> Result<Instantiation<'g>, Unknown> {
     let mut first = guess(goal, false, clock)?;
     for observation in &goal.observations {
         let (after, condition) = (observation.after, observation.condition);
@@ -80,7 +87,9 @@ pub(crate) fn first_guess<'g>(goal: &mut Goal<'g>, clock: Clock<'_>) -> Result<I
             false => condition & after.differs(rename(&[after], false, Choice::Undef)[0]),
         };
         if !varies.is_zero() {
-            let is_other = varies.graph().any(frozen.into_iter().map(|choice| choice.differs(first.apply(choice))));
+            let is_other = varies
+                .graph()
+                .any(frozen.into_iter().map(|choice| choice.differs(first.apply(choice))));
             goal.failures.extend(Some(varies & is_other).filter(|failure| !failure.is_zero()));
         }
     }
@@ -88,18 +97,33 @@ pub(crate) fn first_guess<'g>(goal: &mut Goal<'g>, clock: Clock<'_>) -> Result<I
 }
 
 impl<'a, 'g> Decision<'a, 'g> {
-    pub(crate) fn new(world: &'a World<'g>, mut goal: Goal<'g>, solver: Box<dyn Solver<'g> + 'a>) -> Result<Self, Unknown> {
+    pub(crate) fn new(
+        world: &'a World<'g>,
+        mut goal: Goal<'g>,
+        solver: Box<dyn Solver<'g> + 'a>,
+    ) -> Result<Self, Unknown> {
         let (graph, mut first) = (world.graph, first_guess(&mut goal, world.clock)?);
         let fails = !goal.is_excluded & graph.any(goal.failures.iter().copied());
         let mut seen = FxHashSet::default();
         let mut open: Vec<_> = goal.failures.iter().map(|&failure| first.apply(failure)).collect();
         open.retain(|failure| !failure.is_zero() && seen.insert(*failure));
         let size = open.len().div_ceil(MAX_QUERIES).max(1);
-        let open: Vec<_> = open.chunks(size).rev().map(|chunk| graph.any(chunk.iter().copied())).collect();
+        let open: Vec<_> =
+            open.chunks(size).rev().map(|chunk| graph.any(chunk.iter().copied())).collect();
         let choices = choices_in([fails], |contents| contents.choice_before);
         let is_excluded = first.apply(goal.is_excluded);
         world.check_limits()?;
-        let mut decision = Self { world, solver, fails, choices, first, goal: Some(goal), guesses: 0, open, known: FxHashSet::default() };
+        let mut decision = Self {
+            world,
+            solver,
+            fails,
+            choices,
+            first,
+            goal: Some(goal),
+            guesses: 0,
+            open,
+            known: FxHashSet::default(),
+        };
         if !decision.open.is_empty() {
             decision.require(!is_excluded)?;
             decision.add_axioms(decision.open.clone())?;
@@ -118,7 +142,10 @@ impl<'a, 'g> Decision<'a, 'g> {
         self.known.extend(postorder(conditions, |term| !self.known.contains(&term)));
         if self.known.len() > count {
             let terms = self.terms();
-            self.world.axioms(&terms)?.into_iter().for_each(|axiom| self.solver.assert_lazily(axiom));
+            self.world
+                .axioms(&terms)?
+                .into_iter()
+                .for_each(|axiom| self.solver.assert_lazily(axiom));
         }
         Ok(())
     }
@@ -157,7 +184,10 @@ impl<'a, 'g> Decision<'a, 'g> {
     }
 
     /// A counterexample for which `wishes` hold too.
-    pub(crate) fn counterexample_with(&mut self, wishes: &[Term<'g>]) -> Result<Option<Model<'g>>, Unknown> {
+    pub(crate) fn counterexample_with(
+        &mut self,
+        wishes: &[Term<'g>],
+    ) -> Result<Option<Model<'g>>, Unknown> {
         let any = self.world.graph.any(self.open.iter().copied());
         self.satisfy(&[&[any], wishes].concat())
     }
@@ -184,7 +214,10 @@ impl<'a, 'g> Decision<'a, 'g> {
     }
 
     /// A guess under which `model` is no counterexample, if there is one.
-    fn better_guess(&mut self, model: &mut Model<'g>) -> Result<Option<Instantiation<'g>>, Unknown> {
+    fn better_guess(
+        &mut self,
+        model: &mut Model<'g>,
+    ) -> Result<Option<Instantiation<'g>>, Unknown> {
         let terms = postorder([self.fails], |_| true);
         // Everything but the choices before becomes a number.
         let mut numbers = FxHashMap::default();
@@ -193,26 +226,43 @@ impl<'a, 'g> Decision<'a, 'g> {
                 numbers.insert(operand, operand.like(model.value(operand)));
             }
         }
-        let fails = self.fails.substitute(&mut numbers, |term| term.contents().choice_before, |choice| choice);
+        let fails = self.fails.substitute(
+            &mut numbers,
+            |term| term.contents().choice_before,
+            |choice| choice,
+        );
         let mut solver = Embedded::new(self.world.clock);
         solver.assert(!fails);
         // The unknown functions are those of the model, wherever it has asked for them.
-        let asked: Vec<_> = self.terms().into_iter().filter(|it| matches!(it.op(), Op::Apply(..))).collect();
-        for term in postorder([fails], |_| true).into_iter().filter(|it| matches!(it.op(), Op::Apply(..))) {
-            for &other in asked.iter().filter(|it| (it.op(), it.width()) == (term.op(), term.width())).take(256) {
-                let point: Vec<_> = other.operands().iter().map(|it| it.like(model.value(*it))).collect();
-                solver.assert_lazily(other.with_operands(&point).equals(other.like(model.value(other))));
+        let asked: Vec<_> =
+            self.terms().into_iter().filter(|it| matches!(it.op(), Op::Apply(..))).collect();
+        for term in
+            postorder([fails], |_| true).into_iter().filter(|it| matches!(it.op(), Op::Apply(..)))
+        {
+            for &other in asked
+                .iter()
+                .filter(|it| (it.op(), it.width()) == (term.op(), term.width()))
+                .take(256)
+            {
+                let point: Vec<_> =
+                    other.operands().iter().map(|it| it.like(model.value(*it))).collect();
+                solver.assert_lazily(
+                    other.with_operands(&point).equals(other.like(model.value(other))),
+                );
             }
         }
         let Some(mut witness) = solver.solve(&[])? else { return Ok(None) };
-        let (mut guess, mut kept) = (Instantiation::new(|contents| contents.choice_before), Vec::new());
+        let (mut guess, mut kept) =
+            (Instantiation::new(|contents| contents.choice_before), Vec::new());
         for &choice in &self.choices.clone() {
             self.world.check_limits()?;
             let mut chosen = None;
             for candidate in self.candidates(choice, &terms) {
                 let value = model.value(candidate);
                 kept.push(choice.equals(choice.like(value.clone())));
-                if witness.value(choice) == value || solver.solve(&kept)?.map(|other| witness = other).is_some() {
+                if witness.value(choice) == value
+                    || solver.solve(&kept)?.map(|other| witness = other).is_some()
+                {
                     chosen = Some(candidate);
                     break;
                 }
@@ -221,7 +271,10 @@ impl<'a, 'g> Decision<'a, 'g> {
             let chosen = chosen.unwrap_or_else(|| {
                 kept.push(choice.equals(choice.like(witness.value(choice))));
                 let value = witness.value(choice);
-                let mut known = terms.iter().copied().filter(|it| it.width() == choice.width() && !it.contents().choice_before);
+                let mut known = terms
+                    .iter()
+                    .copied()
+                    .filter(|it| it.width() == choice.width() && !it.contents().choice_before);
                 known.rfind(|it| model.value(*it) == value).unwrap_or(choice.like(value))
             });
             guess.force(choice, chosen);
@@ -232,8 +285,16 @@ impl<'a, 'g> Decision<'a, 'g> {
     /// Terms that are likely to be a good guess for `choice` on other inputs too.
     fn candidates(&mut self, choice: Term<'g>, terms: &[Term<'g>]) -> Vec<Term<'g>> {
         let (graph, width) = (self.world.graph, choice.width());
-        let twins = terms.iter().copied().filter(|it| it.shape() == choice.shape() && it.contents().choice_after);
-        let extremes = [graph.zero(width), graph.ones(width), graph.sign_bit(width), !graph.sign_bit(width)];
-        [self.first.apply(choice)].into_iter().chain(twins.take(MAX_CANDIDATES)).chain(extremes).collect()
+        let twins = terms
+            .iter()
+            .copied()
+            .filter(|it| it.shape() == choice.shape() && it.contents().choice_after);
+        let extremes =
+            [graph.zero(width), graph.ones(width), graph.sign_bit(width), !graph.sign_bit(width)];
+        [self.first.apply(choice)]
+            .into_iter()
+            .chain(twins.take(MAX_CANDIDATES))
+            .chain(extremes)
+            .collect()
     }
 }

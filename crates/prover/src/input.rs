@@ -2,18 +2,26 @@
 //!
 //! Nothing here has to be exact: an input counts only if the interpreter finds a difference on it.
 
-use interpreter::{Bits, Byte, Call, Choice, Ending, Input, Object, ObjectId, Place, Pointer, Scalar, Write};
+use interpreter::{
+    Bits, Byte, Call, Choice, Ending, Input, Object, ObjectId, Place, Pointer, Scalar, Write,
+};
 use rustc_hash::FxHashMap;
 
 use crate::decide::Decision;
-use crate::encode::{Answer, Behavior, INITIAL_BYTE, INTEGER, Kind, Lane, NO_OBJECT, WRITTEN_BYTE, World};
+use crate::encode::{
+    Answer, Behavior, INITIAL_BYTE, INTEGER, Kind, Lane, NO_OBJECT, WRITTEN_BYTE, World,
+};
 use crate::term::{Model, Op, Term};
 
 /// What an object of a plain input is no larger than, and lies above.
 const PAGE: u64 = 4096;
 
 /// Conditions that make an input one that the interpreter can run, and those that make it small.
-pub(crate) fn wishes<'g>(world: &World<'g>, before: &Behavior<'g>, decision: &mut Decision<'_, 'g>) -> [Vec<Term<'g>>; 2] {
+pub(crate) fn wishes<'g>(
+    world: &World<'g>,
+    before: &Behavior<'g>,
+    decision: &mut Decision<'_, 'g>,
+) -> [Vec<Term<'g>>; 2] {
     let (graph, objects, terms) = (world.graph, &world.objects, decision.terms());
     let (mut needed, mut nice) = (Vec::new(), Vec::new());
     let known = objects.own.iter().chain(&objects.globals).map(|object| object.id);
@@ -25,11 +33,19 @@ pub(crate) fn wishes<'g>(world: &World<'g>, before: &Behavior<'g>, decision: &mu
         needed.push(id.is(NO_OBJECT) | (is_small & is_placed));
     }
     needed = vec![graph.all(needed)];
-    let named = |name| terms.iter().copied().filter(move |term| matches!(term.op(), Op::Apply(its, _) if *its == name));
+    let named = |name| {
+        terms
+            .iter()
+            .copied()
+            .filter(move |term| matches!(term.op(), Op::Apply(its, _) if *its == name))
+    };
     needed.push(graph.all(named("allocated")));
     needed.push(graph.all(named("writable")));
     needed.push(graph.all(named(INITIAL_BYTE).chain(named(WRITTEN_BYTE)).map(|byte| !byte.bit(8))));
-    let events = before.answers.iter().map(|answer| decision.as_guessed(answer.reached.implies(answer.outcome.returns)));
+    let events = before
+        .answers
+        .iter()
+        .map(|answer| decision.as_guessed(answer.reached.implies(answer.outcome.returns)));
     needed.push(graph.all(events.collect::<Vec<_>>()));
     needed.push(graph.all(world.arguments.iter().map(|it| !it.lane.poison)));
     for argument in &world.arguments {
@@ -56,11 +72,21 @@ struct Reader<'a, 'd, 'g> {
     objects: FxHashMap<u64, (ObjectId, u64)>,
 }
 
-pub(crate) fn of<'g>(world: &World<'g>, [before, after]: &[Behavior<'g>; 2], decision: &mut Decision<'_, 'g>, model: &mut Model<'g>) -> Input {
-    let mut reader = Reader { world, decision, model, input: Input::default(), objects: FxHashMap::default() };
+pub(crate) fn of<'g>(
+    world: &World<'g>,
+    [before, after]: &[Behavior<'g>; 2],
+    decision: &mut Decision<'_, 'g>,
+    model: &mut Model<'g>,
+) -> Input {
+    let mut reader =
+        Reader { world, decision, model, input: Input::default(), objects: FxHashMap::default() };
     reader.input.arguments = vec![Vec::new(); world.subjects[0].function.parameters.len()];
     for argument in &world.arguments {
-        let scalar = if reader.holds(argument.is_undef) && !reader.holds(argument.lane.poison) { Scalar::Undef } else { reader.scalar(argument.lane) };
+        let scalar = if reader.holds(argument.is_undef) && !reader.holds(argument.lane.poison) {
+            Scalar::Undef
+        } else {
+            reader.scalar(argument.lane)
+        };
         reader.input.arguments[argument.parameter].push(scalar);
     }
     let mut pointer_loads = Vec::new();
@@ -129,10 +155,20 @@ impl<'g> Reader<'_, '_, 'g> {
                 (ObjectId::Global(name), low)
             } else {
                 // An object whose bounds nothing asked for may as well start at the pointer.
-                let (low, size) = if (low, high) == (0, 0) { (address, 0) } else { (low, high.wrapping_sub(low)) };
-                let asked = self.model.points("writable").into_iter().find(|point| point.0 == [number]);
+                let (low, size) = if (low, high) == (0, 0) {
+                    (address, 0)
+                } else {
+                    (low, high.wrapping_sub(low))
+                };
+                let asked =
+                    self.model.points("writable").into_iter().find(|point| point.0 == [number]);
                 let is_constant = asked.is_some_and(|point| point.1 == 0);
-                self.input.objects.push(Object { address: low, bounds: 0..size as i64, address_space: 0, is_constant });
+                self.input.objects.push(Object {
+                    address: low,
+                    bounds: 0..size as i64,
+                    address_space: 0,
+                    is_constant,
+                });
                 (ObjectId::Input(self.input.objects.len() as u32 - 1), low)
             };
             self.objects.insert(number, named);
@@ -143,23 +179,39 @@ impl<'g> Reader<'_, '_, 'g> {
     }
 
     /// What `function` gives at each object and address, for one event if it has such an argument.
-    fn bytes(&mut self, function: &str, event: Option<u64>, pointer_loads: &[[u64; 2]]) -> Vec<([u64; 2], Byte)> {
-        let points = self.model.points(function).into_iter().filter(|point| point.0.get(2).copied() == event);
-        let raw: FxHashMap<_, _> = points.map(|(arguments, value)| ([arguments[0], arguments[1]], value)).collect();
-        let plain = |value: u64| if value >> 8 & 1 == 1 { Byte::Poison } else { Byte::Bits(value as u8) };
-        let mut bytes: std::collections::BTreeMap<_, _> = raw.iter().map(|(&place, &value)| (place, plain(value))).collect();
+    fn bytes(
+        &mut self,
+        function: &str,
+        event: Option<u64>,
+        pointer_loads: &[[u64; 2]],
+    ) -> Vec<([u64; 2], Byte)> {
+        let points = self
+            .model
+            .points(function)
+            .into_iter()
+            .filter(|point| point.0.get(2).copied() == event);
+        let raw: FxHashMap<_, _> =
+            points.map(|(arguments, value)| ([arguments[0], arguments[1]], value)).collect();
+        let plain =
+            |value: u64| if value >> 8 & 1 == 1 { Byte::Poison } else { Byte::Bits(value as u8) };
+        let mut bytes: std::collections::BTreeMap<_, _> =
+            raw.iter().map(|(&place, &value)| (place, plain(value))).collect();
         let big_endian = self.world.subjects[0].document.module().data_layout().big_endian;
         let size = self.world.objects.width as usize / 8;
         for &[object, start] in pointer_loads {
             let places = (0..size as u64).map(|offset| [object, start.wrapping_add(offset)]);
-            let parts: Option<Vec<_>> = places.clone().map(|place| raw.get(&place).copied().filter(|it| it >> 8 & 1 == 0)).collect();
+            let parts: Option<Vec<_>> = places
+                .clone()
+                .map(|place| raw.get(&place).copied().filter(|it| it >> 8 & 1 == 0))
+                .collect();
             let Some(mut parts) = parts else { continue };
             if !big_endian {
                 parts.reverse();
             }
             let address = parts.iter().fold(0u64, |high, part| high << 8 | part & 0xFF);
             let target = self.world.objects.outside(self.world.objects.id(parts[0] >> 9));
-            let pointer = Scalar::Pointer(self.pointer(target.as_u64().unwrap_or(NO_OBJECT), address));
+            let pointer =
+                Scalar::Pointer(self.pointer(target.as_u64().unwrap_or(NO_OBJECT), address));
             bytes.extend(places.zip(Byte::of(&pointer, size, big_endian)));
         }
         bytes.into_iter().collect()
@@ -172,14 +224,31 @@ impl<'g> Reader<'_, '_, 'g> {
             (_, true) => Ending::Unwinds,
             _ => Ending::NeverReturns,
         };
-        let result = outcome.result.iter().filter(|_| ending == Ending::Returns).map(|&lane| self.scalar(lane)).collect();
+        let result = outcome
+            .result
+            .iter()
+            .filter(|_| ending == Ending::Returns)
+            .map(|&lane| self.scalar(lane))
+            .collect();
         let (event, mut writes) = (self.number(outcome.event), Vec::new());
-        let bytes = if answer.is_event { self.bytes(WRITTEN_BYTE, Some(event), pointer_loads) } else { Vec::new() };
+        let bytes = if answer.is_event {
+            self.bytes(WRITTEN_BYTE, Some(event), pointer_loads)
+        } else {
+            Vec::new()
+        };
         for ([object, address], byte) in bytes {
             let place = self.place(object, address).map(Place::Memory).or_else(|| {
-                let mut pointers = answer.arguments.iter().enumerate().filter_map(|(index, lanes)| Some((index, *lanes.first()?)));
-                let (index, lane) = pointers.find(|(_, lane)| self.number(lane.object) == object)?;
-                Some(Place::Argument { index, offset: address.wrapping_sub(self.number(lane.bits)) as i64 })
+                let mut pointers = answer
+                    .arguments
+                    .iter()
+                    .enumerate()
+                    .filter_map(|(index, lanes)| Some((index, *lanes.first()?)));
+                let (index, lane) =
+                    pointers.find(|(_, lane)| self.number(lane.object) == object)?;
+                Some(Place::Argument {
+                    index,
+                    offset: address.wrapping_sub(self.number(lane.bits)) as i64,
+                })
             });
             writes.extend(place.map(|place| Write { place, bytes: vec![byte] }));
         }

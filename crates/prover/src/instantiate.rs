@@ -20,7 +20,10 @@ pub(crate) struct Instantiation<'g> {
     defaults: FxHashMap<u64, Term<'g>>,
 }
 
-pub(crate) fn choices_in<'g>(terms: impl IntoIterator<Item = Term<'g>>, is_open: fn(Contents) -> bool) -> Vec<Term<'g>> {
+pub(crate) fn choices_in<'g>(
+    terms: impl IntoIterator<Item = Term<'g>>,
+    is_open: fn(Contents) -> bool,
+) -> Vec<Term<'g>> {
     let mut choices = postorder(terms, |term| is_open(term.contents()));
     choices.retain(|term| term.is_variable());
     choices
@@ -37,8 +40,12 @@ impl<'g> Instantiation<'g> {
 
     /// The first guess for a choice stands. One that is made once cannot follow a later `undef`.
     fn assign(&mut self, choice: Term<'g>, value: Term<'g>) {
-        assert!(!(self.is_open)(value.contents()), "a guess must not hold a choice that is guessed");
-        if self.is_undecided(choice) && !(choice.contents().frozen_before && value.contents().undef) {
+        assert!(
+            !(self.is_open)(value.contents()),
+            "a guess must not hold a choice that is guessed"
+        );
+        if self.is_undecided(choice) && !(choice.contents().frozen_before && value.contents().undef)
+        {
             self.done.insert(choice, value);
         }
     }
@@ -50,10 +57,16 @@ impl<'g> Instantiation<'g> {
     /// The term with every choice replaced. Those that are still undecided get their default.
     pub(crate) fn apply(&mut self, term: Term<'g>) -> Term<'g> {
         let is_open = self.is_open;
-        term.substitute(&mut self.done, |it| is_open(it.contents()), |choice| {
-            let default = self.defaults.get(&choice.shape()).copied();
-            default.filter(|it| !(choice.contents().frozen_before && it.contents().undef)).unwrap_or(choice.like(0u8))
-        })
+        term.substitute(
+            &mut self.done,
+            |it| is_open(it.contents()),
+            |choice| {
+                let default = self.defaults.get(&choice.shape()).copied();
+                default
+                    .filter(|it| !(choice.contents().frozen_before && it.contents().undef))
+                    .unwrap_or(choice.like(0u8))
+            },
+        )
     }
 
     /// Gives the parts of `before` that have a twin in `after` the twin's choices. The choices of
@@ -67,7 +80,8 @@ impl<'g> Instantiation<'g> {
                 self.defaults.insert(term.shape(), term);
             }
         }
-        let (mut pending, mut seen): (Vec<_>, _) = (before.iter().rev().copied().collect(), FxHashSet::default());
+        let (mut pending, mut seen): (Vec<_>, _) =
+            (before.iter().rev().copied().collect(), FxHashSet::default());
         while let Some(term) = pending.pop() {
             // A lone choice is better steered.
             if !self.is_undecided(term) || term.is_variable() || !seen.insert(term) {
@@ -104,15 +118,19 @@ impl<'g> Instantiation<'g> {
             }
         }
         // The payload of a NaN passes through every operation on the way.
-        for choice in choices_in([term], self.is_open).into_iter().filter(|it| it.width() == wanted.width()) {
-            if matches!(*choice.op(), Op::Variable(_, Variable::Choice { origin, .. }) if origin == Origin::Nan.number()) {
+        for choice in
+            choices_in([term], self.is_open).into_iter().filter(|it| it.width() == wanted.width())
+        {
+            if matches!(*choice.op(), Op::Variable(_, Variable::Choice { origin, .. }) if origin == Origin::Nan.number())
+            {
                 self.assign(choice, wanted);
             }
         }
     }
 
     fn has_undecided_choice(&self, term: Term<'g>) -> bool {
-        self.is_undecided(term) && postorder([term], |it| self.is_undecided(it)).iter().any(|it| it.is_variable())
+        self.is_undecided(term)
+            && postorder([term], |it| self.is_undecided(it)).iter().any(|it| it.is_variable())
     }
 
     /// What the operands of `term` should be.
@@ -126,9 +144,17 @@ impl<'g> Instantiation<'g> {
             (Op::Not, &[inner]) => vec![(inner, !wanted)],
             (Op::And, &[left, right]) => vec![(left, wanted), (right, wanted)],
             (Op::Xor | Op::Equal, &[left, right]) => {
-                let (open, other) = if self.has_undecided_choice(left) { (left, right) } else { (right, left) };
+                let (open, other) =
+                    if self.has_undecided_choice(left) { (left, right) } else { (right, left) };
                 let other = self.apply(other);
-                vec![(open, if *term.op() == Op::Xor { wanted ^ other } else { wanted.select(other, !other) })]
+                vec![(
+                    open,
+                    if *term.op() == Op::Xor {
+                        wanted ^ other
+                    } else {
+                        wanted.select(other, !other)
+                    },
+                )]
             }
             (Op::UnsignedLess, &[left, right]) => {
                 let high = wanted.resize_signed(left.width());
@@ -144,7 +170,10 @@ impl<'g> Instantiation<'g> {
                 steps
             }
             (Op::Concat, &[high, low]) => {
-                vec![(high, wanted.extract(low.width(), high.width())), (low, wanted.extract(0, low.width()))]
+                vec![
+                    (high, wanted.extract(low.width(), high.width())),
+                    (low, wanted.extract(0, low.width())),
+                ]
             }
             (&Op::Extract(low), &[whole]) => {
                 let shifted = if low == 0 { wanted } else { wanted.concat(graph.zero(low)) };
@@ -154,7 +183,9 @@ impl<'g> Instantiation<'g> {
             (Op::ShiftLeft | Op::ShiftRight | Op::ShiftRightSigned, &[value, amount]) => {
                 vec![(amount, amount.like(0u8)), (value, wanted)]
             }
-            (Op::Quotient, &[dividend, divisor]) => vec![(divisor, divisor.like(1u8)), (dividend, wanted)],
+            (Op::Quotient, &[dividend, divisor]) => {
+                vec![(divisor, divisor.like(1u8)), (dividend, wanted)]
+            }
             (Op::Remainder, &[dividend, _]) => vec![(dividend, wanted)],
             (Op::Sum, _) => self.invert_sum(term, wanted).into_iter().collect(),
             _ => Vec::new(),
@@ -163,11 +194,15 @@ impl<'g> Instantiation<'g> {
 
     fn invert_sum(&mut self, term: Term<'g>, wanted: Term<'g>) -> Option<(Term<'g>, Term<'g>)> {
         let mut rest = Sum::parts_of(term);
-        let open = rest.addends.iter().enumerate().filter(|(_, it)| self.has_undecided_choice(it.1));
+        let open =
+            rest.addends.iter().enumerate().filter(|(_, it)| self.has_undecided_choice(it.1));
         let (index, _) = open.min_by_key(|(_, it)| it.0.trailing_zeros())?;
         let (coefficient, addend) = rest.addends.remove(index);
         let zeros = coefficient.trailing_zeros()?;
         let inverse = (coefficient >> zeros).modinv(&(BigUint::one() << term.width()))?;
-        Some((addend, (wanted - self.apply(rest.build())).lshr(term.like(zeros)) * term.like(inverse)))
+        Some((
+            addend,
+            (wanted - self.apply(rest.build())).lshr(term.like(zeros)) * term.like(inverse),
+        ))
     }
 }

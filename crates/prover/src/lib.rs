@@ -42,7 +42,9 @@ pub enum Outcome {
     Proved,
     /// It holds for the inputs on which no loop goes round more often than this. That is
     /// [`Options::unroll`], unless there was no time for so much.
-    Bounded { unroll: u32 },
+    Bounded {
+        unroll: u32,
+    },
     Differs(Box<Counterexample>),
     Unknown(Unknown),
 }
@@ -61,15 +63,30 @@ pub type RunSolver<'a> = dyn Fn(&str, Instant) -> Result<String, String> + Sync 
 
 /// Compares two functions that have no errors. Each list has the one before first, and `modules` is
 /// the interpreter's view of `documents`.
-pub fn prove(documents: [&Document; 2], names: [Name; 2], modules: &Modules<'_>, options: &Options<'_>) -> Outcome {
+pub fn prove(
+    documents: [&Document; 2],
+    names: [Name; 2],
+    modules: &Modules<'_>,
+    options: &Options<'_>,
+) -> Outcome {
     let items = [0, 1].map(|side| documents[side].parse_definition(Symbol::Global(names[side])));
     let subject = |side: usize| {
         let item = items[side].as_ref().filter(|item| item.errors.is_empty())?;
-        Some(encode::Subject { document: documents[side], function: item.function()?, text: &item.text })
+        Some(encode::Subject {
+            document: documents[side],
+            function: item.function()?,
+            text: &item.text,
+        })
     };
     let Some((before, after)) = subject(0).zip(subject(1)) else {
         return Outcome::Unknown(Unknown::Unsupported("a function with errors".into()));
     };
-    let search = search::Search { subjects: [before, after], names, modules, options, unroll: options.unroll.min(1) };
+    let search = search::Search {
+        subjects: [before, after],
+        names,
+        modules,
+        options,
+        unroll: options.unroll.min(1),
+    };
     catch_unwind(AssertUnwindSafe(|| search.run())).unwrap_or(Outcome::Unknown(Unknown::Failed))
 }

@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Unknown;
 use crate::encode::{
-    Behavior, Event, INTEGER, Kind, Lane, Memory, NO_OBJECT, Place, Snapshot, UNINITIALIZED, World, rename, unsupported,
+    Behavior, Event, INTEGER, Kind, Lane, Memory, NO_OBJECT, Place, Snapshot, UNINITIALIZED, World,
+    rename, unsupported,
 };
 use crate::term::{Choice, Term};
 
@@ -32,9 +33,14 @@ struct Comparison<'a, 'g> {
     observations: Vec<Observation<'g>>,
 }
 
-pub(crate) fn goal<'g>(world: &mut World<'g>, [before, after]: &[Behavior<'g>; 2]) -> Result<Goal<'g>, Unknown> {
+pub(crate) fn goal<'g>(
+    world: &mut World<'g>,
+    [before, after]: &[Behavior<'g>; 2],
+) -> Result<Goal<'g>, Unknown> {
     let graph = world.graph;
-    let shares_address = |kind: &Kind<'_>| matches!(kind, Kind::Stack { has_lifetime: true, is_address_used: true, .. });
+    let shares_address = |kind: &Kind<'_>| {
+        matches!(kind, Kind::Stack { has_lifetime: true, is_address_used: true, .. })
+    };
     if world.objects.own.iter().filter(|object| shares_address(&object.kind)).count() > 1 {
         return unsupported("the addresses of `alloca`s that may share a stack slot");
     }
@@ -42,15 +48,23 @@ pub(crate) fn goal<'g>(world: &mut World<'g>, [before, after]: &[Behavior<'g>; 2
     let mut comparison = Comparison { world, probe, observations: Vec::new() };
     let mut mismatches = comparison.exits(before, after)?;
     let mut by_signature: FxHashMap<_, Vec<_>> = FxHashMap::default();
-    after.events.iter().for_each(|event| by_signature.entry(event.signature).or_default().push(event));
+    after
+        .events
+        .iter()
+        .for_each(|event| by_signature.entry(event.signature).or_default().push(event));
     for event in &before.events {
-        mismatches.extend(comparison.event(event, by_signature.get(&event.signature).map_or(&[], |it| it))?);
+        mismatches.extend(
+            comparison.event(event, by_signature.get(&event.signature).map_or(&[], |it| it))?,
+        );
     }
     for access in &after.promised_accesses {
         let alike = before.promised_accesses.iter().filter(|it| it.promise == access.promise);
         let is_same = alike.map(|it| {
             let (mine, its) = (access.place, it.place);
-            it.reached & mine.object.equals(its.object) & mine.address.equals(its.address) & access.size.ule(it.size)
+            it.reached
+                & mine.object.equals(its.object)
+                & mine.address.equals(its.address)
+                & access.size.ule(it.size)
         });
         let mut is_same: Vec<_> = is_same.collect();
         if is_same.contains(&access.reached) {
@@ -59,23 +73,34 @@ pub(crate) fn goal<'g>(world: &mut World<'g>, [before, after]: &[Behavior<'g>; 2
         mismatches.push(access.reached & !graph.any(is_same));
         comparison.world.check_limits()?;
     }
-    let mut failures: Vec<_> = mismatches.into_iter().map(|mismatch| mismatch & !after.exceeds_bound).collect();
+    let mut failures: Vec<_> =
+        mismatches.into_iter().map(|mismatch| mismatch & !after.exceeds_bound).collect();
     failures.push(after.undefined);
     failures.retain(|failure| !failure.is_zero());
-    Ok(Goal { is_excluded: before.undefined | before.exceeds_bound, failures, observations: comparison.observations })
+    Ok(Goal {
+        is_excluded: before.undefined | before.exceeds_bound,
+        failures,
+        observations: comparison.observations,
+    })
 }
 
 impl<'g> Comparison<'_, 'g> {
-    fn exits(&mut self, before: &Behavior<'g>, after: &Behavior<'g>) -> Result<Vec<Term<'g>>, Unknown> {
+    fn exits(
+        &mut self,
+        before: &Behavior<'g>,
+        after: &Behavior<'g>,
+    ) -> Result<Vec<Term<'g>>, Unknown> {
         let Some((exit, result)) = &before.exit else { return Ok(Vec::new()) };
         let Some((exit_after, result_after)) = &after.exit else { return Ok(vec![exit.reached]) };
         let both = exit.reached & exit_after.reached;
-        let mut mismatches = vec![exit.reached & !(exit_after.reached & exit.events.equals(exit_after.events))];
+        let mut mismatches =
+            vec![exit.reached & !(exit_after.reached & exit.events.equals(exit_after.events))];
         for (&old, &new) in result.iter().zip(result_after) {
             mismatches.push(both & self.observe(both, old, new, None));
         }
         let memory = self.memory([exit, exit_after], both, |world, object| {
-            let is_gone = |kind: &Kind<'_>| !matches!(kind, Kind::NoAlias { is_seen_on_return: true, .. });
+            let is_gone =
+                |kind: &Kind<'_>| !matches!(kind, Kind::NoAlias { is_seen_on_return: true, .. });
             !world.objects.is_own(object, is_gone)
         })?;
         mismatches.extend(memory.into_iter().map(|mismatch| both & mismatch));
@@ -87,13 +112,16 @@ impl<'g> Comparison<'_, 'g> {
         let (graph, at) = (self.world.graph, &event.at);
         let may_match = |other: &&&Event<'g>| {
             let (mine, its) = (&at.event_range, &other.at.event_range);
-            mine.start() <= its.end() && its.start() <= mine.end()
+            mine.start() <= its.end()
+                && its.start() <= mine.end()
                 && event.callee.zip(other.callee).is_none_or(|(mine, its)| mine == its)
                 && event.operands.len() == other.operands.len()
                 && event.promises.implies(&other.promises)
         };
         let mut candidates: Vec<_> = alike.iter().filter(may_match).collect();
-        if let Some(twin) = candidates.iter().find(|it| (it.at.reached, it.at.events) == (at.reached, at.events)) {
+        if let Some(twin) =
+            candidates.iter().find(|it| (it.at.reached, it.at.events) == (at.reached, at.events))
+        {
             candidates = vec![twin];
         }
         let (mut is_matched, mut mismatches) = (graph.truth(false), Vec::new());
@@ -105,17 +133,24 @@ impl<'g> Comparison<'_, 'g> {
                 mismatches.push(both & self.observe(both, old, new, None));
             }
             let sees = |world: &World<'g>, object: Term<'g>| {
-                let own = |index: usize, _: &_| event.sees_own.get(index).copied().unwrap_or(graph.truth(false));
+                let own = |index: usize, _: &_| {
+                    event.sees_own.get(index).copied().unwrap_or(graph.truth(false))
+                };
                 let is_handed = graph.any(event.sees_objects.iter().map(|it| it.equals(object)));
                 is_handed | world.objects.choose(object, own, graph.truth(event.sees_outside))
             };
             for object in &self.world.objects.own {
-                let [was_dead, is_dead] = [at, &other.at].map(|it| self.world.objects.flag(object.id, &it.dead));
+                let [was_dead, is_dead] =
+                    [at, &other.at].map(|it| self.world.objects.flag(object.id, &it.dead));
                 if was_dead != is_dead {
                     mismatches.push(both & sees(self.world, object.id) & is_dead & !was_dead);
                 }
             }
-            mismatches.extend(self.memory([at, &other.at], both, sees)?.into_iter().map(|mismatch| both & mismatch));
+            mismatches.extend(
+                self.memory([at, &other.at], both, sees)?
+                    .into_iter()
+                    .map(|mismatch| both & mismatch),
+            );
         }
         mismatches.push(at.reached & !is_matched);
         Ok(mismatches)
@@ -136,13 +171,17 @@ impl<'g> Comparison<'_, 'g> {
         let mut seen: FxHashMap<_, Term<'g>> = FxHashMap::default();
         for (place, is_probed) in self.world.memories.footprint(memories, self.probe) {
             let is_seen = *seen.entry(place.object).or_insert_with(|| {
-                sees(self.world, place.object) & !self.world.objects.flag(place.object, &states[0].dead)
+                sees(self.world, place.object)
+                    & !self.world.objects.flag(place.object, &states[0].dead)
             });
             if !is_seen.is_zero() {
                 let (old, new) = (self.read(memories[0], place)?, self.read(memories[1], place)?);
                 if old != new {
-                    let [old, new] = [(old, true), (new, false)].map(|(byte, is_before)| rename(&[byte], is_before, Choice::Undef)[0]);
-                    mismatches.push(is_seen & self.observe(condition & is_seen, old, new, Some(is_probed)));
+                    let [old, new] = [(old, true), (new, false)]
+                        .map(|(byte, is_before)| rename(&[byte], is_before, Choice::Undef)[0]);
+                    mismatches.push(
+                        is_seen & self.observe(condition & is_seen, old, new, Some(is_probed)),
+                    );
                 }
             }
         }
@@ -154,8 +193,19 @@ impl<'g> Comparison<'_, 'g> {
     }
 
     /// Whether `after` fails to refine `before`. `byte` is given for memory, and says if it is probed.
-    fn observe(&mut self, condition: Term<'g>, before: Lane<'g>, after: Lane<'g>, byte: Option<bool>) -> Term<'g> {
-        self.observations.push(Observation { condition, before, after, is_probed: byte == Some(true) });
+    fn observe(
+        &mut self,
+        condition: Term<'g>,
+        before: Lane<'g>,
+        after: Lane<'g>,
+        byte: Option<bool>,
+    ) -> Term<'g> {
+        self.observations.push(Observation {
+            condition,
+            before,
+            after,
+            is_probed: byte == Some(true),
+        });
         let is_same_basis = before.basis.equals(after.basis) | before.object.is(NO_OBJECT);
         let mut keeps_provenance = before.object.equals(after.object) & is_same_basis;
         if byte.is_some() {

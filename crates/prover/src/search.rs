@@ -43,7 +43,9 @@ impl<'a> Search<'a> {
             match self.within_bound() {
                 outcome @ Outcome::Bounded { .. } if !is_last => best = Some(outcome),
                 Outcome::Unknown(Unknown::Bound) if !is_last => {}
-                Outcome::Unknown(why) if why.is_for_lack_of_resources() => return best.unwrap_or(Outcome::Unknown(why)),
+                Outcome::Unknown(why) if why.is_for_lack_of_resources() => {
+                    return best.unwrap_or(Outcome::Unknown(why));
+                }
                 outcome => return outcome,
             }
             self.unroll = self.options.unroll.min(self.unroll.saturating_mul(2));
@@ -98,7 +100,8 @@ impl<'a> Search<'a> {
                 *counts.entry(origin).or_default() += 1;
             }
         }
-        let chooses_twice = |&lane: &usize| counts.get(&Origin::Argument(lane as u32).number()) > Some(&1);
+        let chooses_twice =
+            |&lane: &usize| counts.get(&Origin::Argument(lane as u32).number()) > Some(&1);
         Ok((0..world.arguments.len()).filter(chooses_twice).collect())
     }
 
@@ -133,7 +136,12 @@ impl<'a> Search<'a> {
     }
 
     /// Whether what was proved covers all runs, some or none.
-    fn coverage<'g>(&self, world: &World<'g>, [before, after]: &[Behavior<'g>; 2], attempt: Attempt<'a>) -> Result<Outcome, Unknown>
+    fn coverage<'g>(
+        &self,
+        world: &World<'g>,
+        [before, after]: &[Behavior<'g>; 2],
+        attempt: Attempt<'a>,
+    ) -> Result<Outcome, Unknown>
     where
         'a: 'g,
     {
@@ -148,7 +156,10 @@ impl<'a> Search<'a> {
         if solver.solve(&[exceeds]).is_ok_and(|model| model.is_none()) {
             return Ok(Outcome::Proved);
         }
-        solver.solve(&[!exceeds])?.map(|_| Outcome::Bounded { unroll: self.unroll }).ok_or(Unknown::Bound)
+        solver
+            .solve(&[!exceeds])?
+            .map(|_| Outcome::Bounded { unroll: self.unroll })
+            .ok_or(Unknown::Bound)
     }
 
     /// Replays the plainest input like `model` that can be found, and else `model` itself.
@@ -163,7 +174,8 @@ impl<'a> Search<'a> {
         let (mut best, mut granted) = (None, Vec::new());
         for (wishes, time) in [(needed, Duration::MAX), (nice, SHRINKING_TIME)] {
             let share = world.clock.share(3).deadline;
-            decision.set_deadline(Instant::now().checked_add(time).map_or(share, |end| end.min(share)));
+            decision
+                .set_deadline(Instant::now().checked_add(time).map_or(share, |end| end.min(share)));
             for wish in wishes {
                 granted.push(wish);
                 if !best.as_mut().unwrap_or(&mut model).holds(wish) {
@@ -175,7 +187,8 @@ impl<'a> Search<'a> {
             }
         }
         decision.set_deadline(world.clock.deadline);
-        let budget = Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: self.options.cancel };
+        let budget =
+            Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: self.options.cancel };
         best.into_iter().chain([model]).find_map(|mut model| {
             let input = input::of(world, behaviors, decision, &mut model);
             match self.modules.replay(self.names, &input, &budget) {

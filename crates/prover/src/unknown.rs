@@ -42,11 +42,21 @@ impl fmt::Display for Unknown {
             Self::OutOfTime => f.write_str("the prover ran out of time"),
             Self::TooLarge => f.write_str("it is too large for the prover"),
             Self::Cancelled => f.write_str("the proof was cancelled"),
-            Self::FloatArithmetic => f.write_str("it takes exact floating-point arithmetic, and so an external solver"),
-            Self::Choices => f.write_str("the original has too many ways to choose `undef`, a frozen value or a NaN"),
-            Self::Bound => f.write_str("every run goes round a loop more often than the prover unrolls it"),
-            Self::NotReplayed => f.write_str("the prover could not rule out a difference, but no run shows one"),
-            Self::WithUndef(why) => write!(f, "it holds unless an argument is `undef`, and for that {why}"),
+            Self::FloatArithmetic => {
+                f.write_str("it takes exact floating-point arithmetic, and so an external solver")
+            }
+            Self::Choices => f.write_str(
+                "the original has too many ways to choose `undef`, a frozen value or a NaN",
+            ),
+            Self::Bound => {
+                f.write_str("every run goes round a loop more often than the prover unrolls it")
+            }
+            Self::NotReplayed => {
+                f.write_str("the prover could not rule out a difference, but no run shows one")
+            }
+            Self::WithUndef(why) => {
+                write!(f, "it holds unless an argument is `undef`, and for that {why}")
+            }
             Self::Solver(why) => write!(f, "the external solver failed: {why}"),
             Self::Failed => f.write_str("the prover failed, which is a bug in phiscope"),
         }

@@ -25,7 +25,9 @@ impl Solver {
         }
         let name = Path::new(choice).file_name().unwrap_or_default().to_string_lossy();
         let Some((_, arguments)) = SOLVERS.iter().find(|(known, _)| name.contains(known)) else {
-            return Err(Error::Refused(format!("the solver `{choice}` is not bitwuzla, z3, cvc5 or none")));
+            return Err(Error::Refused(format!(
+                "the solver `{choice}` is not bitwuzla, z3, cvc5 or none"
+            )));
         };
         Ok(Some(Self(Program::find(choice)?.arguments(arguments.iter()))))
     }

@@ -1,8 +1,10 @@
 //! Every figure of `docs/performance.md`, as a ratio to `llvm-as-22` in the same run. Linux only.
 //!
-//! `cargo bench` runs all parts; `cargo bench -- server` runs one of `cold`, `server`, `scaling`.
+//! `cargo bench` runs all parts; `cargo bench -- server` runs one of `cold`, `server`, `scaling`,
+//! `proofs`.
 
 mod inputs;
+mod proofs;
 mod server;
 mod shapes;
 
@@ -33,6 +35,9 @@ fn main() {
     }
     if wants("scaling") {
         scaling();
+    }
+    if wants("proofs") {
+        proofs::run();
     }
 }
 

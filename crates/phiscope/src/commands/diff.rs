@@ -60,7 +60,9 @@ pub(super) fn run(arguments: Arguments) -> Result {
         (read(&arguments.before)?, arguments.after.as_ref().map(read).transpose()?);
     let function = arguments.function.as_deref().map(|name| preview::function_named(&before, name));
     let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
-    let functions = arguments.proofs.with(|proving| preview::compare(&before, after.as_ref(), function, proving, &limits))??;
+    let functions = arguments
+        .proofs
+        .with(|proving| preview::compare(&before, after.as_ref(), function, proving, &limits))??;
 
     let file = arguments.after.as_ref().unwrap_or(&arguments.before).to_string_lossy();
     let (document, mut stdout) = (after.as_ref().unwrap_or(&before), io::stdout());

@@ -19,12 +19,14 @@ pub(super) struct ProofArguments {
 impl ProofArguments {
     /// Runs `work` with these settings, and with progress on a terminal.
     pub(super) fn with<T>(&self, work: impl FnOnce(&Proving<'_>) -> T) -> Result<T> {
-        let (solver, bar) = (Solver::find(self.solver.as_deref())?, progress_bar("Proving", 0, "functions"));
+        let (solver, bar) =
+            (Solver::find(self.solver.as_deref())?, progress_bar("Proving", 0, "functions"));
         let progress = |done, total| {
             bar.set_length(total as u64);
             bar.set_position(done as u64);
         };
-        let result = work(&Proving { unroll: self.unroll, solver: solver.as_ref(), progress: &progress });
+        let result =
+            work(&Proving { unroll: self.unroll, solver: solver.as_ref(), progress: &progress });
         bar.finish_and_clear();
         Ok(result)
     }

@@ -39,15 +39,32 @@ pub struct FlagChange {
 
 /// The changes with which the pair is still proved. Those of one side also hold all together. What
 /// has not been tried within the time limit is left out.
-pub fn flags(document: &Document, names: [Name; 2], limits: &Limits<'_>) -> Result<Vec<FlagChange>, Error> {
+pub fn flags(
+    document: &Document,
+    names: [Name; 2],
+    limits: &Limits<'_>,
+) -> Result<Vec<FlagChange>, Error> {
     let start = Instant::now();
     let is_proved = |document: &Document| {
-        let deadline = Instant::now() + PROOF_TIME.min(limits.timeout.saturating_sub(start.elapsed()));
-        let options = prover::Options { unroll: prover::DEFAULT_UNROLL, deadline, cancel: limits.cancel, solver: None };
-        prover::prove([document; 2], names, &Modules::new(document, document, Scope::Function), &options) == Outcome::Proved
+        let deadline =
+            Instant::now() + PROOF_TIME.min(limits.timeout.saturating_sub(start.elapsed()));
+        let options = prover::Options {
+            unroll: prover::DEFAULT_UNROLL,
+            deadline,
+            cancel: limits.cancel,
+            solver: None,
+        };
+        prover::prove(
+            [document; 2],
+            names,
+            &Modules::new(document, document, Scope::Function),
+            &options,
+        ) == Outcome::Proved
     };
     // A flag may be too new for the rest of the file.
-    let errors = |document: &Document| diagnostics::check(document).iter().filter(|it| it.is_error()).count();
+    let errors = |document: &Document| {
+        diagnostics::check(document).iter().filter(|it| it.is_error()).count()
+    };
     let (known_errors, mut changes) = (errors(document), Vec::new());
     let is_right = is_proved(document);
     for side in [Side::Before, Side::After].into_iter().filter(|_| is_right) {
@@ -64,7 +81,9 @@ pub fn flags(document: &Document, names: [Name; 2], limits: &Limits<'_>) -> Resu
     }
     match (limits.cancel.load(Ordering::Relaxed), is_right) {
         (true, _) => Err(Error::Cancelled),
-        (_, false) => Err(Error::Refused(format!("@{} is not proved to refine @{}", names[1], names[0]))),
+        (_, false) => {
+            Err(Error::Refused(format!("@{} is not proved to refine @{}", names[1], names[0])))
+        }
         _ => Ok(changes),
     }
 }
@@ -74,22 +93,37 @@ fn candidates(document: &Document, name: Name, side: Side) -> Vec<FlagChange> {
     let Some(item) = document.definition(Symbol::Global(name)) else { return Vec::new() };
     let (parsed, mut changes) = (document.parse(item), Vec::new());
     let Some(function) = parsed.function() else { return changes };
-    for (data, result) in function.insts().filter_map(|inst| Some((&function[inst], function[inst].result?))) {
+    for (data, result) in
+        function.insts().filter_map(|inst| Some((&function[inst], function[inst].result?)))
+    {
         let (start, mut edits) = (data.opcode_span.end, Vec::new());
         for &(keyword, flag) in Flags::KEYWORDS.iter().filter(|it| POISON_FLAGS.contains(it.1)) {
             let is_implied = flag == Flags::NUSW && data.flags.contains(Flags::INBOUNDS);
             let edit = match (side, data.flags.contains(flag) || is_implied) {
                 (Side::After, false) => Some(Edit::new(Span::empty(start), format!(" {keyword}"))),
-                (Side::Before, true) => written(&parsed.text, Span::new(start, data.span.end), keyword).map(|span| Edit::new(span, "")),
+                (Side::Before, true) => {
+                    written(&parsed.text, Span::new(start, data.span.end), keyword)
+                        .map(|span| Edit::new(span, ""))
+                }
                 _ => None,
             };
-            let parses = |edit: &Edit| parser::parse(&Edit::apply(&parsed.text, std::slice::from_ref(edit)), document.module()).errors.is_empty();
+            let parses = |edit: &Edit| {
+                parser::parse(
+                    &Edit::apply(&parsed.text, std::slice::from_ref(edit)),
+                    document.module(),
+                )
+                .errors
+                .is_empty()
+            };
             edits.extend(edit.filter(parses).map(|edit| (keyword, edit)));
         }
         edits.sort_by_key(|(_, edit)| edit.span);
         let instruction = function.local(result).to_string();
-        changes.extend(edits.into_iter().map(|(flag, edit)| {
-            FlagChange { side, flag, instruction: instruction.clone(), edit: edit.in_file(item.span.start) }
+        changes.extend(edits.into_iter().map(|(flag, edit)| FlagChange {
+            side,
+            flag,
+            instruction: instruction.clone(),
+            edit: edit.in_file(item.span.start),
         }));
     }
     changes
@@ -102,7 +136,9 @@ fn written(text: &str, span: Span, keyword: &str) -> Option<Span> {
         let start = end;
         end += word.len() as u32;
         match word.trim_end() {
-            word if word == keyword => return Some(Span::new(start - 1, start + word.len() as u32)),
+            word if word == keyword => {
+                return Some(Span::new(start - 1, start + word.len() as u32));
+            }
             word if word.is_empty() || Flags::KEYWORDS.iter().any(|it| it.0 == word) => {}
             _ => break,
         }

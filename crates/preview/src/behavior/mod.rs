@@ -4,6 +4,8 @@ mod flags;
 mod pairs;
 mod proofs;
 mod review;
+#[cfg(test)]
+mod tests;
 
 use std::sync::atomic::Ordering;
 use std::time::{Duration, Instant};
@@ -46,7 +48,9 @@ pub struct FunctionVerdict {
 pub enum Verdict {
     Proved,
     /// As far as no loop goes round more often than this.
-    Bounded { unroll: u32 },
+    Bounded {
+        unroll: u32,
+    },
     /// With the values on the path before, and on the one after.
     Differs(Box<Counterexample>, Description, [Vec<TracedValue>; 2]),
     Tested(Tested),
@@ -95,7 +99,9 @@ impl<'a> Judge<'a> {
             false => self.modules.search(names, budget),
         };
         let (unreached, verdict) = match found {
-            interpreter::Verdict::Differs(counterexample) => (Vec::new(), self.difference(counterexample)),
+            interpreter::Verdict::Differs(counterexample) => {
+                (Vec::new(), self.difference(counterexample))
+            }
             interpreter::Verdict::Tested(tested) => {
                 (self.blocks(names, Some(&tested.unreached)), Verdict::Tested(tested))
             }
@@ -107,18 +113,30 @@ impl<'a> Judge<'a> {
     }
 
     fn difference(&self, counterexample: Box<Counterexample>) -> Verdict {
-        let values = [(Side::Before, &counterexample.before), (Side::After, &counterexample.after)].map(|(side, run)| {
-            let document = self.documents[side as usize];
-            let item = document.definition(Symbol::Global(counterexample.functions[side as usize]));
-            let Some((item, parsed)) = item.map(|item| (item, document.parse(item))) else { return Vec::new() };
-            let Some(function) = parsed.function() else { return Vec::new() };
-            let traced = run.values.iter().map(|(value, lanes)| TracedValue {
-                name: function.local(*value).to_string(),
-                span: function.as_inst(*value).map_or(function.definition(*value), |it| function[it].span).in_file(item.span.start),
-                value: self.modules.spell(&counterexample, side, function.type_of(*value), lanes),
+        let values = [(Side::Before, &counterexample.before), (Side::After, &counterexample.after)]
+            .map(|(side, run)| {
+                let document = self.documents[side as usize];
+                let item =
+                    document.definition(Symbol::Global(counterexample.functions[side as usize]));
+                let Some((item, parsed)) = item.map(|item| (item, document.parse(item))) else {
+                    return Vec::new();
+                };
+                let Some(function) = parsed.function() else { return Vec::new() };
+                let traced = run.values.iter().map(|(value, lanes)| TracedValue {
+                    name: function.local(*value).to_string(),
+                    span: function
+                        .as_inst(*value)
+                        .map_or(function.definition(*value), |it| function[it].span)
+                        .in_file(item.span.start),
+                    value: self.modules.spell(
+                        &counterexample,
+                        side,
+                        function.type_of(*value),
+                        lanes,
+                    ),
+                });
+                traced.collect()
             });
-            traced.collect()
-        });
         let description = self.modules.describe(&counterexample);
         Verdict::Differs(counterexample, description, values)
     }
@@ -166,9 +184,11 @@ fn listed(values: &[TracedValue]) -> String {
     const LONGEST_VALUE: usize = 60;
 
     let skipped = values.len().saturating_sub(MOST_VALUES);
-    let each = values[skipped..].iter().map(|TracedValue { name, value, .. }| match value.len() > LONGEST_VALUE {
-        true => format!("{name} = …"),
-        false => format!("{name} = {value}"),
+    let each = values[skipped..].iter().map(|TracedValue { name, value, .. }| {
+        match value.len() > LONGEST_VALUE {
+            true => format!("{name} = …"),
+            false => format!("{name} = {value}"),
+        }
     });
     let each: Vec<_> = (skipped > 0).then(|| "…".into()).into_iter().chain(each).collect();
     if each.is_empty() { String::new() } else { format!("\n  values: {}", each.join(", ")) }
@@ -177,7 +197,9 @@ fn listed(values: &[TracedValue]) -> String {
 impl FunctionVerdict {
     /// The `behavior-changed` finding, placed in the document after.
     pub fn finding(&self) -> Option<Diagnostic> {
-        let Verdict::Differs(counterexample, description, values) = &self.verdict else { return None };
+        let Verdict::Differs(counterexample, description, values) = &self.verdict else {
+            return None;
+        };
         let Description { input, before, after, paths: [old_path, new_path], span } = description;
         let (name, caller) = (self.names[1], counterexample.functions[1]);
         let subject = if caller == name {
@@ -208,7 +230,10 @@ impl FunctionVerdict {
                 values.iter_mut().for_each(|value| value.span = value.span.shifted(start));
             }
             Verdict::Unchecked(Reason::Undefined { line: Some(line), .. }) => *line += lines,
-            Verdict::Proved | Verdict::Bounded { .. } | Verdict::Tested(_) | Verdict::Unchecked(_) => {}
+            Verdict::Proved
+            | Verdict::Bounded { .. }
+            | Verdict::Tested(_)
+            | Verdict::Unchecked(_) => {}
         }
         self
     }

@@ -19,7 +19,8 @@ pub fn compare(
     before: &Document,
     after: Option<&Document>,
     only: Option<Name>,
-    proving: &Proving<'_>, limits: &Limits<'_>,
+    proving: &Proving<'_>,
+    limits: &Limits<'_>,
 ) -> Result<Vec<FunctionVerdict>, Error> {
     let documents = [before, after.unwrap_or(before)];
     let mut pairs = after.map_or_else(|| pairs(before), |_| defined_in_both(documents, Some));
@@ -48,12 +49,18 @@ pub fn compare(
 
 /// Each `@src…` with the `@tgt…` of the same suffix, in the order of the text. Nothing is parsed.
 pub fn pairs(document: &Document) -> Vec<[Name; 2]> {
-    let target = |name: Name| Some(Name::new(&format!("tgt{}", name.as_str().strip_prefix("src")?)));
+    let target =
+        |name: Name| Some(Name::new(&format!("tgt{}", name.as_str().strip_prefix("src")?)));
     defined_in_both([document; 2], target)
 }
 
-fn defined_in_both([before, after]: [&Document; 2], counterpart: impl Fn(Name) -> Option<Name>) -> Vec<[Name; 2]> {
-    let has_body = |&name: &Name| after.module().global(name).is_some_and(|it| it.is_definition && it.signature().is_some());
+fn defined_in_both(
+    [before, after]: [&Document; 2],
+    counterpart: impl Fn(Name) -> Option<Name>,
+) -> Vec<[Name; 2]> {
+    let has_body = |&name: &Name| {
+        after.module().global(name).is_some_and(|it| it.is_definition && it.signature().is_some())
+    };
     let names = before.functions().filter_map(|item| global_name(before, item));
     names.filter_map(|name| Some([name, counterpart(name).filter(has_body)?])).collect()
 }

@@ -44,12 +44,23 @@ pub(crate) struct Unproved {
 
 impl Judge<'_> {
     /// Samples first, since most wrong folds fail at once, and searches in full only without a proof.
-    pub(super) fn decide(&self, names: [Name; 2], proving: &Proving<'_>, limits: &Limits<'_>) -> FunctionVerdict {
+    pub(super) fn decide(
+        &self,
+        names: [Name; 2],
+        proving: &Proving<'_>,
+        limits: &Limits<'_>,
+    ) -> FunctionVerdict {
         let (start, cancel) = (Instant::now(), limits.cancel);
-        let search = |steps, time| self.function(names, &Budget { steps, deadline: start.checked_add(time), cancel });
+        let search = |steps, time| {
+            self.function(names, &Budget { steps, deadline: start.checked_add(time), cancel })
+        };
         let mut function = search(Budget::QUICK_STEPS, limits.timeout);
         let embedded = Proving { solver: None, ..*proving };
-        self.prove(&mut function, &embedded, &Limits { timeout: SHORT_PROOF.min(limits.timeout / 4), cancel });
+        self.prove(
+            &mut function,
+            &embedded,
+            &Limits { timeout: SHORT_PROOF.min(limits.timeout / 4), cancel },
+        );
         let is_decided = match function.verdict {
             Verdict::Differs(..) => true,
             // A proof takes each callee to be as it was, so the callees' bodies are still to be run.
@@ -65,7 +76,11 @@ impl Judge<'_> {
             }
         }
         if function.may_yet_be_proved(proving) {
-            self.prove(&mut function, proving, &Limits { timeout: limits.timeout.saturating_sub(start.elapsed()), cancel });
+            self.prove(
+                &mut function,
+                proving,
+                &Limits { timeout: limits.timeout.saturating_sub(start.elapsed()), cancel },
+            );
         }
         FunctionVerdict { time: start.elapsed(), ..function }
     }
@@ -76,7 +91,9 @@ impl Judge<'_> {
             global.is_some_and(|it| it.is_definition && it.kind == GlobalKind::Function)
         };
         let item = self.documents[1].parse_definition(Symbol::Global(name));
-        item.is_some_and(|it| it.function().is_some_and(|function| function.mentioned_globals().any(has_body)))
+        item.is_some_and(|it| {
+            it.function().is_some_and(|function| function.mentioned_globals().any(has_body))
+        })
     }
 
     fn prove(&self, function: &mut FunctionVerdict, proving: &Proving<'_>, limits: &Limits<'_>) {
@@ -87,12 +104,18 @@ impl Judge<'_> {
         }
         let run = proving.solver.map(|solver| {
             move |script: &str, deadline: Instant| {
-                let limits = Limits { timeout: deadline.saturating_duration_since(Instant::now()), cancel };
+                let limits =
+                    Limits { timeout: deadline.saturating_duration_since(Instant::now()), cancel };
                 solver.answer(script, &limits).map_err(|error| error.to_string())
             }
         });
         let solver = run.as_ref().map(|run| run as &prover::RunSolver<'_>);
-        let options = prover::Options { unroll: proving.unroll, deadline: start + limits.timeout.min(A_YEAR), cancel, solver };
+        let options = prover::Options {
+            unroll: proving.unroll,
+            deadline: start + limits.timeout.min(A_YEAR),
+            cancel,
+            solver,
+        };
         let verdict = match prover::prove(self.documents, names, &self.modules, &options) {
             Outcome::Proved => Ok(Verdict::Proved),
             Outcome::Bounded { unroll } => Ok(Verdict::Bounded { unroll }),
@@ -116,7 +139,8 @@ impl FunctionVerdict {
     }
 
     fn can_improve(&self, proving: &Proving<'_>) -> bool {
-        self.is_open() || matches!(self.verdict, Verdict::Bounded { unroll } if unroll < proving.unroll)
+        self.is_open()
+            || matches!(self.verdict, Verdict::Bounded { unroll } if unroll < proving.unroll)
     }
 
     /// Whether more time, or the external solver, could help.
@@ -134,18 +158,24 @@ impl Preview {
     /// Whether [`Self::prove`] has anything to do.
     pub fn can_prove(&self) -> bool {
         let mut parts = self.parts.iter().flat_map(|parts| &parts.previews);
-        (self.unproved.is_some() && self.functions.iter().any(FunctionVerdict::is_open)) || parts.any(|(_, part)| part.can_prove())
+        (self.unproved.is_some() && self.functions.iter().any(FunctionVerdict::is_open))
+            || parts.any(|(_, part)| part.can_prove())
     }
 
     /// Gives the prover each function that was only tested, and adds to the verdict. The result can
     /// be shown before this.
     pub fn prove(&mut self, proving: &Proving<'_>, limits: &Limits<'_>) -> Result<(), Error> {
         if let Some(parts) = &mut self.parts {
-            parts.previews.iter_mut().try_for_each(|(_, preview)| preview.prove(proving, limits))?;
+            parts
+                .previews
+                .iter_mut()
+                .try_for_each(|(_, preview)| preview.prove(proving, limits))?;
             parts::join(self);
             return Ok(());
         }
-        let Some(Unproved { documents, scope, invalid }) = self.unproved.take() else { return Ok(()) };
+        let Some(Unproved { documents, scope, invalid }) = self.unproved.take() else {
+            return Ok(());
+        };
         let (judge, cancel) = (Judge::new(documents.each_ref(), scope, &invalid), limits.cancel);
         let deadline = Instant::now() + limits.timeout.min(PREVIEW_PROOFS);
         let left = || deadline.saturating_duration_since(Instant::now());
@@ -153,7 +183,11 @@ impl Preview {
         let (total, done) = (open.len(), AtomicUsize::new(0));
         let count = || (proving.progress)(done.fetch_add(1, Ordering::Relaxed) + 1, total);
         open.par_iter_mut().with_max_len(1).for_each(|function| {
-            judge.prove(function, &Proving { solver: None, ..*proving }, &Limits { timeout: SHORT_PROOF.min(left()), cancel });
+            judge.prove(
+                function,
+                &Proving { solver: None, ..*proving },
+                &Limits { timeout: SHORT_PROOF.min(left()), cancel },
+            );
             if !function.may_yet_be_proved(proving) {
                 count();
             }
@@ -162,7 +196,11 @@ impl Preview {
         let share = left() / hard.len().div_ceil(rayon::current_num_threads()).max(1) as u32;
         hard.into_par_iter().with_max_len(1).for_each(|function| {
             if !left().is_zero() {
-                judge.prove(function, proving, &Limits { timeout: share.max(2 * SHORT_PROOF).min(left()), cancel });
+                judge.prove(
+                    function,
+                    proving,
+                    &Limits { timeout: share.max(2 * SHORT_PROOF).min(left()), cancel },
+                );
             }
             count();
         });

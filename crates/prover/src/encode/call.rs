@@ -1,8 +1,8 @@
 //! Calls of functions that have no model. Both functions get the same answer from the same call.
 
 use ir::{
-    Attribute, AttributeKind, AttributePosition, Block, Family, Flags, GlobalKind, Inst, Intrinsic, Opcode, Role,
-    Symbol, Type, ValueKind,
+    Attribute, AttributeKind, AttributePosition, Block, Family, Flags, GlobalKind, Inst, Intrinsic,
+    Opcode, Role, Symbol, Type, ValueKind,
 };
 
 use super::event::{Outcome, Request};
@@ -32,21 +32,28 @@ impl<'g> Encoder<'_, 'g> {
         let mut unwound = self.state.clone();
         unwound.assume(unwinds);
         if let Some(exception) = function[pad].result {
-            unwound.define(exception, self.unknown_lanes("exception", 0, &[event], function[pad].ty)?);
+            unwound
+                .define(exception, self.unknown_lanes("exception", 0, &[event], function[pad].ty)?);
         }
         self.state.assume(returns);
         let lanes = self.returned(inst, result)?;
-        function[inst].result.into_iter().for_each(|result| self.state.define(result, lanes.clone()));
+        function[inst]
+            .result
+            .into_iter()
+            .for_each(|result| self.state.define(result, lanes.clone()));
         Ok(vec![(normal, self.state.clone()), (function[pad].block, unwound)])
     }
 
     /// Where an `invoke` returns to, and its `landingpad`.
     fn destinations(&self, inst: Inst) -> Result<(Block, Inst), Unknown> {
         let function = self.function;
-        let found = function.as_call(inst).and_then(|call| call.destinations()).and_then(|(normal, unwind)| {
-            let pad = function.first_non_phi(function.as_block(unwind.value)?)?;
-            Some((function.as_block(normal.value)?, pad)).filter(|_| function[pad].opcode == Opcode::LandingPad)
-        });
+        let found = function.as_call(inst).and_then(|call| call.destinations()).and_then(
+            |(normal, unwind)| {
+                let pad = function.first_non_phi(function.as_block(unwind.value)?)?;
+                Some((function.as_block(normal.value)?, pad))
+                    .filter(|_| function[pad].opcode == Opcode::LandingPad)
+            },
+        );
         found.map_or_else(|| unsupported("funclets"), Ok)
     }
 
@@ -63,24 +70,40 @@ impl<'g> Encoder<'_, 'g> {
     /// in full after a pass, so there the table or the module after speaks for both functions.
     fn attributes(&self, inst: Inst) -> Vec<Attribute> {
         let (function, count) = (self.function, self.function.arguments(inst).len());
-        let mut attributes: Vec<_> = expand(self.module, function.attributes(inst), count).collect();
-        let Some(name) = function.callee(inst).filter(|name| name.intrinsic().is_none()) else { return attributes };
+        let mut attributes: Vec<_> =
+            expand(self.module, function.attributes(inst), count).collect();
+        let Some(name) = function.callee(inst).filter(|name| name.intrinsic().is_none()) else {
+            return attributes;
+        };
         let after = self.world.subjects[1].document.module();
-        let module = if name.is_intrinsic() && after.defines(Symbol::Global(name)) { after } else { self.module };
-        let callee = module.global(name).filter(|it| it.value_type.matches(function[inst].subject_type));
-        attributes.extend(callee.into_iter().flat_map(|callee| expand(module, &callee.attributes, count)));
+        let module = if name.is_intrinsic() && after.defines(Symbol::Global(name)) {
+            after
+        } else {
+            self.module
+        };
+        let callee =
+            module.global(name).filter(|it| it.value_type.matches(function[inst].subject_type));
+        attributes.extend(
+            callee.into_iter().flat_map(|callee| expand(module, &callee.attributes, count)),
+        );
         attributes
     }
 
     /// Metadata has no lanes.
     fn arguments(&mut self, inst: Inst) -> Result<Vec<Lanes<'g>>, Unknown> {
-        let (function, attributes, mut arguments) = (self.function, self.attributes(inst), Vec::new());
+        let (function, attributes, mut arguments) =
+            (self.function, self.attributes(inst), Vec::new());
         for (&operand, index) in function.arguments(inst).iter().zip(0..) {
             if operand.passed_type() == Type::METADATA {
                 arguments.push(Vec::new());
                 continue;
             }
-            let own = || attributes.iter().copied().filter(|it| it.position == AttributePosition::Parameter(index));
+            let own = || {
+                attributes
+                    .iter()
+                    .copied()
+                    .filter(|it| it.position == AttributePosition::Parameter(index))
+            };
             // With `byval`, these speak of the copy.
             let is_copied = own().any(|it| it.kind == AttributeKind::ByVal);
             let facts = self.facts(own().filter(|_| !(is_copied && self.is_before)))?;
@@ -91,15 +114,24 @@ impl<'g> Encoder<'_, 'g> {
     }
 
     fn returned(&mut self, inst: Inst, lanes: Lanes<'g>) -> Result<Lanes<'g>, Unknown> {
-        let attributes = self.attributes(inst).into_iter().filter(|it| it.position == AttributePosition::Return);
+        let attributes =
+            self.attributes(inst).into_iter().filter(|it| it.position == AttributePosition::Return);
         let facts = [self.facts(attributes)?, self.attached_facts(inst)?].concat();
         self.apply(&facts, lanes, self.function[inst].ty)
     }
 
-    fn unknown_call(&mut self, inst: Inst, arguments: Vec<Lanes<'g>>) -> Result<Outcome<'g>, Unknown> {
-        let (function, data, attributes) = (self.function, &self.function[inst], self.attributes(inst));
+    fn unknown_call(
+        &mut self,
+        inst: Inst,
+        arguments: Vec<Lanes<'g>>,
+    ) -> Result<Outcome<'g>, Unknown> {
+        let (function, data, attributes) =
+            (self.function, &self.function[inst], self.attributes(inst));
         let has = |kind| attributes.iter().any(|it| it.kind == kind);
-        if has(AttributeKind::ReturnsTwice) || has(AttributeKind::InAlloca) || has(AttributeKind::Preallocated) {
+        if has(AttributeKind::ReturnsTwice)
+            || has(AttributeKind::InAlloca)
+            || has(AttributeKind::Preallocated)
+        {
             return unsupported("a call that changes the stack");
         }
         let (mut promises, fixed) = Promises::of(self.module, attributes.iter().copied());
@@ -107,39 +139,66 @@ impl<'g> Encoder<'_, 'g> {
         if let Some(intrinsic) = intrinsic {
             self.promise_effects(inst, intrinsic, &mut promises)?;
         }
-        let is_convergent = has(AttributeKind::Convergent) || intrinsic.is_some_and(|it| it.effects().convergent);
+        let is_convergent =
+            has(AttributeKind::Convergent) || intrinsic.is_some_and(|it| it.effects().convergent);
         if is_convergent && self.world.subjects.iter().any(|it| it.function.layout.len() > 1) {
             return unsupported("a `convergent` call among branches");
         }
         promises.flags = data.flags & (Flags::FAST | Flags::TAIL);
-        promises.metadata = self.access_promises(inst)?.into_iter().map(|promise| promise.0).collect();
-        let types: Vec<_> = function.arguments(inst).iter().map(|it| it.ty.erased().to_string()).collect();
+        promises.metadata =
+            self.access_promises(inst)?.into_iter().map(|promise| promise.0).collect();
+        let types: Vec<_> =
+            function.arguments(inst).iter().map(|it| it.ty.erased().to_string()).collect();
         let marks = data.flags & (Flags::MUSTTAIL | Flags::FORWARDS_VARARGS);
-        let signature = format!("{} {} {types:?} {marks:?} {fixed:?}", data.convention, data.subject_type.erased());
+        let signature = format!(
+            "{} {} {types:?} {marks:?} {fixed:?}",
+            data.convention,
+            data.subject_type.erased()
+        );
         let mut request = Request::new(signature, promises, data.ty);
         request.is_movable = !is_convergent;
         request.is_caught = data.opcode == Opcode::Invoke;
         request.callee = function.callee(inst);
-        request.copied = attributes.iter().filter(|it| it.kind == AttributeKind::ByVal).map(|it| it.position).collect();
+        request.copied = attributes
+            .iter()
+            .filter(|it| it.kind == AttributeKind::ByVal)
+            .map(|it| it.position)
+            .collect();
         request.arguments = arguments;
         self.add_callee(inst, &mut request)?;
         self.add_operands(inst, &mut request)?;
         self.event(request)
     }
 
-    fn promise_effects(&self, inst: Inst, intrinsic: Intrinsic, promises: &mut Promises) -> Result<(), Unknown> {
+    fn promise_effects(
+        &self,
+        inst: Inst,
+        intrinsic: Intrinsic,
+        promises: &mut Promises,
+    ) -> Result<(), Unknown> {
         let function = self.function;
-        let has_late_alloca = || function.insts().any(|it| function[it].opcode == Opcode::Alloca && Some(function[it].block) != function.entry());
+        let has_late_alloca = || {
+            function.insts().any(|it| {
+                function[it].opcode == Opcode::Alloca
+                    && Some(function[it].block) != function.entry()
+            })
+        };
         if matches!(intrinsic.family(), Family::Coroutine | Family::GarbageCollection)
             || (intrinsic.family() == Family::Exception && intrinsic != Intrinsic::EhTypeidFor)
-            || matches!(intrinsic, Intrinsic::Localescape | Intrinsic::Localrecover | Intrinsic::WidenableCondition)
+            || matches!(
+                intrinsic,
+                Intrinsic::Localescape | Intrinsic::Localrecover | Intrinsic::WidenableCondition
+            )
             || (intrinsic == Intrinsic::Stackrestore && has_late_alloca())
         {
             return unsupported(format!("`{}`", intrinsic.name()));
         }
         let effects = intrinsic.effects();
         // A volatile transfer has effects beyond its row's.
-        if !intrinsic.is_memory_transfer() && !intrinsic.is_memory_set() && function.bundles(inst).is_empty() {
+        if !intrinsic.is_memory_transfer()
+            && !intrinsic.is_memory_set()
+            && function.bundles(inst).is_empty()
+        {
             promises.memory = effects.memory;
         }
         let kinds = [
@@ -164,8 +223,12 @@ impl<'g> Encoder<'_, 'g> {
                 request.signature += name.intrinsic().map_or(name.as_str(), Intrinsic::name);
             }
             (_, name) => {
-                let declared = name.and_then(|name| self.module.global(name)).filter(|it| it.kind == GlobalKind::Function);
-                if declared.is_some_and(|it| it.convention != data.convention || !it.value_type.matches(data.subject_type)) {
+                let declared = name
+                    .and_then(|name| self.module.global(name))
+                    .filter(|it| it.kind == GlobalKind::Function);
+                if declared.is_some_and(|it| {
+                    it.convention != data.convention || !it.value_type.matches(data.subject_type)
+                }) {
                     request.signature += " that does not fit its callee";
                 }
                 let address = self.well_defined_operand(callee)?.bits;
@@ -178,8 +241,12 @@ impl<'g> Encoder<'_, 'g> {
     /// Metadata arguments, bundles, and what a `landingpad` catches.
     fn add_operands(&mut self, inst: Inst, request: &mut Request<'g>) -> Result<(), Unknown> {
         let function = self.function;
-        for operand in function.arguments(inst).iter().filter(|it| it.passed_type() == Type::METADATA) {
-            let &ValueKind::Metadata(metadata) = function.kind(operand.value) else { return unsupported("a value in metadata") };
+        for operand in
+            function.arguments(inst).iter().filter(|it| it.passed_type() == Type::METADATA)
+        {
+            let &ValueKind::Metadata(metadata) = function.kind(operand.value) else {
+                return unsupported("a value in metadata");
+            };
             request.signature += &self.spell(metadata)?;
         }
         let mut operands: Vec<&ir::Operand> = Vec::new();
@@ -195,7 +262,8 @@ impl<'g> Encoder<'_, 'g> {
             operands.extend(function.personality.iter().chain(function.operands(pad)));
         }
         for operand in operands {
-            request.signature += &format!(" {} {}", operand.ty.erased(), operand.role == Role::Filter);
+            request.signature +=
+                &format!(" {} {}", operand.ty.erased(), operand.role == Role::Filter);
             request.other_operands.extend(self.operand(*operand)?);
         }
         Ok(())

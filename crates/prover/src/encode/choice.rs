@@ -35,7 +35,13 @@ impl Origin {
         }
     }
 
-    pub(super) fn choose(self, graph: &Graph, width: u32, is_before: bool, kind: Choice) -> Term<'_> {
+    pub(super) fn choose(
+        self,
+        graph: &Graph,
+        width: u32,
+        is_before: bool,
+        kind: Choice,
+    ) -> Term<'_> {
         graph.variable(width, Variable::Choice { is_before, kind, origin: self.number() })
     }
 }
@@ -94,7 +100,8 @@ impl<'g> Encoder<'_, 'g> {
     pub(super) fn recorded(&mut self, operand: Operand) -> Result<Lanes<'g>, Unknown> {
         let lanes = self.operand(operand)?;
         if let Some(inst) = self.inst.filter(|_| lanes.iter().any(|lane| lane.has_undef())) {
-            let position = self.function.operands(inst).iter().position(|it| it.span == operand.span);
+            let position =
+                self.function.operands(inst).iter().position(|it| it.span == operand.span);
             self.record(position, &lanes);
         }
         Ok(lanes)
@@ -115,7 +122,8 @@ impl<'g> Encoder<'_, 'g> {
     /// A choice that an operation makes for its result. With an `undef` operand each use of the
     /// result makes it again, so then it does not count as frozen.
     pub(super) fn choose_result(&self, width: u32, origin: Origin) -> Term<'g> {
-        let kind = if self.world.undef == Undef::Nowhere { Choice::Frozen } else { Choice::Checked };
+        let kind =
+            if self.world.undef == Undef::Nowhere { Choice::Frozen } else { Choice::Checked };
         self.choose(width, kind, origin)
     }
 
@@ -169,7 +177,13 @@ impl<'g> Encoder<'_, 'g> {
             let wanted = Origin::Argument(lane).number();
             choices.iter().any(|it| matches!(*it.op(), Op::Variable(_, Variable::Choice { origin, .. }) if origin == wanted))
         };
-        self.world.arguments.iter().zip(0..).filter(|it| has(it.1)).map(|it| it.0.is_undef).collect()
+        self.world
+            .arguments
+            .iter()
+            .zip(0..)
+            .filter(|it| has(it.1))
+            .map(|it| it.0.is_undef)
+            .collect()
     }
 
     pub(super) fn well_defined(&mut self, lane: Lane<'g>) -> Lane<'g> {

@@ -26,7 +26,9 @@ impl<'g> Encoder<'_, 'g> {
                 let lanes = self.scalars(ty)?.into_iter().map(|scalar| {
                     let width = self.width(scalar)?;
                     Ok(match kind {
-                        ValueKind::Undef => self.any_lane(width, scalar.is_pointer(), Choice::Undef),
+                        ValueKind::Undef => {
+                            self.any_lane(width, scalar.is_pointer(), Choice::Undef)
+                        }
                         ValueKind::Poison => Lane::poison(graph, width),
                         _ if scalar.is_pointer() => self.pointer_at(graph.zero(width), scalar),
                         _ => Lane::defined(graph.zero(width)),
@@ -40,7 +42,8 @@ impl<'g> Encoder<'_, 'g> {
             }
             ValueKind::Aggregate(parts) => {
                 self.scalars(ty)?;
-                let parts: Result<Vec<_>, _> = parts.iter().map(|&it| self.constant(pool, it)).collect();
+                let parts: Result<Vec<_>, _> =
+                    parts.iter().map(|&it| self.constant(pool, it)).collect();
                 Ok(parts?.concat())
             }
             &ValueKind::Splat(element) => {
@@ -55,7 +58,8 @@ impl<'g> Encoder<'_, 'g> {
                 for &operand in &expression.operands {
                     operands.push((pool.type_of(operand), self.constant(pool, operand)?));
                 }
-                let (opcode, flags, predicate) = (expression.opcode, expression.flags, expression.predicate);
+                let (opcode, flags, predicate) =
+                    (expression.opcode, expression.flags, expression.predicate);
                 let subject_type = expression.subject_type;
                 self.operate(&Operation { opcode, flags, predicate, ty, subject_type, operands })
             }

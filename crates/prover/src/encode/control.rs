@@ -57,7 +57,9 @@ impl<'g> Encoder<'_, 'g> {
                     }
                     _ => true,
                 };
-                states.iter_mut().for_each(|state| state.values.retain(|value, _| is_usable(value)));
+                states
+                    .iter_mut()
+                    .for_each(|state| state.values.retain(|value, _| is_usable(value)));
             }
             self.state = State::merge(states, &mut self.world.memories).expect("one has arrived");
             instructions += function[block].insts.len();
@@ -153,7 +155,12 @@ impl<'g> Encoder<'_, 'g> {
         Ok(successors.collect())
     }
 
-    fn assign_phis(&mut self, state: State<'g>, from: Block, to: Block) -> Result<State<'g>, Unknown> {
+    fn assign_phis(
+        &mut self,
+        state: State<'g>,
+        from: Block,
+        to: Block,
+    ) -> Result<State<'g>, Unknown> {
         let (function, mut assigned) = (self.function, Vec::new());
         self.state = state;
         for phi in function.phis(to) {
@@ -192,7 +199,8 @@ impl Unrolling<'_> {
     /// Outermost first.
     fn loops_around(&self, block: Block) -> Vec<Loop> {
         let innermost = self.loops.innermost(block);
-        let mut loops: Vec<_> = std::iter::successors(innermost, |&it| self.loops.parent(it)).collect();
+        let mut loops: Vec<_> =
+            std::iter::successors(innermost, |&it| self.loops.parent(it)).collect();
         loops.reverse();
         loops
     }
@@ -206,7 +214,10 @@ impl Unrolling<'_> {
     fn note_exits(&mut self, copy: &Copy, from: Block, to: Block) {
         for (depth, id) in self.loops_around(from).into_iter().enumerate() {
             if !self.loops.contains(id, to) {
-                self.exits.entry(Self::run_of(copy, depth)).or_default().insert(copy.position[depth].1);
+                self.exits
+                    .entry(Self::run_of(copy, depth))
+                    .or_default()
+                    .insert(copy.position[depth].1);
             }
         }
     }
@@ -225,7 +236,10 @@ impl Unrolling<'_> {
             if header == to && iteration > self.bound {
                 let exits = self.exits.get(&Self::run_of(copy, depth));
                 let uncertain = exits.map_or(0, |iterations| iterations.len() as u32);
-                if !self.has_exit[&id] || uncertain > self.bound || iteration > MAX_CERTAIN_ITERATIONS {
+                if !self.has_exit[&id]
+                    || uncertain > self.bound
+                    || iteration > MAX_CERTAIN_ITERATIONS
+                {
                     return None;
                 }
             }

@@ -15,14 +15,26 @@ pub(super) enum Fact<'g> {
     /// Ranges that may wrap, each without its end.
     Range(Vec<[Term<'g>; 2]>),
     NoFpClass(u64),
-    Dereferenceable { bytes: u64, or_null: bool },
+    Dereferenceable {
+        bytes: u64,
+        or_null: bool,
+    },
 }
 
 impl<'g> Fact<'g> {
     /// Whether [`Encoder::facts`] takes care of attributes of this kind.
     pub(super) fn is_one(kind: AttributeKind) -> bool {
         use AttributeKind as A;
-        matches!(kind, A::NoUndef | A::NonNull | A::Align | A::Range | A::NoFpClass | A::Dereferenceable | A::DereferenceableOrNull)
+        matches!(
+            kind,
+            A::NoUndef
+                | A::NonNull
+                | A::Align
+                | A::Range
+                | A::NoFpClass
+                | A::Dereferenceable
+                | A::DereferenceableOrNull
+        )
     }
 
     pub(super) fn forbids_undef(&self) -> bool {
@@ -31,7 +43,10 @@ impl<'g> Fact<'g> {
 }
 
 impl<'g> Encoder<'_, 'g> {
-    pub(super) fn facts(&self, attributes: impl Iterator<Item = Attribute>) -> Result<Vec<Fact<'g>>, Unknown> {
+    pub(super) fn facts(
+        &self,
+        attributes: impl Iterator<Item = Attribute>,
+    ) -> Result<Vec<Fact<'g>>, Unknown> {
         let mut facts = Vec::new();
         for attribute in attributes.filter(|attribute| Fact::is_one(attribute.kind)) {
             facts.push(match (attribute.kind, attribute.argument) {
@@ -39,9 +54,10 @@ impl<'g> Encoder<'_, 'g> {
                 (AttributeKind::NonNull, _) => Fact::NonNull,
                 (AttributeKind::Align, AttributeArgument::Int(bytes)) => Fact::Align(bytes),
                 (AttributeKind::NoFpClass, AttributeArgument::Int(mask)) => Fact::NoFpClass(mask),
-                (kind, AttributeArgument::Int(bytes)) => {
-                    Fact::Dereferenceable { bytes, or_null: kind == AttributeKind::DereferenceableOrNull }
-                }
+                (kind, AttributeArgument::Int(bytes)) => Fact::Dereferenceable {
+                    bytes,
+                    or_null: kind == AttributeKind::DereferenceableOrNull,
+                },
                 (_, AttributeArgument::Range { ty, bounds: Some((start, end)) }) => {
                     let width = self.width(ty)?;
                     Fact::Range(vec![[start, end].map(|bound| self.graph.signed(width, bound))])
@@ -56,7 +72,12 @@ impl<'g> Encoder<'_, 'g> {
     }
 
     /// The value as it is once `facts` have made it poison, or behaviour undefined.
-    pub(super) fn apply(&mut self, facts: &[Fact<'g>], mut lanes: Lanes<'g>, ty: Type) -> Result<Lanes<'g>, Unknown> {
+    pub(super) fn apply(
+        &mut self,
+        facts: &[Fact<'g>],
+        mut lanes: Lanes<'g>,
+        ty: Type,
+    ) -> Result<Lanes<'g>, Unknown> {
         if facts.is_empty() {
             return Ok(lanes);
         }
@@ -66,9 +87,9 @@ impl<'g> Encoder<'_, 'g> {
                 lane.poison |= match fact {
                     Fact::NonNull => bits.is(0),
                     &Fact::Align(bytes) => !bits.is_aligned(bytes),
-                    Fact::Range(ranges) => {
-                        !self.graph.any(ranges.iter().map(|&[start, end]| (bits - start).ult(end - start)))
-                    }
+                    Fact::Range(ranges) => !self
+                        .graph
+                        .any(ranges.iter().map(|&[start, end]| (bits - start).ult(end - start))),
                     &Fact::NoFpClass(mask) => Float { bits, format: format_of(ty)? }.is_in(mask),
                     Fact::NoUndef | Fact::Dereferenceable { .. } => continue,
                 };
@@ -79,7 +100,9 @@ impl<'g> Encoder<'_, 'g> {
             for fact in facts {
                 if let Fact::Dereferenceable { bytes: bytes @ 1.., or_null } = *fact {
                     let is_null = self.graph.truth(or_null) & lane.bits.is(0);
-                    self.undefined_if(!is_null & !self.is_dereferenceable(self.resolve(*lane), bits.like(bytes)));
+                    self.undefined_if(
+                        !is_null & !self.is_dereferenceable(self.resolve(*lane), bits.like(bytes)),
+                    );
                 }
             }
         }

@@ -138,7 +138,10 @@ impl<'g> Encoder<'_, 'g> {
         if matches!(opcode, Opcode::SiToFp | Opcode::UiToFp) {
             let (x, format) = (lanes[0].bits, format_of(to)?);
             poison |= self.graph.truth(flags.contains(Flags::NNEG)) & x.sign();
-            return Ok(Lane::new(self.float_of_integer(x, format, opcode == Opcode::SiToFp)?, poison));
+            return Ok(Lane::new(
+                self.float_of_integer(x, format, opcode == Opcode::SiToFp)?,
+                poison,
+            ));
         }
         if !from.is_float() {
             return unsupported(format!("`{}`", opcode.keyword()));
@@ -150,7 +153,9 @@ impl<'g> Encoder<'_, 'g> {
             self.need_default_environment()?;
         }
         let result = match (opcode, predicate, floats.as_slice()) {
-            (Opcode::FCmp, Some(predicate), &[x, y]) => return Ok(Lane::new(x.compare(predicate, y)?, poison)),
+            (Opcode::FCmp, Some(predicate), &[x, y]) => {
+                return Ok(Lane::new(x.compare(predicate, y)?, poison));
+            }
             (Opcode::FpToSi | Opcode::FpToUi, _, &[x]) => {
                 let (width, signed) = (self.width(to)?, opcode == Opcode::FpToSi);
                 if width > 128 {
@@ -168,7 +173,11 @@ impl<'g> Encoder<'_, 'g> {
             (Opcode::FDiv, _, &[x, y]) => self.divide_floats(x, self.any_zero(y, flags), flags),
             (Opcode::FRem, _, &[x, y]) => {
                 let is_nan = x.is_infinite() | y.is_zero();
-                let magnitude = self.graph.make(Op::Apply("frem", 0), format.width(), &[x.abs().bits, y.abs().bits]);
+                let magnitude = self.graph.make(
+                    Op::Apply("frem", 0),
+                    format.width(),
+                    &[x.abs().bits, y.abs().bits],
+                );
                 let number = Float { bits: magnitude, format }.with_sign(x.sign());
                 self.arithmetic("frem", flags, &[x, y], is_nan, number)
             }
@@ -188,17 +197,31 @@ impl<'g> Encoder<'_, 'g> {
         }
     }
 
-    pub(super) fn float_result(&self, result: Float<'g>, poison: Term<'g>, flags: Flags) -> Lane<'g> {
+    pub(super) fn float_result(
+        &self,
+        result: Float<'g>,
+        poison: Term<'g>,
+        flags: Flags,
+    ) -> Lane<'g> {
         Lane::new(self.any_zero(result, flags).bits, poison | result.breaks(flags))
     }
 
     /// Applies the flags of a `phi`, a `select` or a call to its result.
-    pub(super) fn with_fast_math(&self, lanes: Lanes<'g>, ty: Type, flags: Flags) -> Result<Lanes<'g>, Unknown> {
+    pub(super) fn with_fast_math(
+        &self,
+        lanes: Lanes<'g>,
+        ty: Type,
+        flags: Flags,
+    ) -> Result<Lanes<'g>, Unknown> {
         if !flags.intersects(Flags::NNAN | Flags::NINF | Flags::NSZ) {
             return Ok(lanes);
         }
         let flagged = lanes.into_iter().zip(self.scalars(ty)?).map(|(lane, ty)| {
-            Ok(self.float_result(Float { bits: lane.bits, format: format_of(ty)? }, lane.poison, flags))
+            Ok(self.float_result(
+                Float { bits: lane.bits, format: format_of(ty)? },
+                lane.poison,
+                flags,
+            ))
         });
         flagged.collect()
     }
@@ -206,7 +229,9 @@ impl<'g> Encoder<'_, 'g> {
     /// Under `nsz`, a zero has either sign.
     pub(super) fn any_zero(&self, x: Float<'g>, flags: Flags) -> Float<'g> {
         match flags.contains(Flags::NSZ) {
-            true => x.with_sign(x.is_zero().select(self.choose_result(1, Origin::Either), x.sign())),
+            true => {
+                x.with_sign(x.is_zero().select(self.choose_result(1, Origin::Either), x.sign()))
+            }
             false => x,
         }
     }
@@ -267,7 +292,12 @@ impl<'g> Encoder<'_, 'g> {
         Float { bits: x.is_zero().select(bits.like(0u8), bits), format: to }.with_sign(x.sign())
     }
 
-    fn float_of_integer(&self, x: Term<'g>, format: Format, signed: bool) -> Result<Term<'g>, Unknown> {
+    fn float_of_integer(
+        &self,
+        x: Term<'g>,
+        format: Format,
+        signed: bool,
+    ) -> Result<Term<'g>, Unknown> {
         if x.width() > 128 {
             return unsupported("a conversion from more than 128 bits");
         }
@@ -329,7 +359,8 @@ impl<'g> Encoder<'_, 'g> {
                 Some(added) => operand.fraction().concat(self.graph.zero(added)),
                 None => operand.fraction().extract(from - width, width),
             };
-            let is_same = chosen.fraction().equals(payload) | chosen.fraction().equals(payload | quiet);
+            let is_same =
+                chosen.fraction().equals(payload) | chosen.fraction().equals(payload | quiet);
             operand.is_nan() & is_same
         });
         let is_allowed = chosen.is_nan() & self.graph.any(is_propagated);

@@ -31,7 +31,13 @@ impl<'g> Encoder<'_, 'g> {
             (I::Sqrt, _, &[x]) => {
                 let root = self.solve(FloatOp::SquareRoot(format), format, &[x]).abs();
                 let bits = (x.is_zero() | x.is_infinite()).select(x.bits, root.bits);
-                self.arithmetic("sqrt", flags, &[x], x.sign() & !x.is_zero(), Float { bits, format })
+                self.arithmetic(
+                    "sqrt",
+                    flags,
+                    &[x],
+                    x.sign() & !x.is_zero(),
+                    Float { bits, format },
+                )
             }
             (_, Some(rounding), &[x]) => {
                 let whole = self.solve(FloatOp::RoundToIntegral(format, rounding), format, &[x]);
@@ -41,14 +47,20 @@ impl<'g> Encoder<'_, 'g> {
             (I::Fmuladd, _, &[x, y, z]) => {
                 let (product, fused) = (self.multiply(x, y, flags), self.fused([x, y, z], flags));
                 let apart = self.add(product, z, flags);
-                Float { bits: self.choose_result(1, Origin::Either).select(apart.bits, fused.bits), format }
+                Float {
+                    bits: self.choose_result(1, Origin::Either).select(apart.bits, fused.bits),
+                    format,
+                }
             }
-            (I::Minimum | I::Maximum | I::Minnum | I::Maxnum | I::Minimumnum | I::Maximumnum, _, &[x, y]) => {
-                self.extremum(intrinsic, x, y)
-            }
+            (
+                I::Minimum | I::Maximum | I::Minnum | I::Maxnum | I::Minimumnum | I::Maximumnum,
+                _,
+                &[x, y],
+            ) => self.extremum(intrinsic, x, y),
             _ => return Ok(None),
         };
-        let broken = lanes.iter().zip(&floats).map(|(lane, float)| lane.poison | float.breaks(flags));
+        let broken =
+            lanes.iter().zip(&floats).map(|(lane, float)| lane.poison | float.breaks(flags));
         Ok(Some(self.float_result(result, self.graph.any(broken), flags)))
     }
 
@@ -56,7 +68,9 @@ impl<'g> Encoder<'_, 'g> {
         let [x, y, z] = operands;
         let number = self.solve(FloatOp::FusedMultiplyAdd(x.format), x.format, &operands);
         let is_invalid = (x.is_zero() & y.is_infinite()) | (x.is_infinite() & y.is_zero());
-        let cancels = (x.is_infinite() | y.is_infinite()) & z.is_infinite() & (x.sign() ^ y.sign() ^ z.sign());
+        let cancels = (x.is_infinite() | y.is_infinite())
+            & z.is_infinite()
+            & (x.sign() ^ y.sign() ^ z.sign());
         self.arithmetic("fma", flags, &operands, is_invalid | cancels, number)
     }
 
@@ -69,7 +83,8 @@ impl<'g> Encoder<'_, 'g> {
             I::Minimum | I::Maximum => x.is_nan() | y.is_nan(),
             // A signaling NaN gives a NaN, unless it is taken for a quiet one.
             I::Minnum | I::Maxnum => {
-                let signals = (x.is_signaling() | y.is_signaling()) & self.choose_result(1, Origin::Either);
+                let signals =
+                    (x.is_signaling() | y.is_signaling()) & self.choose_result(1, Origin::Either);
                 signals | (x.is_nan() & y.is_nan())
             }
             _ => x.is_nan() & y.is_nan(),
@@ -85,7 +100,9 @@ fn rounding_of(intrinsic: Intrinsic) -> Option<Rounding> {
         Intrinsic::Ceil => Some(Rounding::Up),
         Intrinsic::Trunc => Some(Rounding::TowardZero),
         Intrinsic::Round => Some(Rounding::NearestAway),
-        Intrinsic::Roundeven | Intrinsic::Rint | Intrinsic::Nearbyint => Some(Rounding::NearestEven),
+        Intrinsic::Roundeven | Intrinsic::Rint | Intrinsic::Nearbyint => {
+            Some(Rounding::NearestEven)
+        }
         _ => None,
     }
 }

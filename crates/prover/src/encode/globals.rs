@@ -16,7 +16,9 @@ const MAX_CONSTANT: u64 = 4096;
 impl<'g> Encoder<'_, 'g> {
     pub(super) fn global(&mut self, name: Name) -> Result<Lane<'g>, Unknown> {
         let globals = &self.world.objects.globals;
-        let known = globals.iter().position(|it| matches!(it.kind, Kind::Global { name: its, .. } if its == name));
+        let known = globals
+            .iter()
+            .position(|it| matches!(it.kind, Kind::Global { name: its, .. } if its == name));
         let index = known.map_or_else(|| self.add_global(name), Ok)?;
         let object = &mut self.world.objects.globals[index];
         let pointer = Lane::pointer(object.address, object.id);
@@ -43,27 +45,42 @@ impl<'g> Encoder<'_, 'g> {
     }
 
     fn describe_global(&mut self, name: Name) -> Result<(u64, bool, u64, Kind<'g>), Unknown> {
-        let Some(global) = self.module.global(name) else { return unsupported(format!("the undefined `@{name}`")) };
+        let Some(global) = self.module.global(name) else {
+            return unsupported(format!("the undefined `@{name}`"));
+        };
         self.world.objects.is_flat &= global.address_space == 0;
         let is_function = global.kind == GlobalKind::Function;
-        if matches!(global.kind, GlobalKind::Alias | GlobalKind::IFunc) || global.linkage == Linkage::ExternWeak {
+        if matches!(global.kind, GlobalKind::Alias | GlobalKind::IFunc)
+            || global.linkage == Linkage::ExternWeak
+        {
             return unsupported(format!("`@{name}`, whose address is that of something else"));
         }
         let layout = self.module.layout(global.value_type).ok().filter(|layout| !layout.scalable);
         let size = layout.map_or(u64::from(is_function), |layout| layout.size);
         let is_exact = layout.is_some() && is_final(global);
-        let align = global.align.or(layout.map(|layout| layout.align)).filter(|_| !is_function).unwrap_or(1);
+        let align = global
+            .align
+            .or(layout.map(|layout| layout.align))
+            .filter(|_| !is_function)
+            .unwrap_or(1);
         let is_constant = is_function || global.is_constant;
         let is_mergeable = is_constant && (global.has_unnamed_address || global.linkage.is_local());
-        Ok((size, is_exact, align, Kind::Global { name, is_constant, is_mergeable, bytes: None, is_seen: [false; 2] }))
+        Ok((
+            size,
+            is_exact,
+            align,
+            Kind::Global { name, is_constant, is_mergeable, bytes: None, is_seen: [false; 2] },
+        ))
     }
 
     fn read_global(&mut self, index: usize, name: Name) -> Result<(), Unknown> {
         let (size, is_exact, align, kind) = self.describe_global(name)?;
         let read = self.constant_bytes(name)?;
         let object = &mut self.world.objects.globals[index];
-        let (Kind::Global { is_constant, bytes, is_seen, .. }, Kind::Global { is_constant: here, .. }) =
-            (&mut object.kind, kind)
+        let (
+            Kind::Global { is_constant, bytes, is_seen, .. },
+            Kind::Global { is_constant: here, .. },
+        ) = (&mut object.kind, kind)
         else {
             unreachable!("both describe a global");
         };
@@ -72,8 +89,12 @@ impl<'g> Encoder<'_, 'g> {
             return Ok(());
         }
         let shapes = |bytes: &Option<Lanes<'g>>| {
-            let key = |term: crate::term::Term<'g>| if term.contents().undef { Err(term.shape()) } else { Ok(term) };
-            bytes.as_ref().map(|bytes| bytes.iter().map(|byte| byte.terms().map(key)).collect::<Vec<_>>())
+            let key = |term: crate::term::Term<'g>| {
+                if term.contents().undef { Err(term.shape()) } else { Ok(term) }
+            };
+            bytes
+                .as_ref()
+                .map(|bytes| bytes.iter().map(|byte| byte.terms().map(key)).collect::<Vec<_>>())
         };
         // A pass may raise the alignment of what it defines.
         let is_aligned = align == object.align || (align < object.align && is_exact);
@@ -92,28 +113,41 @@ impl<'g> Encoder<'_, 'g> {
             subject.document.parse_definition(Symbol::Global(name))
         };
         let item = variable(self.subject);
-        let Some((item, Content::Global(definition))) = item.as_ref().map(|it| (it, &it.content)) else {
+        let Some((item, Content::Global(definition))) = item.as_ref().map(|it| (it, &it.content))
+        else {
             return Ok(None);
         };
-        if definition.attachments.iter().any(|it| it.known_kind() == Some(AttachmentKind::AbsoluteSymbol)) {
+        if definition
+            .attachments
+            .iter()
+            .any(|it| it.known_kind() == Some(AttachmentKind::AbsoluteSymbol))
+        {
             return unsupported("`!absolute_symbol`");
         }
         let header = &definition.header;
         let initializer = definition.value.filter(|initializer| {
             let words = &item.text[..initializer.start as usize];
-            let is_small = self.module.size_of(initializer.ty).is_some_and(|size| size <= MAX_CONSTANT);
-            header.is_constant && is_final(header) && is_small && !words.contains("externally_initialized")
+            let is_small =
+                self.module.size_of(initializer.ty).is_some_and(|size| size <= MAX_CONSTANT);
+            header.is_constant
+                && is_final(header)
+                && is_small
+                && !words.contains("externally_initialized")
         });
         if let Some(initializer) = initializer {
             let lanes = self.constant(&definition.pool, initializer.value)?;
             return self.bytes_of(initializer.ty, &lanes).map(Some);
         }
         let spelling = |item: Arc<ParsedItem>| match &item.content {
-            Content::Global(it) => it.value.map(|value| it.pool.display(self.module, value.value).to_string()),
+            Content::Global(it) => {
+                it.value.map(|value| it.pool.display(self.module, value.value).to_string())
+            }
             _ => None,
         };
         match self.world.subjects.map(|subject| variable(subject).map(spelling)) {
-            [Some(before), Some(after)] if before != after => unsupported(format!("a change of `@{name}`")),
+            [Some(before), Some(after)] if before != after => {
+                unsupported(format!("a change of `@{name}`"))
+            }
             _ => Ok(None),
         }
     }
@@ -121,5 +155,7 @@ impl<'g> Encoder<'_, 'g> {
 
 /// Whether this is the definition that the program will have.
 fn is_final(global: &Global) -> bool {
-    global.is_definition && !global.linkage.is_interposable() && global.linkage != Linkage::Appending
+    global.is_definition
+        && !global.linkage.is_interposable()
+        && global.linkage != Linkage::Appending
 }

@@ -51,7 +51,10 @@ impl<'g> Encoder<'_, 'g> {
     pub(super) fn enter(&mut self) -> Result<(), Unknown> {
         let (function, module) = (self.function, self.module);
         let [(before, fixed), (after, fixed_after)] = self.world.subjects.map(promises_of);
-        let kinds = self.world.subjects.map(|it| (it.function.header.value_type.erased(), it.function.header.convention));
+        let kinds = self
+            .world
+            .subjects
+            .map(|it| (it.function.header.value_type.erased(), it.function.header.convention));
         if fixed != fixed_after || kinds[0] != kinds[1] {
             return unsupported("a change of how the function is called");
         }
@@ -64,17 +67,21 @@ impl<'g> Encoder<'_, 'g> {
             self.choose_arguments(&before, &after)?;
         }
         let own = if self.is_before { &before } else { &after };
-        (self.contract.memory, self.contract.no_return) = (own.memory, own.has(AttributeKind::NoReturn));
+        (self.contract.memory, self.contract.no_return) =
+            (own.memory, own.has(AttributeKind::NoReturn));
         self.state.know_objects(self.world.objects.own.len());
         for (index, &parameter) in function.parameters.iter().enumerate() {
             let position = AttributePosition::Parameter(index as u32);
             let lanes = self.argument(index);
-            let basis = lanes.first().and_then(|lane| lane.basis.as_u64()).filter(|&basis| basis != 0);
+            let basis =
+                lanes.first().and_then(|lane| lane.basis.as_u64()).filter(|&basis| basis != 0);
             self.contract.has_bases |= basis.is_some();
             self.contract.accesses.extend(basis.map(|basis| (basis, own.access(position))));
             let facts = self.facts(module.attributes_at(&function.header.attributes, position))?;
             let lanes = self.apply(&facts, lanes, function.type_of(parameter))?;
-            if own.has_at(position, AttributeKind::Writable) && facts.iter().any(|it| matches!(it, Fact::Dereferenceable { or_null: false, .. })) {
+            if own.has_at(position, AttributeKind::Writable)
+                && facts.iter().any(|it| matches!(it, Fact::Dereferenceable { or_null: false, .. }))
+            {
                 self.undefined_if(!self.world.objects.is_writable(lanes[0].object));
             }
             self.state.define(parameter, lanes);
@@ -84,11 +91,19 @@ impl<'g> Encoder<'_, 'g> {
 
     fn read_environment(&mut self) -> Result<(), Unknown> {
         self.contract.has_default_float_environment = true;
-        for attribute in self.module.attributes_at(&self.function.header.attributes, AttributePosition::Function) {
-            let denormals = attribute.text_for("denormal-fp-math").or(attribute.text_for("denormal-fp-math-f32"));
-            let flushes = denormals.is_some_and(|modes| modes.split(',').any(|mode| mode != "ieee"));
-            self.contract.has_default_float_environment &=
-                !flushes && !matches!(attribute.kind, AttributeKind::StrictFp | AttributeKind::DenormalFpEnv);
+        for attribute in
+            self.module.attributes_at(&self.function.header.attributes, AttributePosition::Function)
+        {
+            let denormals = attribute
+                .text_for("denormal-fp-math")
+                .or(attribute.text_for("denormal-fp-math-f32"));
+            let flushes =
+                denormals.is_some_and(|modes| modes.split(',').any(|mode| mode != "ieee"));
+            self.contract.has_default_float_environment &= !flushes
+                && !matches!(
+                    attribute.kind,
+                    AttributeKind::StrictFp | AttributeKind::DenormalFpEnv
+                );
             self.contract.null_is_valid |= attribute.kind == AttributeKind::NullPointerIsValid
                 || attribute.text_for("null-pointer-is-valid") == Some("true");
             if matches!(attribute.kind, AttributeKind::Naked | AttributeKind::PresplitCoroutine) {
@@ -100,17 +115,28 @@ impl<'g> Encoder<'_, 'g> {
 
     fn choose_arguments(&mut self, before: &Promises, after: &Promises) -> Result<(), Unknown> {
         let (graph, original, mut bases) = (self.graph, self.world.subjects[0], 0u64);
-        let needs_all_bases = [before, after].iter().any(|it| it.memory.argument != it.memory.other);
+        let needs_all_bases =
+            [before, after].iter().any(|it| it.memory.argument != it.memory.other);
         for (parameter, &value) in self.function.parameters.iter().enumerate() {
             let position = AttributePosition::Parameter(parameter as u32);
-            let attributes = || original.document.module().attributes_at(&original.function.header.attributes, position);
+            let attributes = || {
+                original
+                    .document
+                    .module()
+                    .attributes_at(&original.function.header.attributes, position)
+            };
             let own = self.own_object(before, after, position, attributes())?;
             let is_by_value = attributes().any(|it| it.kind == AttributeKind::ByVal);
-            let is_defined = is_by_value || attributes().any(|it| it.kind == AttributeKind::NoUndef);
-            let is_limited = |it: &Promises| it.access(position) != Access::all() || it.captures(position) != (Captures::all(), Captures::all());
+            let is_defined =
+                is_by_value || attributes().any(|it| it.kind == AttributeKind::NoUndef);
+            let is_limited = |it: &Promises| {
+                it.access(position) != Access::all()
+                    || it.captures(position) != (Captures::all(), Captures::all())
+            };
             let needs_basis = needs_all_bases || is_limited(before) || is_limited(after);
             for ty in self.scalars(self.function.type_of(value))? {
-                let flag = |may_be_set: bool| if may_be_set { graph.input(1) } else { graph.truth(false) };
+                let flag =
+                    |may_be_set: bool| if may_be_set { graph.input(1) } else { graph.truth(false) };
                 let mut lane = Lane::new(graph.input(self.width(ty)?), flag(!is_defined));
                 if ty.is_pointer() {
                     self.null_is_valid(ty);
@@ -120,14 +146,20 @@ impl<'g> Encoder<'_, 'g> {
                     }
                     bases += u64::from(needs_basis);
                     lane.basis = graph.constant(BASIS_BITS, if needs_basis { bases } else { 0 });
-                    lane.object = own.map_or_else(|| self.world.objects.outside(graph.input(OBJECT_BITS)), |own| own.0);
+                    lane.object = own.map_or_else(
+                        || self.world.objects.outside(graph.input(OBJECT_BITS)),
+                        |own| own.0,
+                    );
                     lane.bits = own.filter(|_| is_by_value).map_or(lane.bits, |own| own.1);
                 }
-                let is_undef = flag(!is_defined && match &self.world.undef {
-                    Undef::Nowhere => false,
-                    Undef::Anywhere => true,
-                    Undef::InLanes(lanes) => lanes.contains(&self.world.arguments.len()),
-                });
+                let is_undef = flag(
+                    !is_defined
+                        && match &self.world.undef {
+                            Undef::Nowhere => false,
+                            Undef::Anywhere => true,
+                            Undef::InLanes(lanes) => lanes.contains(&self.world.arguments.len()),
+                        },
+                );
                 self.world.arguments.push(Argument { parameter, lane, is_undef });
             }
         }
@@ -153,7 +185,12 @@ impl<'g> Encoder<'_, 'g> {
         } else if [before, after].iter().all(|it| it.has_at(position, AttributeKind::NoAlias)) {
             let is_seen_on_return = find(AttributeKind::DeadOnReturn).is_none();
             let is_seen_on_unwind = find(AttributeKind::DeadOnUnwind).is_none();
-            self.world.objects.add(0, false, 1, Kind::NoAlias { is_seen_on_return, is_seen_on_unwind })?
+            self.world.objects.add(
+                0,
+                false,
+                1,
+                Kind::NoAlias { is_seen_on_return, is_seen_on_unwind },
+            )?
         } else {
             return Ok(None);
         };
@@ -161,7 +198,8 @@ impl<'g> Encoder<'_, 'g> {
     }
 
     fn argument(&self, parameter: usize) -> Lanes<'g> {
-        let arguments = self.world.arguments.iter().zip(0..).filter(|(it, _)| it.parameter == parameter);
+        let arguments =
+            self.world.arguments.iter().zip(0..).filter(|(it, _)| it.parameter == parameter);
         let lanes = arguments.map(|(&Argument { lane, is_undef, .. }, number)| {
             let any = self.choose(lane.bits.width(), Choice::Undef, Origin::Argument(number));
             Lane { bits: is_undef.select(any, lane.bits), ..lane }
@@ -177,12 +215,25 @@ impl<'g> Encoder<'_, 'g> {
                 (AttributePosition::Function, A::NoReturn) => {}
                 (
                     AttributePosition::Function,
-                    A::NoUnwind | A::WillReturn | A::MustProgress | A::NoFree | A::NoSync | A::NoRecurse | A::NoCallback,
+                    A::NoUnwind
+                    | A::WillReturn
+                    | A::MustProgress
+                    | A::NoFree
+                    | A::NoSync
+                    | A::NoRecurse
+                    | A::NoCallback,
                 ) => self.contract.added.push(promise.kind),
-                (AttributePosition::Parameter(index), A::Returned) => self.contract.returned = Some(index as usize),
-                (AttributePosition::Parameter(index), A::Captures | A::NoCapture | A::ReadNone | A::ReadOnly | A::WriteOnly) => {
+                (AttributePosition::Parameter(index), A::Returned) => {
+                    self.contract.returned = Some(index as usize)
+                }
+                (
+                    AttributePosition::Parameter(index),
+                    A::Captures | A::NoCapture | A::ReadNone | A::ReadOnly | A::WriteOnly,
+                ) => {
                     // A callee could do anything with a pointer that it has been left.
-                    self.contract.uncaptured.extend(self.argument(index as usize).iter().filter_map(|it| it.basis.as_u64()));
+                    self.contract.uncaptured.extend(
+                        self.argument(index as usize).iter().filter_map(|it| it.basis.as_u64()),
+                    );
                     self.contract.has_added_accesses |= promise.captures().is_none();
                 }
                 (_, kind) => return unsupported(format!("an added `{}`", kind.keyword())),
@@ -195,27 +246,35 @@ impl<'g> Encoder<'_, 'g> {
     pub(super) fn allows(&self, pointer: Lane<'g>, access: Access) -> Term<'g> {
         let (graph, memory, objects) = (self.graph, self.contract.memory, &self.world.objects);
         let is_private = objects.is_private(pointer.object);
-        let by_kind = pointer.basis.is(0).select(graph.truth(memory.other.contains(access)), graph.truth(memory.argument.contains(access)));
+        let by_kind = pointer.basis.is(0).select(
+            graph.truth(memory.other.contains(access)),
+            graph.truth(memory.argument.contains(access)),
+        );
         let forbidden = self.contract.accesses.iter().filter(|it| !it.1.contains(access));
         let by_parameter = !graph.any(forbidden.map(|it| pointer.basis.is(it.0)));
-        let is_constant = graph.truth(access == Access::READ) & !objects.is_writable(pointer.object);
+        let is_constant =
+            graph.truth(access == Access::READ) & !objects.is_writable(pointer.object);
         (is_private | is_constant | by_kind) & by_parameter
     }
 
     /// Whether a callee may do this to memory that it is not handed, by the function's attributes.
     pub(super) fn allows_effects(&self, effects: MemoryEffects) -> bool {
         let memory = self.contract.memory;
-        (memory.other & memory.argument).contains(effects.other) && memory.inaccessible.contains(effects.inaccessible)
+        (memory.other & memory.argument).contains(effects.other)
+            && memory.inaccessible.contains(effects.inaccessible)
     }
 
     pub(super) fn leave(&mut self, value: Option<Operand>) -> Result<Lanes<'g>, Unknown> {
         self.undefined_if(self.graph.truth(self.contract.no_return));
         let Some(value) = value else { return Ok(Vec::new()) };
         let lanes = self.recorded(value)?;
-        let facts = self.facts(self.module.attributes_at(&self.function.header.attributes, AttributePosition::Return))?;
+        let facts = self.facts(
+            self.module.attributes_at(&self.function.header.attributes, AttributePosition::Return),
+        )?;
         let lanes = self.apply(&facts, lanes, value.ty)?;
         lanes.iter().for_each(|&lane| self.escape(lane));
-        let promised = self.contract.returned.map_or_else(Vec::new, |parameter| self.argument(parameter));
+        let promised =
+            self.contract.returned.map_or_else(Vec::new, |parameter| self.argument(parameter));
         for (lane, argument) in lanes.iter().zip(promised) {
             self.undefined_if(!argument.poison & lane.differs(argument));
         }

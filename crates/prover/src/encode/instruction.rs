@@ -38,7 +38,14 @@ impl<'g> Encoder<'_, 'g> {
                 }
                 let (flags, predicate, ty) = (data.flags, data.predicate, data.ty);
                 let subject_type = data.subject_type;
-                self.operate(&Operation { opcode, flags, predicate, ty, subject_type, operands: values })?
+                self.operate(&Operation {
+                    opcode,
+                    flags,
+                    predicate,
+                    ty,
+                    subject_type,
+                    operands: values,
+                })?
             }
         };
         if let Some(result) = data.result {
@@ -63,7 +70,8 @@ impl<'g> Encoder<'_, 'g> {
                 })?;
                 self.with_fast_math(lanes, ty, flags)
             }
-            _ => self.lanewise(operation, |encoder, lanes| encoder.scalar_operation(operation, lanes)),
+            _ => self
+                .lanewise(operation, |encoder, lanes| encoder.scalar_operation(operation, lanes)),
         }
     }
 
@@ -75,7 +83,8 @@ impl<'g> Encoder<'_, 'g> {
     ) -> Result<Lanes<'g>, Unknown> {
         let results = (0..self.scalars(operation.ty)?.len()).map(|index| {
             let operands = operation.operands.iter();
-            let lanes: Vec<_> = operands.map(|(_, lanes)| lanes[index.min(lanes.len() - 1)]).collect();
+            let lanes: Vec<_> =
+                operands.map(|(_, lanes)| lanes[index.min(lanes.len() - 1)]).collect();
             self.world.check_limits()?;
             operate(self, &lanes)
         });
@@ -111,7 +120,9 @@ impl<'g> Encoder<'_, 'g> {
                 let address = lane.bits.resize(self.width(to)?);
                 Ok(self.pointer_at(address, to).poison_if(lane.poison))
             }
-            (Opcode::AddrSpaceCast | Opcode::VaArg, ..) => unsupported(format!("`{}`", opcode.keyword())),
+            (Opcode::AddrSpaceCast | Opcode::VaArg, ..) => {
+                unsupported(format!("`{}`", opcode.keyword()))
+            }
             _ => self.float_operation(operation, [from, to], lanes),
         }
     }

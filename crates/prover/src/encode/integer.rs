@@ -7,12 +7,21 @@ use crate::Unknown;
 use crate::term::Term;
 
 /// Whether `add`, `sub` or `mul` wraps.
-pub(super) fn overflows<'g>(opcode: Opcode, signed: bool, left: Term<'g>, right: Term<'g>) -> Term<'g> {
+pub(super) fn overflows<'g>(
+    opcode: Opcode,
+    signed: bool,
+    left: Term<'g>,
+    right: Term<'g>,
+) -> Term<'g> {
     match (opcode, signed) {
         (Opcode::Add, false) => (!right).ult(left),
         (Opcode::Sub, false) => left.ult(right),
-        (Opcode::Add, true) => left.sign().equals(right.sign()) & (left + right).sign().differs(left.sign()),
-        (Opcode::Sub, true) => left.sign().differs(right.sign()) & (left - right).sign().differs(left.sign()),
+        (Opcode::Add, true) => {
+            left.sign().equals(right.sign()) & (left + right).sign().differs(left.sign())
+        }
+        (Opcode::Sub, true) => {
+            left.sign().differs(right.sign()) & (left - right).sign().differs(left.sign())
+        }
         _ => product_overflows(signed, left, right),
     }
 }
@@ -31,7 +40,9 @@ fn product_overflows<'g>(signed: bool, left: Term<'g>, right: Term<'g>) -> Term<
         let least = graph.sign_bit(width);
         return (!least).udiv(right).slt(left) | left.slt(-least.udiv(right));
     }
-    let widen = |term: Term<'g>| if signed { term.resize_signed(2 * width) } else { term.resize(2 * width) };
+    let widen = |term: Term<'g>| {
+        if signed { term.resize_signed(2 * width) } else { term.resize(2 * width) }
+    };
     let product = widen(left) * widen(right);
     product.differs(widen(product.extract(0, width)))
 }
@@ -82,7 +93,13 @@ impl<'g> Encoder<'_, 'g> {
         Lane::new(bits, left.poison | right.poison | poison)
     }
 
-    fn divide(&mut self, opcode: Opcode, flags: Flags, left: Lane<'g>, right: Lane<'g>) -> Lane<'g> {
+    fn divide(
+        &mut self,
+        opcode: Opcode,
+        flags: Flags,
+        left: Lane<'g>,
+        right: Lane<'g>,
+    ) -> Lane<'g> {
         let (x, y) = (left.bits, right.bits);
         let signed = matches!(opcode, Opcode::SDiv | Opcode::SRem);
         self.undefined_if(right.poison | y.is(0));
@@ -98,7 +115,8 @@ impl<'g> Encoder<'_, 'g> {
         if matches!(opcode, Opcode::URem | Opcode::SRem) {
             return Lane::new(negated_if(x.sign(), dividend.urem(divisor)), left.poison);
         }
-        let quotient = Lane::new(negated_if(x.sign() ^ y.sign(), dividend.udiv(divisor)), left.poison);
+        let quotient =
+            Lane::new(negated_if(x.sign() ^ y.sign(), dividend.udiv(divisor)), left.poison);
         match flags.contains(Flags::EXACT) {
             true => quotient.poison_if(!dividend.urem(divisor).is(0)),
             false => quotient,

@@ -7,7 +7,11 @@ use super::integer::{overflows, shift_overflows, shifts_too_far};
 use crate::term::Term;
 
 /// The result for one lane, `width` bits wide. `None` if `intrinsic` is of another kind.
-pub(super) fn lanewise<'g>(intrinsic: Intrinsic, lanes: &[Lane<'g>], width: u32) -> Option<Lane<'g>> {
+pub(super) fn lanewise<'g>(
+    intrinsic: Intrinsic,
+    lanes: &[Lane<'g>],
+    width: u32,
+) -> Option<Lane<'g>> {
     use Intrinsic as I;
     let graph = lanes.first()?.bits.graph();
     let bits: Vec<_> = lanes.iter().map(|lane| lane.bits).collect();
@@ -33,12 +37,15 @@ pub(super) fn lanewise<'g>(intrinsic: Intrinsic, lanes: &[Lane<'g>], width: u32)
             })
         }
         (I::Fshl | I::Fshr, &[high, low, amount]) => {
-            let amount = if width == 1 { amount.like(0u8) } else { amount.urem(amount.like(width)) };
+            let amount =
+                if width == 1 { amount.like(0u8) } else { amount.urem(amount.like(width)) };
             let (pair, amount) = (high.concat(low), amount.resize(2 * width));
             let shift = if intrinsic == I::Fshl { amount.like(width) - amount } else { amount };
             pair.lshr(shift).extract(0, width)
         }
-        (I::UaddSat, &[x, y]) => overflows(Opcode::Add, false, x, y).select(graph.ones(width), x + y),
+        (I::UaddSat, &[x, y]) => {
+            overflows(Opcode::Add, false, x, y).select(graph.ones(width), x + y)
+        }
         (I::UsubSat, &[x, y]) => overflows(Opcode::Sub, false, x, y).select(x.like(0u8), x - y),
         (I::SaddSat, &[x, y]) => overflows(Opcode::Add, true, x, y).select(extreme(x), x + y),
         (I::SsubSat, &[x, y]) => overflows(Opcode::Sub, true, x, y).select(extreme(x), x - y),
@@ -54,7 +61,11 @@ pub(super) fn lanewise<'g>(intrinsic: Intrinsic, lanes: &[Lane<'g>], width: u32)
 }
 
 /// The wrapped result and the overflow bit of a `*.with.overflow`, for one lane.
-pub(super) fn with_overflow<'g>(intrinsic: Intrinsic, x: Term<'g>, y: Term<'g>) -> Option<[Term<'g>; 2]> {
+pub(super) fn with_overflow<'g>(
+    intrinsic: Intrinsic,
+    x: Term<'g>,
+    y: Term<'g>,
+) -> Option<[Term<'g>; 2]> {
     use Intrinsic as I;
     let (opcode, result) = match intrinsic {
         I::SaddWithOverflow | I::UaddWithOverflow => (Opcode::Add, x + y),
@@ -62,7 +73,8 @@ pub(super) fn with_overflow<'g>(intrinsic: Intrinsic, x: Term<'g>, y: Term<'g>) 
         I::SmulWithOverflow | I::UmulWithOverflow => (Opcode::Mul, x * y),
         _ => return None,
     };
-    let signed = matches!(intrinsic, I::SaddWithOverflow | I::SsubWithOverflow | I::SmulWithOverflow);
+    let signed =
+        matches!(intrinsic, I::SaddWithOverflow | I::SsubWithOverflow | I::SmulWithOverflow);
     Some([result, overflows(opcode, signed, x, y)])
 }
 

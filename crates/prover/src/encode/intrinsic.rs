@@ -1,6 +1,8 @@
 //! Sends each intrinsic that has a model to it. The others are calls like any other.
 
-use ir::{Access, AttributeKind, AttributeMeaning, AttributePosition, Family, Inst, Intrinsic, Opcode};
+use ir::{
+    Access, AttributeKind, AttributeMeaning, AttributePosition, Family, Inst, Intrinsic, Opcode,
+};
 
 use super::access::Request;
 use super::facts::Fact;
@@ -13,11 +15,17 @@ use crate::Unknown;
 
 impl<'g> Encoder<'_, 'g> {
     /// `None` if the call has no model.
-    pub(super) fn intrinsic(&mut self, inst: Inst, arguments: &[Lanes<'g>]) -> Result<Option<Lanes<'g>>, Unknown> {
+    pub(super) fn intrinsic(
+        &mut self,
+        inst: Inst,
+        arguments: &[Lanes<'g>],
+    ) -> Result<Option<Lanes<'g>>, Unknown> {
         use Intrinsic as I;
         let (function, graph) = (self.function, self.graph);
         let call = function.as_call(inst).expect("a call");
-        let fits = |it: &Intrinsic| call.signature().is_some_and(|signature| it.form_of(self.module, signature).is_some());
+        let fits = |it: &Intrinsic| {
+            call.signature().is_some_and(|signature| it.form_of(self.module, signature).is_some())
+        };
         let Some(intrinsic) = call.intrinsic().filter(fits) else { return Ok(None) };
         if intrinsic != I::Assume && !function.bundles(inst).is_empty() {
             return Ok(None);
@@ -26,28 +34,44 @@ impl<'g> Encoder<'_, 'g> {
         let is_poison = |lanes: &[Lane<'g>]| graph.any(lanes.iter().map(|lane| lane.poison));
         let lanes = match (intrinsic, first.as_slice()) {
             (I::Donothing | I::NoaliasScopeDecl, _) => Vec::new(),
-            (I::Expect | I::ExpectWithProbability | I::SsaCopy | I::ThreadlocalAddress, _) => arguments[0].clone(),
+            (I::Expect | I::ExpectWithProbability | I::SsaCopy | I::ThreadlocalAddress, _) => {
+                arguments[0].clone()
+            }
             (I::Assume, &[condition]) => self.assume(inst, condition).map(|()| Vec::new())?,
-            (I::LifetimeStart | I::LifetimeEnd, &[.., pointer]) => self.mark_lifetime(intrinsic, pointer).map(|()| Vec::new())?,
-            (I::Memcpy | I::MemcpyInline | I::Memmove | I::Memset | I::MemsetInline, &[to, from, size, is_volatile])
-                if is_volatile.bits.is_zero() =>
-            {
+            (I::LifetimeStart | I::LifetimeEnd, &[.., pointer]) => {
+                self.mark_lifetime(intrinsic, pointer).map(|()| Vec::new())?
+            }
+            (
+                I::Memcpy | I::MemcpyInline | I::Memmove | I::Memset | I::MemsetInline,
+                &[to, from, size, is_volatile],
+            ) if is_volatile.bits.is_zero() => {
                 self.transfer(inst, intrinsic, [to, from, size]).map(|()| Vec::new())?
             }
             (I::Ptrmask, _) => {
                 let pairs = arguments[0].iter().zip(&arguments[1]);
-                let masked = |(pointer, mask): (&Lane<'g>, &Lane<'g>)| Lane { bits: pointer.bits & mask.bits.resize(pointer.bits.width()), ..pointer.poison_if(mask.poison) };
+                let masked = |(pointer, mask): (&Lane<'g>, &Lane<'g>)| Lane {
+                    bits: pointer.bits & mask.bits.resize(pointer.bits.width()),
+                    ..pointer.poison_if(mask.poison)
+                };
                 pairs.map(masked).collect()
             }
             (I::VectorReverse, _) => arguments[0].iter().rev().copied().collect(),
             (_, &[lane]) if combine(intrinsic, lane.bits, lane.bits).is_some() => {
-                let total = arguments[0].iter().map(|it| it.bits).reduce(|x, y| combine(intrinsic, x, y).unwrap_or(x));
+                let total = arguments[0]
+                    .iter()
+                    .map(|it| it.bits)
+                    .reduce(|x, y| combine(intrinsic, x, y).unwrap_or(x));
                 vec![Lane::new(total.unwrap_or(lane.bits), is_poison(&arguments[0]))]
             }
             (_, &[x, y]) if with_overflow(intrinsic, x.bits, y.bits).is_some() => {
                 let pairs = || arguments[0].iter().zip(&arguments[1]);
                 let part = |index: usize| {
-                    pairs().filter_map(move |(x, y)| Some(Lane::new(with_overflow(intrinsic, x.bits, y.bits)?[index], x.poison | y.poison)))
+                    pairs().filter_map(move |(x, y)| {
+                        Some(Lane::new(
+                            with_overflow(intrinsic, x.bits, y.bits)?[index],
+                            x.poison | y.poison,
+                        ))
+                    })
                 };
                 part(0).chain(part(1)).collect()
             }
@@ -60,7 +84,12 @@ impl<'g> Encoder<'_, 'g> {
         Ok(Some(lanes))
     }
 
-    fn numeric_intrinsic(&mut self, inst: Inst, intrinsic: Intrinsic, arguments: &[Lanes<'g>]) -> Result<Option<Lanes<'g>>, Unknown> {
+    fn numeric_intrinsic(
+        &mut self,
+        inst: Inst,
+        intrinsic: Intrinsic,
+        arguments: &[Lanes<'g>],
+    ) -> Result<Option<Lanes<'g>>, Unknown> {
         use Intrinsic as I;
         let (data, operands) = (&self.function[inst], self.function.arguments(inst));
         let (ty, flags) = (data.ty, data.flags);
@@ -72,19 +101,33 @@ impl<'g> Encoder<'_, 'g> {
         if let Some(step) = step {
             let mut total = Some(arguments[0][0]);
             for &lane in &arguments[0] {
-                total = total.map_or(Ok(None), |total| self.float_intrinsic(step, flags, ty, &[total, lane]))?;
+                total = total.map_or(Ok(None), |total| {
+                    self.float_intrinsic(step, flags, ty, &[total, lane])
+                })?;
             }
             return Ok(total.map(|total| vec![total]));
         }
-        if !matches!(intrinsic.family(), Family::Integer | Family::Float) || ty.is_aggregate() || operands.is_empty() {
+        if !matches!(intrinsic.family(), Family::Integer | Family::Float)
+            || ty.is_aggregate()
+            || operands.is_empty()
+        {
             return Ok(None);
         }
         let (from, mut is_known) = (operands[0].ty.scalar(), true);
-        if arguments.iter().any(Vec::is_empty) || (intrinsic.family() == Family::Float && !from.is_float()) {
+        if arguments.iter().any(Vec::is_empty)
+            || (intrinsic.family() == Family::Float && !from.is_float())
+        {
             return Ok(None);
         }
         let operands = operands.iter().map(|it| it.ty).zip(arguments.iter().cloned()).collect();
-        let operation = Operation { opcode: Opcode::Call, flags, predicate: None, ty, subject_type: ty, operands };
+        let operation = Operation {
+            opcode: Opcode::Call,
+            flags,
+            predicate: None,
+            ty,
+            subject_type: ty,
+            operands,
+        };
         let lanes = self.lanewise(&operation, |encoder, lanes| {
             let result = match from.is_float() {
                 true => encoder.float_intrinsic(intrinsic, flags, from, lanes)?,
@@ -100,18 +143,32 @@ impl<'g> Encoder<'_, 'g> {
     fn no_call_promises(&self, inst: Inst, intrinsic: Intrinsic) -> Result<(), Unknown> {
         use AttributeKind as A;
         let (function, effects) = (self.function, intrinsic.effects().memory);
-        for attribute in expand(self.module, function.attributes(inst), function.arguments(inst).len()) {
+        for attribute in
+            expand(self.module, function.attributes(inst), function.arguments(inst).len())
+        {
             let is_true = match (attribute.kind, attribute.position) {
-                (A::NoUnwind | A::WillReturn | A::NoSync | A::NoFree | A::NoCallback | A::MustProgress, _) => true,
+                (
+                    A::NoUnwind
+                    | A::WillReturn
+                    | A::NoSync
+                    | A::NoFree
+                    | A::NoCallback
+                    | A::MustProgress,
+                    _,
+                ) => true,
                 (A::NoCapture | A::Captures, _) => function[inst].result.is_none(),
-                (A::WriteOnly, AttributePosition::Parameter(0)) | (A::ReadOnly, AttributePosition::Parameter(1)) => true,
-                (A::Memory | A::ReadNone | A::ReadOnly | A::ArgMemOnly, AttributePosition::Function) => {
-                    effects.narrowed_by([attribute].into_iter()) == effects
-                }
+                (A::WriteOnly, AttributePosition::Parameter(0))
+                | (A::ReadOnly, AttributePosition::Parameter(1)) => true,
+                (
+                    A::Memory | A::ReadNone | A::ReadOnly | A::ArgMemOnly,
+                    AttributePosition::Function,
+                ) => effects.narrowed_by([attribute].into_iter()) == effects,
                 (kind, _) => Fact::is_one(kind) || kind.meaning() != AttributeMeaning::Promise,
             };
             if !is_true {
-                self.cannot_check(|| format!("`{}` on `{}`", attribute.kind.keyword(), intrinsic.name()))?;
+                self.cannot_check(|| {
+                    format!("`{}` on `{}`", attribute.kind.keyword(), intrinsic.name())
+                })?;
             }
         }
         let is_access = intrinsic.is_memory_transfer() || intrinsic.is_memory_set();
@@ -129,7 +186,9 @@ impl<'g> Encoder<'_, 'g> {
                 ("noundef", 1, _) => Fact::NoUndef,
                 ("nonnull", 1, _) => Fact::NonNull,
                 ("align", 2 | 3, Some(bytes)) if bytes.is_power_of_two() => Fact::Align(bytes),
-                ("dereferenceable", 2, Some(bytes)) => Fact::Dereferenceable { bytes, or_null: false },
+                ("dereferenceable", 2, Some(bytes)) => {
+                    Fact::Dereferenceable { bytes, or_null: false }
+                }
                 (tag, ..) => {
                     self.cannot_check(|| format!("this assumption of `{tag}`"))?;
                     continue;
@@ -153,10 +212,17 @@ impl<'g> Encoder<'_, 'g> {
         let (objects, is_start) = (&self.world.objects, intrinsic == Intrinsic::LifetimeStart);
         let index = objects.own_index(pointer.object).filter(|&index| {
             let object = &objects.own[index];
-            object.address == pointer.bits && pointer.poison.is_zero() && matches!(object.kind, Kind::Stack { has_lifetime: true, .. })
+            object.address == pointer.bits
+                && pointer.poison.is_zero()
+                && matches!(object.kind, Kind::Stack { has_lifetime: true, .. })
         });
-        let Some(index) = index else { return unsupported("a lifetime marker on anything but a whole `alloca`") };
-        let (place, size) = (Place { object: pointer.object, address: pointer.bits }, pointer.bits.like(objects.own[index].size));
+        let Some(index) = index else {
+            return unsupported("a lifetime marker on anything but a whole `alloca`");
+        };
+        let (place, size) = (
+            Place { object: pointer.object, address: pointer.bits },
+            pointer.bits.like(objects.own[index].size),
+        );
         self.state.dead[index] = self.graph.truth(!is_start);
         // A copy from a dead object gives poison, like a load.
         self.change(Change::Fill(place, size, (!is_start).then(|| Lane::poison(self.graph, 8))));
@@ -164,19 +230,32 @@ impl<'g> Encoder<'_, 'g> {
     }
 
     /// `memcpy`, `memmove` or `memset`.
-    fn transfer(&mut self, inst: Inst, intrinsic: Intrinsic, [to, from, size]: [Lane<'g>; 3]) -> Result<(), Unknown> {
+    fn transfer(
+        &mut self,
+        inst: Inst,
+        intrinsic: Intrinsic,
+        [to, from, size]: [Lane<'g>; 3],
+    ) -> Result<(), Unknown> {
         let wide = self.well_defined(size).bits;
         let size = wide.resize(to.bits.width());
-        self.undefined_if(size.resize(wide.width().max(size.width())).differs(wide.resize(wide.width().max(size.width()))));
-        let to = self.access(inst, &Request { pointer: to, size, align: 1, access: Access::WRITE })?;
+        self.undefined_if(
+            size.resize(wide.width().max(size.width()))
+                .differs(wide.resize(wide.width().max(size.width()))),
+        );
+        let to =
+            self.access(inst, &Request { pointer: to, size, align: 1, access: Access::WRITE })?;
         if intrinsic.is_memory_set() {
             self.change(Change::Fill(to, size, Some(from)));
             return Ok(());
         }
-        let from = self.access(inst, &Request { pointer: from, size, align: 1, access: Access::READ })?;
+        let from =
+            self.access(inst, &Request { pointer: from, size, align: 1, access: Access::READ })?;
         if intrinsic != Intrinsic::Memmove {
-            let near = (to.address - from.address).ult(size) | (from.address - to.address).ult(size);
-            self.undefined_if(to.object.equals(from.object) & to.address.differs(from.address) & near);
+            let near =
+                (to.address - from.address).ult(size) | (from.address - to.address).ult(size);
+            self.undefined_if(
+                to.object.equals(from.object) & to.address.differs(from.address) & near,
+            );
         }
         self.change(Change::Copy { to, size, from });
         Ok(())

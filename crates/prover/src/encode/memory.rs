@@ -31,9 +31,18 @@ pub(super) enum Change<'g> {
     Store(Place<'g>, Lanes<'g>),
     /// So many bytes become this one, or else uninitialised.
     Fill(Place<'g>, Term<'g>, Option<Lane<'g>>),
-    Copy { to: Place<'g>, size: Term<'g>, from: Place<'g> },
+    Copy {
+        to: Place<'g>,
+        size: Term<'g>,
+        from: Place<'g>,
+    },
     /// A callee may have written these objects, and if `is_any` all others that it can know of.
-    Clobber { event: Term<'g>, objects: Vec<Term<'g>>, is_any: bool, escaped: Vec<Term<'g>> },
+    Clobber {
+        event: Term<'g>,
+        objects: Vec<Term<'g>>,
+        is_any: bool,
+        escaped: Vec<Term<'g>>,
+    },
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -68,7 +77,13 @@ impl<'g> Place<'g> {
 impl<'g> Memories<'g> {
     pub(super) fn new(graph: &'g Graph) -> Self {
         let nodes = vec![(Node::Initial, graph.zero(VERSION_BITS))];
-        Self { graph, nodes, known: FxHashMap::default(), changes: FxHashMap::default(), bytes: FxHashMap::default() }
+        Self {
+            graph,
+            nodes,
+            known: FxHashMap::default(),
+            changes: FxHashMap::default(),
+            bytes: FxHashMap::default(),
+        }
     }
 
     fn add(&mut self, node: Node<'g>, version: Term<'g>) -> Memory {
@@ -83,10 +98,17 @@ impl<'g> Memories<'g> {
         if yes == no { yes } else { self.add(Node::Select(condition, yes, no), version) }
     }
 
-    pub(super) fn change(&mut self, memory: Memory, change: Change<'g>, objects: &Objects<'g>) -> Memory {
+    pub(super) fn change(
+        &mut self,
+        memory: Memory,
+        change: Change<'g>,
+        objects: &Objects<'g>,
+    ) -> Memory {
         let mut version = self.version(memory, false);
         let is_own = match &change {
-            Change::Store(to, _) | Change::Fill(to, ..) | Change::Copy { to, .. } => objects.own_index(to.object).is_some(),
+            Change::Store(to, _) | Change::Fill(to, ..) | Change::Copy { to, .. } => {
+                objects.own_index(to.object).is_some()
+            }
             Change::Clobber { .. } => false,
         };
         if let Change::Copy { .. } = change {
@@ -110,7 +132,11 @@ impl<'g> Memories<'g> {
     }
 
     /// Where either history stores: each with whether its address is a variable that stands for all.
-    pub(crate) fn footprint(&self, memories: [Memory; 2], probe: Term<'g>) -> Vec<(Place<'g>, bool)> {
+    pub(crate) fn footprint(
+        &self,
+        memories: [Memory; 2],
+        probe: Term<'g>,
+    ) -> Vec<(Place<'g>, bool)> {
         let (mut pending, mut seen) = (memories.to_vec(), FxHashSet::default());
         let (mut places, mut listed) = (Vec::new(), FxHashSet::default());
         while let Some(memory) = pending.pop() {
@@ -122,11 +148,15 @@ impl<'g> Memories<'g> {
                     pending.push(*previous);
                     let (to, size) = match *change {
                         Change::Store(to, ref bytes) => (to, Some(bytes.len() as u64)),
-                        Change::Fill(to, size, _) | Change::Copy { to, size, .. } => (to, size.as_u64().filter(|&size| size <= 32)),
+                        Change::Fill(to, size, _) | Change::Copy { to, size, .. } => {
+                            (to, size.as_u64().filter(|&size| size <= 32))
+                        }
                         Change::Clobber { .. } => continue,
                     };
                     match size {
-                        Some(size) => places.extend((0..size).map(|offset| (to.plus(offset), false))),
+                        Some(size) => {
+                            places.extend((0..size).map(|offset| (to.plus(offset), false)))
+                        }
                         None => places.push((Place { address: probe, ..to }, true)),
                     }
                 }
@@ -137,8 +167,16 @@ impl<'g> Memories<'g> {
     }
 
     /// The choices in the byte are not yet those of a use.
-    pub(crate) fn read(&mut self, memory: Memory, place: Place<'g>, objects: &Objects<'g>) -> Result<Lane<'g>, Unknown> {
-        let is_constant = matches!(objects.known(place.object).map(|it| &it.kind), Some(Kind::Global { is_constant: true, .. }));
+    pub(crate) fn read(
+        &mut self,
+        memory: Memory,
+        place: Place<'g>,
+        objects: &Objects<'g>,
+    ) -> Result<Lane<'g>, Unknown> {
+        let is_constant = matches!(
+            objects.known(place.object).map(|it| &it.kind),
+            Some(Kind::Global { is_constant: true, .. })
+        );
         let wanted = (if is_constant { Memory::INITIAL } else { memory }, place);
         let mut pending = vec![wanted];
         while let Some(&(memory, place)) = pending.last() {
@@ -161,16 +199,21 @@ impl<'g> Memories<'g> {
         let (previous, change) = match &self.nodes[memory.0 as usize].0 {
             Node::Initial => return Ok(self.initial(place, objects)),
             &Node::Select(condition, yes, no) => {
-                return Ok(Lane::select(condition, self.earlier(yes, place)?, self.earlier(no, place)?));
+                return Ok(Lane::select(
+                    condition,
+                    self.earlier(yes, place)?,
+                    self.earlier(no, place)?,
+                ));
             }
             Node::Changed(previous, change) => (*previous, change),
         };
         let old = || self.earlier(previous, place);
-        let or_old = |hit: Term<'g>, new: &dyn Fn() -> Step<'g>| match (hit.is_zero(), hit.is_ones()) {
-            (true, _) => old(),
-            (_, true) => new(),
-            _ => old().and_then(|old| Ok(Lane::select(hit, new()?, old))),
-        };
+        let or_old =
+            |hit: Term<'g>, new: &dyn Fn() -> Step<'g>| match (hit.is_zero(), hit.is_ones()) {
+                (true, _) => old(),
+                (_, true) => new(),
+                _ => old().and_then(|old| Ok(Lane::select(hit, new()?, old))),
+            };
         let within = |to: Place<'g>, size| match place.object.equals(to.object) {
             same if same.is_zero() => same,
             same => same & (place.address - to.address).ult(size),
@@ -182,23 +225,34 @@ impl<'g> Memories<'g> {
                     return old();
                 }
                 if let Some(offset) = (place.address - to.address).as_u64() {
-                    return bytes.get(offset as usize).map_or_else(old, |&byte| or_old(same, &|| Ok(byte)));
+                    return bytes
+                        .get(offset as usize)
+                        .map_or_else(old, |&byte| or_old(same, &|| Ok(byte)));
                 }
                 Ok(bytes.iter().zip(0..).fold(old()?, |other, (&byte, offset)| {
                     Lane::select(same & place.address.equals(to.address.plus(offset)), byte, other)
                 }))
             }
             Change::Fill(to, size, byte) => or_old(within(to, size), &|| {
-                Ok(byte.map_or_else(|| uninitialized(self.graph), |byte| rename(&[byte], false, Choice::Undef)[0]))
+                Ok(byte.map_or_else(
+                    || uninitialized(self.graph),
+                    |byte| rename(&[byte], false, Choice::Undef)[0],
+                ))
             }),
             Change::Copy { to, size, from } => or_old(within(to, size), &|| {
-                self.earlier(previous, Place { address: from.address + (place.address - to.address), ..from })
+                self.earlier(
+                    previous,
+                    Place { address: from.address + (place.address - to.address), ..from },
+                )
             }),
             Change::Clobber { event, objects: ref written, is_any, ref escaped } => {
-                let is_known = !objects.is_own(place.object, |_| true) | objects.flag(place.object, escaped);
-                let is_passed = self.graph.any(written.iter().map(|object| object.equals(place.object)));
+                let is_known =
+                    !objects.is_own(place.object, |_| true) | objects.flag(place.object, escaped);
+                let is_passed =
+                    self.graph.any(written.iter().map(|object| object.equals(place.object)));
                 or_old(is_passed | (self.graph.truth(is_any) & is_known), &|| {
-                    let byte = self.unknown_byte(WRITTEN_BYTE, &[place.object, place.address, event]);
+                    let byte =
+                        self.unknown_byte(WRITTEN_BYTE, &[place.object, place.address, event]);
                     Ok(Lane { object: objects.reachable(byte.object, escaped), ..byte })
                 })
             }
@@ -211,7 +265,8 @@ impl<'g> Memories<'g> {
 
     fn initial(&self, place: Place<'g>, objects: &Objects<'g>) -> Lane<'g> {
         let byte = self.unknown_byte(INITIAL_BYTE, &[place.object, place.address]);
-        let mut byte = Lane { object: objects.outside(byte.object), basis: byte.basis.like(0u8), ..byte };
+        let mut byte =
+            Lane { object: objects.outside(byte.object), basis: byte.basis.like(0u8), ..byte };
         // An input may point to a constant too, but then any contents will do.
         let globals = match place.object.op() {
             Op::IfThenElse => objects.globals.iter().collect(),
@@ -228,14 +283,20 @@ impl<'g> Memories<'g> {
             byte = Lane::select(place.object.equals(global.id), entry, byte);
         }
         let is_stack = objects.is_own(place.object, |kind| matches!(kind, Kind::Stack { .. }));
-        if is_stack.is_zero() { byte } else { Lane::select(is_stack, uninitialized(self.graph), byte) }
+        if is_stack.is_zero() {
+            byte
+        } else {
+            Lane::select(is_stack, uninitialized(self.graph), byte)
+        }
     }
 }
 
 /// Whether `id` is one of the alternatives of `object`, looking `depth` deep.
 fn names<'g>(object: Term<'g>, id: Term<'g>, depth: u32) -> bool {
     let alternatives = object.matches(&Op::IfThenElse).filter(|_| depth > 0);
-    object == id || alternatives.is_some_and(|[_, yes, no]| names(yes, id, depth - 1) || names(no, id, depth - 1))
+    object == id
+        || alternatives
+            .is_some_and(|[_, yes, no]| names(yes, id, depth - 1) || names(no, id, depth - 1))
 }
 
 /// Any byte will do for an offset past the end.
@@ -246,7 +307,11 @@ fn look_up<'g>(bytes: &[Lane<'g>], offset: Term<'g>) -> Lane<'g> {
         _ => {
             let bit = (bytes.len() - 1).ilog2();
             let (low, high) = bytes.split_at(1 << bit);
-            Lane::select(offset.truncate(bit + 1).bit(bit), look_up(high, offset), look_up(low, offset))
+            Lane::select(
+                offset.truncate(bit + 1).bit(bit),
+                look_up(high, offset),
+                look_up(low, offset),
+            )
         }
     }
 }

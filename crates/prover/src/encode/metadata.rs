@@ -23,7 +23,8 @@ fn role(attachment: &Attachment) -> Role {
     // LLVM drops the kinds that it does not know, so they cannot change the meaning.
     let Some(kind) = attachment.known_kind() else { return Role::Harmless };
     match (kind, kind.meaning()) {
-        (A::NoUndef | A::Dereferenceable | A::DereferenceableOrNull, _) | (_, AttachmentMeaning::Poison) => Role::Fact(kind),
+        (A::NoUndef | A::Dereferenceable | A::DereferenceableOrNull, _)
+        | (_, AttachmentMeaning::Poison) => Role::Fact(kind),
         (A::Tbaa | A::TbaaStruct | A::InvariantLoad, _) => Role::Promise,
         (_, AttachmentMeaning::Hint | AttachmentMeaning::DebugInfo) => Role::Harmless,
         (_, AttachmentMeaning::Promise | AttachmentMeaning::Semantics) => Role::Unknown,
@@ -33,7 +34,12 @@ fn role(attachment: &Attachment) -> Role {
 impl<'g> Encoder<'_, 'g> {
     /// For an instruction that does not access memory.
     pub(super) fn only_facts(&self, inst: Inst) -> Result<(), Unknown> {
-        match self.function.attachments(inst).iter().find(|it| matches!(role(it), Role::Promise | Role::Unknown)) {
+        match self
+            .function
+            .attachments(inst)
+            .iter()
+            .find(|it| matches!(role(it), Role::Promise | Role::Unknown))
+        {
             Some(attachment) => self.cannot_check(|| format!("`!{}`", attachment.kind)),
             None => Ok(()),
         }
@@ -60,17 +66,28 @@ impl<'g> Encoder<'_, 'g> {
         self.spell_in(self.function, self.subject.text, metadata, &mut MAX_NODES.clone())
     }
 
-    fn spell_in(&self, pool: &Pool, text: &str, metadata: Metadata, budget: &mut u32) -> Result<String, Unknown> {
+    fn spell_in(
+        &self,
+        pool: &Pool,
+        text: &str,
+        metadata: Metadata,
+        budget: &mut u32,
+    ) -> Result<String, Unknown> {
         let Some(left) = budget.checked_sub(1) else { return unsupported("metadata this large") };
         *budget = left;
         Ok(match metadata {
-            Metadata::Reference(_) | Metadata::Inline(_) => self.with_node(pool, text, metadata, |pool, text, node| {
-                if pool.node(node).distinct {
-                    return unsupported("`distinct` metadata here");
-                }
-                let fields = pool.fields(node).iter().map(|field| self.spell_in(pool, text, field.value, budget));
-                Ok(format!("{{{}}}", fields.collect::<Result<Vec<_>, _>>()?.join(", ")))
-            })?,
+            Metadata::Reference(_) | Metadata::Inline(_) => {
+                self.with_node(pool, text, metadata, |pool, text, node| {
+                    if pool.node(node).distinct {
+                        return unsupported("`distinct` metadata here");
+                    }
+                    let fields = pool
+                        .fields(node)
+                        .iter()
+                        .map(|field| self.spell_in(pool, text, field.value, budget));
+                    Ok(format!("{{{}}}", fields.collect::<Result<Vec<_>, _>>()?.join(", ")))
+                })?
+            }
             Metadata::String(span) | Metadata::Words(span) => format!("{:?}", &text[span]),
             Metadata::Value(value) => match pool.as_int(value) {
                 Some(int) => int.to_string(),
@@ -102,22 +119,35 @@ impl<'g> Encoder<'_, 'g> {
         let mut facts = Vec::new();
         for attachment in self.function.attachments(inst) {
             let Role::Fact(kind) = role(attachment) else { continue };
-            let numbers = self.with_node(self.function, self.subject.text, attachment.node, |pool, _, node| {
-                let number = |field: &ir::Field| match field.value {
-                    Metadata::Value(value) => Some(self.graph.signed(pool.type_of(value).int_bits()?, pool.as_int(value)?)),
-                    _ => None,
-                };
-                Ok(pool.fields(node).iter().map(number).collect::<Option<Vec<_>>>())
-            })?;
+            let numbers = self.with_node(
+                self.function,
+                self.subject.text,
+                attachment.node,
+                |pool, _, node| {
+                    let number = |field: &ir::Field| match field.value {
+                        Metadata::Value(value) => Some(
+                            self.graph.signed(pool.type_of(value).int_bits()?, pool.as_int(value)?),
+                        ),
+                        _ => None,
+                    };
+                    Ok(pool.fields(node).iter().map(number).collect::<Option<Vec<_>>>())
+                },
+            )?;
             let first = numbers.as_ref().and_then(|numbers| numbers.first()?.as_u64());
             facts.push(match (kind, numbers, first) {
                 (AttachmentKind::NoUndef, ..) => Fact::NoUndef,
                 (AttachmentKind::NonNull, ..) => Fact::NonNull,
-                (AttachmentKind::Range, Some(bounds), _) => Fact::Range(bounds.as_chunks().0.to_vec()),
+                (AttachmentKind::Range, Some(bounds), _) => {
+                    Fact::Range(bounds.as_chunks().0.to_vec())
+                }
                 (AttachmentKind::Align, _, Some(bytes)) => Fact::Align(bytes),
                 (AttachmentKind::NoFpClass, _, Some(mask)) => Fact::NoFpClass(mask),
-                (AttachmentKind::Dereferenceable, _, Some(bytes)) => Fact::Dereferenceable { bytes, or_null: false },
-                (AttachmentKind::DereferenceableOrNull, _, Some(bytes)) => Fact::Dereferenceable { bytes, or_null: true },
+                (AttachmentKind::Dereferenceable, _, Some(bytes)) => {
+                    Fact::Dereferenceable { bytes, or_null: false }
+                }
+                (AttachmentKind::DereferenceableOrNull, _, Some(bytes)) => {
+                    Fact::Dereferenceable { bytes, or_null: true }
+                }
                 _ => {
                     self.cannot_check(|| format!("this `!{}`", attachment.kind))?;
                     continue;

@@ -172,8 +172,16 @@ impl<'g> World<'g> {
     pub(crate) fn axioms(&self, terms: &[Term<'g>]) -> Result<Vec<Term<'g>>, Unknown> {
         let mut axioms = self.objects.axioms(terms)?;
         // An argument that compares equal to `null` is taken to be `null`.
-        let pointers = self.arguments.iter().map(|it| it.lane).filter(|it| it.is_pointer && it.object.value().is_none());
-        axioms.extend(pointers.filter(|_| self.objects.is_flat).map(|it| it.bits.is(0).implies(it.object.is(NO_OBJECT))));
+        let pointers = self
+            .arguments
+            .iter()
+            .map(|it| it.lane)
+            .filter(|it| it.is_pointer && it.object.value().is_none());
+        axioms.extend(
+            pointers
+                .filter(|_| self.objects.is_flat)
+                .map(|it| it.bits.is(0).implies(it.object.is(NO_OBJECT))),
+        );
         Ok(axioms)
     }
 

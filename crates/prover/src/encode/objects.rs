@@ -77,21 +77,38 @@ pub(crate) enum Kind<'g> {
 
 impl<'g> Objects<'g> {
     pub(super) fn new(graph: &'g Graph, width: u32) -> Self {
-        Self { graph, width, globals: Vec::new(), own: Vec::new(), is_flat: true, may_be_freed: false }
+        Self {
+            graph,
+            width,
+            globals: Vec::new(),
+            own: Vec::new(),
+            is_flat: true,
+            may_be_freed: false,
+        }
     }
 
     pub(crate) fn id(&self, number: u64) -> Term<'g> {
         self.graph.constant(OBJECT_BITS, number)
     }
 
-    pub(super) fn add(&mut self, size: u64, is_exact: bool, align: u64, kind: Kind<'g>) -> Result<&Object<'g>, Unknown> {
+    pub(super) fn add(
+        &mut self,
+        size: u64,
+        is_exact: bool,
+        align: u64,
+        kind: Kind<'g>,
+    ) -> Result<&Object<'g>, Unknown> {
         let zeros = align.trailing_zeros();
         let is_too_large = size.checked_ilog2().max(Some(zeros)) >= Some(self.width - 1);
         if self.globals.len() >= MAX_GLOBALS || self.own.len() >= MAX_OWN || is_too_large {
             return Err(Unknown::TooLarge);
         }
         let is_global = matches!(kind, Kind::Global { .. });
-        let number = if is_global { 1 + self.globals.len() as u64 } else { FIRST_OWN + self.own.len() as u64 };
+        let number = if is_global {
+            1 + self.globals.len() as u64
+        } else {
+            FIRST_OWN + self.own.len() as u64
+        };
         let (id, high) = (self.id(number), self.graph.input(self.width - zeros));
         let address = if zeros == 0 { high } else { high.concat(self.graph.zero(zeros)) };
         let list = if is_global { &mut self.globals } else { &mut self.own };
@@ -122,7 +139,8 @@ impl<'g> Objects<'g> {
         if id.sign().is_zero() {
             return outside;
         }
-        let candidates = self.own.iter().enumerate().map(|(index, it)| (id.equals(it.id), index, it));
+        let candidates =
+            self.own.iter().enumerate().map(|(index, it)| (id.equals(it.id), index, it));
         let candidates = candidates.filter(|candidate| !candidate.0.is_zero());
         candidates.fold(outside, |other, (is_it, index, it)| is_it.select(own(index, it), other))
     }
@@ -156,7 +174,9 @@ impl<'g> Objects<'g> {
         match self.known(id) {
             Some(object) => of(object),
             None if id.is_zero() => [self.graph.zero(self.width); 2],
-            None => [0, 1].map(|end| self.choose(id, |_, it| of(it)[end], self.unknown_bounds(id)[end])),
+            None => {
+                [0, 1].map(|end| self.choose(id, |_, it| of(it)[end], self.unknown_bounds(id)[end]))
+            }
         }
     }
 
@@ -187,7 +207,10 @@ impl<'g> Objects<'g> {
     pub(crate) fn is_allocated(&self, id: Term<'g>, generation: Term<'g>) -> Term<'g> {
         match self.known(id).map(|object| &object.kind) {
             Some(Kind::Global { .. }) => self.graph.truth(true),
-            _ => self.is_private(id) | self.graph.make(Op::Apply("allocated", 0), 1, &[id, generation]),
+            _ => {
+                self.is_private(id)
+                    | self.graph.make(Op::Apply("allocated", 0), 1, &[id, generation])
+            }
         }
     }
 
@@ -198,8 +221,11 @@ impl<'g> Objects<'g> {
 
     /// The objects that `terms` ask about without knowing which they are.
     pub(crate) fn unknown_among(&self, terms: &[Term<'g>]) -> Vec<Term<'g>> {
-        let is_about_object = |term: &&Term<'g>| matches!(term.op(), Op::Apply("bound" | "writable" | "allocated", _));
-        let mut ids: Vec<_> = terms.iter().filter(is_about_object).map(|it| it.operands()[0]).collect();
+        let is_about_object = |term: &&Term<'g>| {
+            matches!(term.op(), Op::Apply("bound" | "writable" | "allocated", _))
+        };
+        let mut ids: Vec<_> =
+            terms.iter().filter(is_about_object).map(|it| it.operands()[0]).collect();
         ids.sort_unstable_by_key(|id| id.id());
         ids.dedup();
         ids
@@ -213,14 +239,16 @@ impl<'g> Objects<'g> {
         }
         let mut axioms = Vec::new();
         let is_mentioned = |object: &&Object<'g>| {
-            let variable = object.address.matches(&Op::Concat).map_or(object.address, |[high, _]| high);
+            let variable =
+                object.address.matches(&Op::Concat).map_or(object.address, |[high, _]| high);
             terms.binary_search_by_key(&variable.id(), |term| term.id()).is_ok()
         };
         let known: Vec<_> = self.own.iter().chain(&self.globals).filter(is_mentioned).collect();
         let ids = known.iter().map(|object| object.id).chain(unknown.iter().copied());
         for id in ids.clone() {
             let [low, high] = self.bounds(id);
-            let at_null = id.is(NO_OBJECT).select(high.is(0), !(graph.truth(self.is_flat) & low.is(0)));
+            let at_null =
+                id.is(NO_OBJECT).select(high.is(0), !(graph.truth(self.is_flat) & low.is(0)));
             axioms.push(low.ule(high) & !(high - low).sign() & at_null);
         }
         for object in &known {
@@ -239,7 +267,9 @@ impl<'g> Objects<'g> {
 
     /// An unknown object may be one of the globals.
     fn answer_for_globals(&self, question: Term<'g>) -> Option<Term<'g>> {
-        let Op::Apply(name @ ("bound" | "writable" | "allocated"), end) = *question.op() else { return None };
+        let Op::Apply(name @ ("bound" | "writable" | "allocated"), end) = *question.op() else {
+            return None;
+        };
         let operands = question.operands();
         let answers = self.globals.iter().take(MAX_DISJOINT).map(|global| {
             let answer = match name {
@@ -256,7 +286,9 @@ impl<'g> Objects<'g> {
     fn disjoint(&self, first: Term<'g>, second: Term<'g>) -> Option<Term<'g>> {
         let kinds = [first, second].map(|id| self.known(id).map(|object| &object.kind));
         let has_lifetime = |kind| matches!(kind, Some(&Kind::Stack { has_lifetime: true, .. }));
-        let may_share = |kind| matches!(kind, Some(&(Kind::NoAlias { .. } | Kind::Global { is_mergeable: true, .. })));
+        let may_share = |kind| {
+            matches!(kind, Some(&(Kind::NoAlias { .. } | Kind::Global { is_mergeable: true, .. })))
+        };
         let is_private = |kind| matches!(kind, Some(&(Kind::Stack { .. } | Kind::ByValue)));
         let unknown = kinds.map(|kind| kind.is_none());
         if kinds.into_iter().all(has_lifetime)
@@ -266,15 +298,20 @@ impl<'g> Objects<'g> {
             return None;
         }
         let applies = [first, second].map(|id| match self.known(id) {
-            Some(Object { kind: Kind::Global { .. } | Kind::Stack { .. } | Kind::ByValue, .. }) => self.graph.truth(true),
+            Some(Object {
+                kind: Kind::Global { .. } | Kind::Stack { .. } | Kind::ByValue, ..
+            }) => self.graph.truth(true),
             Some(_) => self.is_allocated(id, super::State::new(self.graph).generation),
             None => {
                 let mergeable = self.globals.iter().filter(|it| may_share(Some(&it.kind)));
                 let is_mergeable = self.graph.any(mergeable.map(|global| id.equals(global.id)));
-                !id.sign() & !is_mergeable & self.is_allocated(id, super::State::new(self.graph).generation)
+                !id.sign()
+                    & !is_mergeable
+                    & self.is_allocated(id, super::State::new(self.graph).generation)
             }
         });
-        let ([first_low, first_high], [second_low, second_high]) = (self.bounds(first), self.bounds(second));
+        let ([first_low, first_high], [second_low, second_high]) =
+            (self.bounds(first), self.bounds(second));
         let is_empty = first_low.equals(first_high) | second_low.equals(second_high);
         let apart = is_empty | first_high.ule(second_low) | second_high.ule(first_low);
         Some((applies[0] & applies[1] & first.differs(second)).implies(apart))

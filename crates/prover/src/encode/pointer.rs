@@ -31,7 +31,8 @@ impl<'g> Encoder<'_, 'g> {
         }
         let arguments = [pointer.bits, self.state.generation];
         let owner = self.graph.make(Op::Apply("owner", 0), OBJECT_BITS + BASIS_BITS, &arguments);
-        let object = self.world.objects.reachable(owner.extract(0, OBJECT_BITS), &self.state.escaped);
+        let object =
+            self.world.objects.reachable(owner.extract(0, OBJECT_BITS), &self.state.escaped);
         let basis = self.any_basis(owner.extract(OBJECT_BITS, BASIS_BITS));
         Lane::select(is_integer, Lane { object, basis, ..pointer }, pointer)
     }
@@ -45,7 +46,8 @@ impl<'g> Encoder<'_, 'g> {
         let (function, data) = (self.function, &self.function[inst]);
         let alloca = function.as_alloca(inst).expect("an alloca");
         let count = alloca.count().map_or(Some(1), |count| function.as_unsigned(count.value));
-        let layout = self.module.layout(alloca.allocated_type()).ok().filter(|layout| !layout.scalable);
+        let layout =
+            self.module.layout(alloca.allocated_type()).ok().filter(|layout| !layout.scalable);
         let size = count.zip(layout).and_then(|(count, layout)| count.checked_mul(layout.size));
         let (Some(size), Some(layout), Some(result)) = (size, layout, data.result) else {
             return unsupported("an `alloca` whose size is not fixed");
@@ -56,13 +58,20 @@ impl<'g> Encoder<'_, 'g> {
         self.width(data.ty)?;
         self.null_is_valid(data.ty);
         let align = data.align().unwrap_or(layout.preferred_align);
-        let (may_escape, has_lifetime) = self.contract.alloca_uses.get(&result).copied().unwrap_or_default();
+        let (may_escape, has_lifetime) =
+            self.contract.alloca_uses.get(&result).copied().unwrap_or_default();
         let name = function.text_name(result).map(str::to_owned);
         let index = match self.counterpart(size, align, may_escape, name.as_deref()) {
             Some(index) => index,
             None => {
                 let is_unmatched = !self.is_before;
-                let kind = Kind::Stack { name, may_escape, has_lifetime, is_unmatched, is_address_used: false };
+                let kind = Kind::Stack {
+                    name,
+                    may_escape,
+                    has_lifetime,
+                    is_unmatched,
+                    is_address_used: false,
+                };
                 self.world.objects.add(size, true, align, kind)?;
                 self.world.objects.own.len() - 1
             }
@@ -78,9 +87,17 @@ impl<'g> Encoder<'_, 'g> {
     }
 
     /// An `alloca` of the function after whose place this one of the function before can take.
-    fn counterpart(&self, size: u64, align: u64, escapes: bool, wanted: Option<&str>) -> Option<usize> {
+    fn counterpart(
+        &self,
+        size: u64,
+        align: u64,
+        escapes: bool,
+        wanted: Option<&str>,
+    ) -> Option<usize> {
         let candidates = self.world.objects.own.iter().enumerate().filter_map(|(index, object)| {
-            let Kind::Stack { name, may_escape, is_unmatched: true, .. } = &object.kind else { return None };
+            let Kind::Stack { name, may_escape, is_unmatched: true, .. } = &object.kind else {
+                return None;
+            };
             let is_namesake = wanted.is_some() && name.as_deref() == wanted;
             let fits = self.is_before && object.size == size && object.align >= align;
             (fits && (is_namesake || *may_escape == escapes)).then_some((!is_namesake, index))
@@ -106,8 +123,11 @@ impl<'g> Encoder<'_, 'g> {
             let stored = function.as_store(inst).map(|store| store.value());
             let passed = function.as_call(inst).map_or(&[][..], |call| call.arguments());
             let intrinsic = function.intrinsic(inst);
-            for alloca in stored.iter().chain(passed).filter_map(|operand| underlying(operand.value)) {
-                let (may_escape, has_lifetime) = self.contract.alloca_uses.entry(alloca).or_default();
+            for alloca in
+                stored.iter().chain(passed).filter_map(|operand| underlying(operand.value))
+            {
+                let (may_escape, has_lifetime) =
+                    self.contract.alloca_uses.entry(alloca).or_default();
                 *may_escape |= intrinsic.is_none();
                 *has_lifetime |= intrinsic == Some(ir::Intrinsic::LifetimeStart);
             }
@@ -156,20 +176,38 @@ impl<'g> Encoder<'_, 'g> {
         self.undefined_if(self.graph.any(is_promised));
     }
 
-    pub(super) fn get_element_ptr(&mut self, operation: &Operation<'g>) -> Result<Lanes<'g>, Unknown> {
+    pub(super) fn get_element_ptr(
+        &mut self,
+        operation: &Operation<'g>,
+    ) -> Result<Lanes<'g>, Unknown> {
         let constant = |lanes: &Lanes<'g>| lanes[0].bits.as_u64().map(|index| index as i64);
         let indices = operation.operands[1..].iter().map(|(_, lanes)| constant(lanes));
-        let steps: Option<Vec<_>> = self.module.gep_steps(operation.subject_type, indices).collect();
-        let Some(steps) = steps else { return unsupported("a `getelementptr` into a type of no fixed size") };
-        self.lanewise(operation, |encoder, lanes| Ok(encoder.offset(lanes[0], &lanes[1..], &steps, operation.flags)))
+        let steps: Option<Vec<_>> =
+            self.module.gep_steps(operation.subject_type, indices).collect();
+        let Some(steps) = steps else {
+            return unsupported("a `getelementptr` into a type of no fixed size");
+        };
+        self.lanewise(operation, |encoder, lanes| {
+            Ok(encoder.offset(lanes[0], &lanes[1..], &steps, operation.flags))
+        })
     }
 
-    fn offset(&self, base: Lane<'g>, indices: &[Lane<'g>], steps: &[GepStep], flags: Flags) -> Lane<'g> {
+    fn offset(
+        &self,
+        base: Lane<'g>,
+        indices: &[Lane<'g>],
+        steps: &[GepStep],
+        flags: Flags,
+    ) -> Lane<'g> {
         let (graph, width, objects) = (self.graph, base.bits.width(), &self.world.objects);
         let is_inbounds = flags.contains(Flags::INBOUNDS);
-        let modes = [(true, is_inbounds || flags.contains(Flags::NUSW)), (false, flags.contains(Flags::NUW))];
+        let modes = [
+            (true, is_inbounds || flags.contains(Flags::NUSW)),
+            (false, flags.contains(Flags::NUW)),
+        ];
         let modes = || modes.into_iter().filter(|mode| mode.1).map(|mode| mode.0);
-        let contains = |address| objects.contains(Place { object: base.object, address }, graph.zero(width));
+        let contains =
+            |address| objects.contains(Place { object: base.object, address }, graph.zero(width));
         let (mut address, mut total, mut poison) = (base.bits, graph.zero(width), base.poison);
         let (mut moves, mut stays_inside) = (graph.truth(false), graph.truth(true));
         for (index, step) in indices.iter().zip(steps) {
@@ -183,9 +221,14 @@ impl<'g> Encoder<'_, 'g> {
             for signed in modes() {
                 if index.bits.width() > width {
                     let wide = index.bits.width();
-                    poison |= index.bits.differs(if signed { narrow.resize_signed(wide) } else { narrow.resize(wide) });
+                    poison |= index.bits.differs(if signed {
+                        narrow.resize_signed(wide)
+                    } else {
+                        narrow.resize(wide)
+                    });
                 }
-                poison |= overflows(Opcode::Mul, signed, count, stride) | overflows(Opcode::Add, signed, total, offset);
+                poison |= overflows(Opcode::Mul, signed, count, stride)
+                    | overflows(Opcode::Add, signed, total, offset);
                 let next = address + offset;
                 poison |= match signed {
                     true => offset.sign().select(address.ult(next), next.ult(address)),
@@ -200,7 +243,8 @@ impl<'g> Encoder<'_, 'g> {
         if is_inbounds && !moves.is_zero() {
             // The end of one object may be the start of the next, so an integer's object is not known.
             let of_integer = graph.make(Op::Apply("inbounds", 0), 1, &[base.bits, address]);
-            poison |= moves & !base.object.is(INTEGER).select(of_integer, stays_inside & contains(base.bits));
+            poison |= moves
+                & !base.object.is(INTEGER).select(of_integer, stays_inside & contains(base.bits));
         }
         Lane { bits: address, poison, ..base }
     }

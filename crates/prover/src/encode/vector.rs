@@ -25,11 +25,17 @@ pub(super) fn join<'g>(parts: &[Lane<'g>], big_endian: bool) -> Lane<'g> {
 
 /// The part of `whole` that comes `index`th in memory.
 pub(super) fn part(whole: Term<'_>, index: u32, width: u32, big_endian: bool) -> Term<'_> {
-    whole.extract(if big_endian { whole.width() - (index + 1) * width } else { index * width }, width)
+    whole.extract(
+        if big_endian { whole.width() - (index + 1) * width } else { index * width },
+        width,
+    )
 }
 
 impl<'g> Encoder<'_, 'g> {
-    pub(super) fn vector_operation(&mut self, operation: &Operation<'g>) -> Result<Lanes<'g>, Unknown> {
+    pub(super) fn vector_operation(
+        &mut self,
+        operation: &Operation<'g>,
+    ) -> Result<Lanes<'g>, Unknown> {
         let operands: Vec<&[Lane<'g>]> = operation.operands.iter().map(|it| &it.1[..]).collect();
         let poison = Lane::poison(self.graph, self.width(operation.ty.scalar())?);
         Ok(match (operation.opcode, operands.as_slice()) {
@@ -44,7 +50,9 @@ impl<'g> Encoder<'_, 'g> {
                 let hits: Vec<_> = (0..vector.len()).map(|it| is_index(index.bits, it)).collect();
                 let is_poison = index.poison | !self.graph.any(hits.iter().copied());
                 let lanes = vector.iter().zip(hits);
-                lanes.map(|(&old, hit)| Lane::select(hit, element, old).poison_if(is_poison)).collect()
+                lanes
+                    .map(|(&old, hit)| Lane::select(hit, element, old).poison_if(is_poison))
+                    .collect()
             }
             (Opcode::ShuffleVector, &[first, second, mask]) => {
                 // An `undef` in the mask is read as poison.
@@ -58,15 +66,22 @@ impl<'g> Encoder<'_, 'g> {
         })
     }
 
-    pub(super) fn aggregate_operation(&mut self, operation: &Operation<'g>) -> Result<Lanes<'g>, Unknown> {
+    pub(super) fn aggregate_operation(
+        &mut self,
+        operation: &Operation<'g>,
+    ) -> Result<Lanes<'g>, Unknown> {
         let is_insertion = operation.opcode == Opcode::InsertValue;
         let (values, indices) = operation.operands.split_at(1 + usize::from(is_insertion));
         let (mut ty, mut lanes) = values[0].clone();
         let mut start = 0;
         for index in indices.iter().map(|index| index.1[0].bits.as_u64().unwrap_or(u64::MAX)) {
             let skipped = match self.module.resolve(ty).kind() {
-                TypeKind::Struct { fields, .. } => fields.get(..index as usize).map(<[Type]>::to_vec),
-                TypeKind::Array { len, element } if index < len => Some(vec![element; index as usize]),
+                TypeKind::Struct { fields, .. } => {
+                    fields.get(..index as usize).map(<[Type]>::to_vec)
+                }
+                TypeKind::Array { len, element } if index < len => {
+                    Some(vec![element; index as usize])
+                }
                 _ => None,
             };
             let Some((skipped, element)) = skipped.zip(self.module.element_type(ty, index)) else {
@@ -102,7 +117,8 @@ impl<'g> Encoder<'_, 'g> {
         }
         let whole = join(lanes, big_endian).bits;
         let lane = |index: u32| {
-            let overlapped = &lanes[(index * to / from) as usize..((index + 1) * to).div_ceil(from) as usize];
+            let overlapped =
+                &lanes[(index * to / from) as usize..((index + 1) * to).div_ceil(from) as usize];
             let poison = self.graph.any(overlapped.iter().map(|lane| lane.poison));
             Lane::new(part(whole, index, to, big_endian), poison)
         };

@@ -81,7 +81,8 @@ impl Gates {
     pub(super) fn divides(&mut self, [dividend, divisor, quotient, remainder]: [&[Bit]; 4]) -> Bit {
         let (mut total, overflow) = self.multiply(quotient, divisor);
         let carry = self.add_to(&mut total, remainder, FALSE);
-        let holds = [!overflow, !carry, self.equal(&total, dividend), self.less(remainder, divisor)];
+        let holds =
+            [!overflow, !carry, self.equal(&total, dividend), self.less(remainder, divisor)];
         holds.into_iter().fold(TRUE, |all, it| self.and(all, it))
     }
 
@@ -91,7 +92,8 @@ impl Gates {
         for (stage, &bit) in amount.iter().enumerate() {
             match 1usize.checked_shl(stage as u32).filter(|&step| step < word.len()) {
                 Some(step) => {
-                    let shifted: Word = word[step..].iter().copied().chain(vec![fill; step]).collect();
+                    let shifted: Word =
+                        word[step..].iter().copied().chain(vec![fill; step]).collect();
                     word = self.zip(&shifted, &word, |gates, yes, no| gates.select(bit, yes, no));
                 }
                 None => too_far = self.or(too_far, bit),

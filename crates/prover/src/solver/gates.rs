@@ -117,7 +117,11 @@ impl Gates {
         bits.sort_unstable_by_key(|bit| bit.index());
         match bits {
             [a, b, c] | [c, a, b] if a.index() == b.index() => {
-                if a == b { a } else { c }
+                if a == b {
+                    a
+                } else {
+                    c
+                }
             }
             [TRUE, b, c] => self.or(b, c),
             [FALSE, b, c] => self.and(b, c),

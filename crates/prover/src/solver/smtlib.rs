@@ -75,7 +75,12 @@ fn script(terms: &[Term<'_>], conditions: &[Term<'_>], wanted: &[Term<'_>]) -> S
             && functions.insert(function_name(term))
         {
             let sorts: Vec<_> = term.operands().into_iter().map(self::sort).collect();
-            _ = writeln!(text, "(declare-fun {} ({}) {sort})", function_name(term), sorts.join(" "));
+            _ = writeln!(
+                text,
+                "(declare-fun {} ({}) {sort})",
+                function_name(term),
+                sorts.join(" ")
+            );
         }
         _ = match (term.op(), expression(term)) {
             (_, Some(body)) => writeln!(text, "(define-fun {name} () {sort} {body})"),

@@ -82,7 +82,8 @@ fn simplification_keeps_values() {
     for seed in test_support::seeds(3000) {
         let graph = Graph::default();
         let pool = samples(&graph, seed);
-        let mut model = Model::new(pool[..3].iter().map(|&(term, value)| (term, value.into())).collect());
+        let mut model =
+            Model::new(pool[..3].iter().map(|&(term, value)| (term, value.into())).collect());
         for (index, &(term, value)) in pool.iter().enumerate() {
             assert_eq!(model.value(term), BigUint::from(value), "seed {seed}, term {index}");
         }
@@ -102,7 +103,8 @@ fn circuits_allow_the_right_values_and_no_others() {
 }
 
 fn z3(script: &str, _: Instant) -> Result<String, String> {
-    let mut child = Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut child =
+        Command::new("z3").arg("-in").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     child.stdin.take().unwrap().write_all(script.as_bytes()).unwrap();
     Ok(String::from_utf8(child.wait_with_output().unwrap().stdout).unwrap())
 }
@@ -118,7 +120,11 @@ fn needs_z3_the_embedded_solver_agrees_with_it() {
         let flipped = |index: usize| pool[index].0.is(pool[index].1 ^ (seed >> (index % 3) & 1));
         let query = [flipped(32), flipped(28), flipped(24), apply(20).differs(apply(21))];
         let embedded = Embedded::new(clock()).solve(&query).unwrap().is_some();
-        assert_eq!(embedded, External::new(&z3, clock()).solve(&query).unwrap().is_some(), "seed {seed}");
+        assert_eq!(
+            embedded,
+            External::new(&z3, clock()).solve(&query).unwrap().is_some(),
+            "seed {seed}"
+        );
         satisfiable.push(embedded);
     }
     assert!(satisfiable.contains(&true) && satisfiable.contains(&false));
@@ -145,11 +151,23 @@ fn needs_z3_floats_mean_the_same_there() {
     for (op, arity, width) in operations {
         let (mut solver, mut is_right) = (External::new(&z3, clock()), graph.truth(true));
         for _ in 0..12 {
-            let value = |_| graph.constant(16, [random.u16(..), random.u16(..), 0x7C00, 0x8000, 0xD800][random.usize(..5)]);
+            let value = |_| {
+                graph.constant(
+                    16,
+                    [random.u16(..), random.u16(..), 0x7C00, 0x8000, 0xD800][random.usize(..5)],
+                )
+            };
             let values: Vec<_> = (0..arity).map(value).collect();
             let inputs: Vec<_> = values.iter().map(|_| graph.input(16)).collect();
-            inputs.iter().zip(&values).for_each(|(&input, &value)| solver.assert(input.equals(value)));
-            is_right &= graph.make(Op::Float(op), width, &inputs).equals(graph.make(Op::Float(op), width, &values));
+            inputs
+                .iter()
+                .zip(&values)
+                .for_each(|(&input, &value)| solver.assert(input.equals(value)));
+            is_right &= graph.make(Op::Float(op), width, &inputs).equals(graph.make(
+                Op::Float(op),
+                width,
+                &values,
+            ));
         }
         assert!(solver.solve(&[is_right]).unwrap().is_some(), "{op:?}");
         assert!(solver.solve(&[!is_right]).unwrap().is_none(), "{op:?}");

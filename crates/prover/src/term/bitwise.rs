@@ -72,7 +72,11 @@ pub(super) fn xor<'g>(left: Term<'g>, right: Term<'g>) -> Option<Term<'g>> {
     })
 }
 
-pub(super) fn if_then_else<'g>(condition: Term<'g>, yes: Term<'g>, no: Term<'g>) -> Option<Term<'g>> {
+pub(super) fn if_then_else<'g>(
+    condition: Term<'g>,
+    yes: Term<'g>,
+    no: Term<'g>,
+) -> Option<Term<'g>> {
     if condition.value().is_some() || yes == no {
         return Some(if condition.is_zero() { no } else { yes });
     }

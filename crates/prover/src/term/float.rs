@@ -36,12 +36,21 @@ pub(crate) enum FloatOp {
     FusedMultiplyAdd(Format),
     SquareRoot(Format),
     RoundToIntegral(Format, Rounding),
-    Convert { from: Format, to: Format },
+    Convert {
+        from: Format,
+        to: Format,
+    },
     /// From at most 128 bits.
-    FromInteger { format: Format, signed: bool },
+    FromInteger {
+        format: Format,
+        signed: bool,
+    },
     /// To at most 128 bits, rounding toward zero. The result has one more bit on top, which says
     /// that the number fits; where it does not, all is zero.
-    ToInteger { format: Format, signed: bool },
+    ToInteger {
+        format: Format,
+        signed: bool,
+    },
 }
 
 /// Evaluates `$body` with `$name` as the type of `$format`.
@@ -107,7 +116,11 @@ impl FloatOp {
                 float!(format, |x| x(0).round_to_integral(rounding.into()).value)
             }
             Self::Convert { from, to } => with_type!(from, From, {
-                with_type!(to, To, bits_of::<To>(From::from_bits(bits(0)).convert(&mut false).value))
+                with_type!(
+                    to,
+                    To,
+                    bits_of::<To>(From::from_bits(bits(0)).convert(&mut false).value)
+                )
             }),
             Self::FromInteger { format, signed } => with_type!(format, F, {
                 let spare = 128 - operands[0].1;
@@ -131,7 +144,8 @@ fn to_integer<F: Float>(float: F, width: u32, signed: bool) -> BigUint {
     let whole = float.round_to_integral(Round::TowardZero).value;
     let magnitude = whole.abs().to_u128(128);
     let is_negative = whole.is_negative() && !whole.is_zero();
-    let (number, limit) = (BigUint::from(magnitude.value), BigUint::one() << (width - u32::from(signed)));
+    let (number, limit) =
+        (BigUint::from(magnitude.value), BigUint::one() << (width - u32::from(signed)));
     let fits = if is_negative { signed && number <= limit } else { number < limit };
     if !fits || magnitude.status.contains(Status::INVALID_OP) {
         return BigUint::ZERO;

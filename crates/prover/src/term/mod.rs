@@ -326,7 +326,8 @@ impl<'g> Term<'g> {
         for term in postorder([self], |term| enter(term) && !done.contains_key(&term)) {
             let operands: SmallVec<[_; 3]> =
                 term.operands().iter().map(|it| *done.get(it).unwrap_or(it)).collect();
-            let new = if term.is_variable() { replace(term) } else { term.with_operands(&operands) };
+            let new =
+                if term.is_variable() { replace(term) } else { term.with_operands(&operands) };
             done.insert(term, new);
         }
         *done.get(&self).unwrap_or(&self)

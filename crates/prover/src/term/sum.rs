@@ -31,7 +31,10 @@ impl<'g> Sum<'g> {
                 let minus_one = Self::constant(term, ones(term.width()));
                 Self::of(term.operands()[0]).negated().plus(minus_one)
             }
-            _ => Self { addends: vec![(BigUint::one(), term)], ..Self::constant(term, BigUint::ZERO) },
+            _ => Self {
+                addends: vec![(BigUint::one(), term)],
+                ..Self::constant(term, BigUint::ZERO)
+            },
         }
     }
 
@@ -104,7 +107,9 @@ impl<'g> Sum<'g> {
                 self.addends.iter().fold(graph.constant(1, self.constant), |sum, it| sum ^ it.1)
             }
             [(coefficient, term)] if coefficient.is_one() && self.constant.is_zero() => *term,
-            [(coefficient, term)] if *coefficient == ones(width) && self.constant == *coefficient => {
+            [(coefficient, term)]
+                if *coefficient == ones(width) && self.constant == *coefficient =>
+            {
                 !*term
             }
             _ => {

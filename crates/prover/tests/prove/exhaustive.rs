@@ -32,7 +32,13 @@ const TEMPLATES: &[&str] = &[
 ];
 
 /// The statement `index`, with one choice of `random` for each option in its template.
-fn statement(template: &str, index: usize, width: u32, operands: &[String; 2], random: &mut Rng) -> String {
+fn statement(
+    template: &str,
+    index: usize,
+    width: u32,
+    operands: &[String; 2],
+    random: &mut Rng,
+) -> String {
     let mut text = template.to_owned();
     while let Some(start) = text.find(['[', '{']) {
         let end = start + text[start..].find([']', '}']).unwrap();
@@ -40,10 +46,18 @@ fn statement(template: &str, index: usize, width: u32, operands: &[String; 2], r
         options.extend(text[start..].starts_with('[').then(String::new));
         text.replace_range(start..=end, &options[random.usize(..options.len())]);
     }
-    let spellings = [("(T, i1)", "{ T, i1 }"), ("<%r.d, %r.t>", "[ %r.d, %r.t ]"), (", <", ", [ "), ("%r.f>", "%r.f ]")];
+    let spellings = [
+        ("(T, i1)", "{ T, i1 }"),
+        ("<%r.d, %r.t>", "[ %r.d, %r.t ]"),
+        (", <", ", [ "),
+        ("%r.f>", "%r.f ]"),
+    ];
     let text = spellings.iter().fold(text, |text, (from, to)| text.replace(from, to));
     let text = text.replace("%r", &format!("%v{index}")).replace("\nr.", &format!("\nv{index}."));
-    text.replace('T', &format!("i{width}")).replace('W', &format!("i{}", width + 1)).replace('X', &operands[0]).replace('Y', &operands[1])
+    text.replace('T', &format!("i{width}"))
+        .replace('W', &format!("i{}", width + 1))
+        .replace('X', &operands[0])
+        .replace('Y', &operands[1])
 }
 
 /// Two functions that differ in the options or the operands of one statement.
@@ -70,21 +84,29 @@ fn pair(seed: u64, width: u32) -> String {
         }
     }
     let define = |name: &str, body: &str| {
-        format!("define i{width} @{name}(i{width} %x, i{width} %y) {{\n{body}ret i{width} %v{}\n}}\n", count - 1)
+        format!(
+            "define i{width} @{name}(i{width} %x, i{width} %y) {{\n{body}ret i{width} %v{}\n}}\n",
+            count - 1
+        )
     };
     define("src", &bodies[0]) + &define("tgt", &bodies[1])
 }
 
 fn differs_on_some_input(document: &Document, width: u32) -> bool {
     let modules = Modules::new(document, document, Scope::Function);
-    let budget = Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: &AtomicBool::new(false) };
+    let budget =
+        Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: &AtomicBool::new(false) };
     let values = || (0..1 << width).map(|value| Scalar::int(width, value)).chain([Scalar::Poison]);
     values().flat_map(|x| values().map(move |y| vec![vec![x.clone()], vec![y]])).any(|arguments| {
         match modules.replay(names(), &Input { arguments, ..Input::default() }, &budget) {
             Replay::Differs(_) => true,
             Replay::Agrees | Replay::Inconclusive(interpreter::Reason::Undefined { .. }) => false,
             // A signed division of poison by -1 may overflow.
-            Replay::Inconclusive(interpreter::Reason::Stopped { what, .. }) if what.contains("divides") => false,
+            Replay::Inconclusive(interpreter::Reason::Stopped { what, .. })
+                if what.contains("divides") =>
+            {
+                false
+            }
             Replay::Inconclusive(why) => panic!("{why:?} in\n{}", document.text()),
         }
     })
@@ -106,7 +128,12 @@ fn the_prover_agrees_with_trying_every_input() {
             Outcome::Unknown(Unknown::WithUndef(_)) => false,
             outcome => panic!("{outcome:?} for seed {seed}:\n{}", document.text()),
         };
-        assert_eq!(differs, differs_on_some_input(&document, width), "seed {seed}:\n{}", document.text());
+        assert_eq!(
+            differs,
+            differs_on_some_input(&document, width),
+            "seed {seed}:\n{}",
+            document.text()
+        );
         differing += u32::from(differs);
     }
     println!("{proved} proved, {differing} differ");

@@ -16,10 +16,20 @@ fn names() -> [Name; 2] {
 }
 
 fn options(cancel: &AtomicBool) -> Options<'_> {
-    Options { unroll: DEFAULT_UNROLL, deadline: Instant::now() + Duration::from_secs(600), cancel, solver: None }
+    Options {
+        unroll: DEFAULT_UNROLL,
+        deadline: Instant::now() + Duration::from_secs(600),
+        cancel,
+        solver: None,
+    }
 }
 
 /// `@tgt` against `@src`.
 fn prove(document: &Document, options: &Options<'_>) -> Outcome {
-    phiscope_prover::prove([document; 2], names(), &Modules::new(document, document, Scope::Function), options)
+    phiscope_prover::prove(
+        [document; 2],
+        names(),
+        &Modules::new(document, document, Scope::Function),
+        options,
+    )
 }

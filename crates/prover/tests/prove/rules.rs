@@ -34,14 +34,21 @@ declare i32 @personality(...)
 fn module(header: &str, before: &str, after: &str) -> Document {
     let (old, new) = header.split_once(" => ").unwrap_or((header, header));
     let define = |name: &str, header: &str, body: &str| {
-        format!("define {} {{\n{}\n}}\n", header.replacen("@(", &format!("@{name}("), 1), body.replace('|', "\n"))
+        format!(
+            "define {} {{\n{}\n}}\n",
+            header.replacen("@(", &format!("@{name}("), 1),
+            body.replace('|', "\n")
+        )
     };
     Document::new(define("src", old, before) + &define("tgt", new, after) + DECLARATIONS)
 }
 
 #[test]
 fn each_rule_has_its_verdict() {
-    let lines: Vec<_> = include_str!("rules.txt").lines().filter(|it| !it.is_empty() && !it.starts_with('#')).collect();
+    let lines: Vec<_> = include_str!("rules.txt")
+        .lines()
+        .filter(|it| !it.is_empty() && !it.starts_with('#'))
+        .collect();
     let mut misses = Vec::new();
     for rule in lines.chunks(3) {
         let (expected, header) = rule[0].split_once(' ').unwrap();
@@ -64,8 +71,14 @@ fn each_rule_has_its_verdict() {
 
 #[test]
 fn a_counterexample_is_small() {
-    let document = module("i1 @(i64 %x, i64 %y)", "%s = add i64 %x, %y | %r = icmp sgt i64 %s, %x | ret i1 %r", "ret i1 true");
-    let Outcome::Differs(found) = prove(&document, &options(&AtomicBool::new(false))) else { panic!() };
+    let document = module(
+        "i1 @(i64 %x, i64 %y)",
+        "%s = add i64 %x, %y | %r = icmp sgt i64 %s, %x | ret i1 %r",
+        "ret i1 true",
+    );
+    let Outcome::Differs(found) = prove(&document, &options(&AtomicBool::new(false))) else {
+        panic!()
+    };
     assert_eq!(found.input.arguments, vec![vec![interpreter::Scalar::int(64, 0)]; 2]);
 }
 
@@ -78,15 +91,29 @@ fn a_hard_query_ends_at_the_deadline_or_when_cancelled() {
         "%r = mul i64 %x, %y | ret i64 %r",
     );
     let (running, cancelled) = (AtomicBool::new(false), AtomicBool::new(true));
-    let soon = Options { deadline: Instant::now() + std::time::Duration::from_millis(300), ..options(&running) };
+    let soon = Options {
+        deadline: Instant::now() + std::time::Duration::from_millis(300),
+        ..options(&running)
+    };
     assert_eq!(prove(&document, &soon), Outcome::Unknown(Unknown::OutOfTime));
     assert_eq!(prove(&document, &options(&cancelled)), Outcome::Unknown(Unknown::Cancelled));
 }
 
 #[test]
 fn a_query_past_the_limit_on_memory_is_refused() {
-    let document = module("i4096 @(i4096 %x, i4096 %y)", "%r = udiv i4096 %x, %y | ret i4096 %r", "%r = sdiv i4096 %x, %y | ret i4096 %r");
-    assert!(matches!(prove(&document, &options(&AtomicBool::new(false))), Outcome::Unknown(Unknown::TooLarge) | Outcome::Differs(_)));
-    let document = module("void @(ptr %p)", "%v = load [99999 x i8], ptr %p | ret void", "ret void");
-    assert_eq!(prove(&document, &options(&AtomicBool::new(false))), Outcome::Unknown(Unknown::TooLarge));
+    let document = module(
+        "i4096 @(i4096 %x, i4096 %y)",
+        "%r = udiv i4096 %x, %y | ret i4096 %r",
+        "%r = sdiv i4096 %x, %y | ret i4096 %r",
+    );
+    assert!(matches!(
+        prove(&document, &options(&AtomicBool::new(false))),
+        Outcome::Unknown(Unknown::TooLarge) | Outcome::Differs(_)
+    ));
+    let document =
+        module("void @(ptr %p)", "%v = load [99999 x i8], ptr %p | ret void", "ret void");
+    assert_eq!(
+        prove(&document, &options(&AtomicBool::new(false))),
+        Outcome::Unknown(Unknown::TooLarge)
+    );
 }

@@ -5,3 +5,4 @@ mod body;
 pub mod collected;
 pub mod memory;
 mod shape;
+pub mod small;
