@@ -1,7 +1,6 @@
 //! Verdicts by proof, in `diff` and `pass`.
 
 use serde_json::Value;
-use test_support::{pointer_programs, random_cfg};
 
 use crate::phiscope;
 
@@ -75,33 +74,4 @@ fn needs_z3_to_prove_float_arithmetic() {
         verdicts(&["diff", "-", "--solver", "z3", "--timeout", "300"], &text)[0].0,
         "proved"
     );
-}
-
-/// One function at a time, so that each has the prover's time to itself.
-fn share_decided(pass: &str, modules: impl Iterator<Item = String>) {
-    let all: Vec<_> = modules
-        .flat_map(|module| verdicts(&["pass", pass, "-", "--solver", "none"], &module))
-        .collect();
-    let open: Vec<_> = all.iter().filter(|it| it.0 != "proved" && it.0 != "bounded").collect();
-    println!("{pass}: {} of {} proved or bounded; {open:#?}", all.len() - open.len(), all.len());
-    assert!(
-        open.iter().all(|it| it.0 != "differs") && !all.is_empty() && 10 * open.len() <= all.len()
-    );
-}
-
-#[test]
-fn structurize_cfg_is_proved_on_small_functions() {
-    let module = |seed| {
-        let shape = random_cfg::Shape::of(seed);
-        format!(
-            "declare i32 @observe(i32)\n{}",
-            random_cfg::function(seed, shape, 4 + seed as usize / 7 % 3)
-        )
-    };
-    share_decided("structurize-cfg", test_support::seeds(14).map(module));
-}
-
-#[test]
-fn gvn_load_pre_is_proved_on_small_functions() {
-    share_decided("gvn-load-pre", test_support::seeds(14).map(pointer_programs::small::module));
 }

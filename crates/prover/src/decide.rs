@@ -4,17 +4,19 @@
 //! one does, a second query asks whether other choices would have done; those become the next guess
 //! (counterexample-guided quantifier instantiation).
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::Unknown;
 use crate::encode::{World, rename};
 use crate::instantiate::{Instantiation, choices_in};
 use crate::refinement::Goal;
 use crate::solver::{Clock, Embedded, Solver};
 use crate::term::{Choice, Model, Op, Term, postorder};
+use crate::{Unknown, cases};
 
+/// How long a query is tried as a whole, before it is split into cases.
+const BEFORE_CASES: Duration = Duration::from_millis(100);
 const MAX_GUESSES: u32 = 48;
 /// How many terms are tried as the reason for one choice's value.
 const MAX_CANDIDATES: usize = 12;
@@ -164,6 +166,23 @@ impl<'a, 'g> Decision<'a, 'g> {
 
     /// An input and choices after that no choices before explain. `None` is a proof.
     pub(crate) fn counterexample(&mut self) -> Result<Option<Model<'g>>, Unknown> {
+        let clock = self.world.clock;
+        self.set_deadline(clock.deadline.min(Instant::now() + BEFORE_CASES));
+        let mut found = self.next_failure();
+        if matches!(found, Err(Unknown::OutOfTime)) {
+            let (query, share) = (self.world.graph.any(self.open.iter().copied()), clock.share(2));
+            self.set_deadline(share.deadline);
+            if cases::refute(self.world, &mut *self.solver, query, share) == Ok(true) {
+                self.open.clear();
+            }
+            self.set_deadline(clock.deadline);
+            found = self.next_failure();
+        }
+        self.set_deadline(clock.deadline);
+        found
+    }
+
+    fn next_failure(&mut self) -> Result<Option<Model<'g>>, Unknown> {
         while let Some(&failure) = self.open.last() {
             if let Some(model) = self.satisfy(&[failure])? {
                 return Ok(Some(model));

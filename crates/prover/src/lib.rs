@@ -14,6 +14,7 @@
 
 #![expect(clippy::mutable_key_type, reason = "a term is hashed by its number, not by its graph")]
 
+mod cases;
 mod decide;
 mod encode;
 mod input;

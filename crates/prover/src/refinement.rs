@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use crate::Unknown;
 use crate::encode::{
-    Behavior, Event, INTEGER, Kind, Lane, Memory, NO_OBJECT, Place, Snapshot, UNINITIALIZED, World,
+    Behavior, Event, INTEGER, Kind, Lane, Memory, NO_OBJECT, Place, Snapshot, UNINITIALIZED, Undef, World,
     rename, unsupported,
 };
 use crate::term::{Choice, Term};
@@ -76,6 +76,17 @@ pub(crate) fn goal<'g>(
     let mut failures: Vec<_> =
         mismatches.into_iter().map(|mismatch| mismatch & !after.exceeds_bound).collect();
     failures.push(after.undefined);
+    if comparison.world.undef == Undef::AsSpread {
+        let spreads = comparison.observations.iter().map(|Observation { condition, before, after, .. }| {
+            *condition & !before.poison & !after.spread.is(0) & after.spread.differs(before.spread)
+        });
+        let spreads: Vec<_> = spreads.map(|it| it & !after.exceeds_bound).chain([after.undefined_by_spread]).collect();
+        // The others have been ruled out without spreads. That stands, unless they share a choice.
+        let has_choice = |term: &Term<'g>| term.contents().choice_before;
+        let shares_choice = failures.iter().chain(&spreads).chain([&before.undefined]).any(has_choice);
+        failures.retain(|_| shares_choice || comparison.world.spread_changes_values);
+        failures.splice(..0, spreads);
+    }
     failures.retain(|failure| !failure.is_zero());
     Ok(Goal {
         is_excluded: before.undefined | before.exceeds_bound,

@@ -2,8 +2,8 @@
 
 use std::time::{Duration, Instant};
 
-use interpreter::{Budget, Counterexample, Modules, Replay};
-use ir::Name;
+use interpreter::{Budget, Counterexample, Input, Modules, Replay};
+use ir::{AttributeKind, AttributePosition, Name};
 use rustc_hash::FxHashMap;
 
 use crate::decide::Decision;
@@ -58,6 +58,14 @@ impl<'a> Search<'a> {
             Ok(outcome @ (Outcome::Proved | Outcome::Bounded { .. })) => outcome,
             other => return other.unwrap_or_else(Outcome::Unknown),
         };
+        let (document, function) = (self.subjects[0].document, self.subjects[0].function);
+        let is_defined = |index| {
+            let position = AttributePosition::Parameter(index);
+            document.module().has_attribute(&function.header.attributes, position, AttributeKind::NoUndef)
+        };
+        if (0..function.parameters.len() as u32).all(is_defined) || self.holds_with_spreads() == Ok(true) {
+            return defined;
+        }
         let with_undef = self.lanes_that_need_undef().and_then(|lanes| match lanes.is_empty() {
             true => Ok(Outcome::Proved),
             false => self.with_either_solver(&Undef::InLanes(lanes)),
@@ -85,6 +93,17 @@ impl<'a> Search<'a> {
         }
     }
 
+    fn holds_with_spreads(&self) -> Result<bool, Unknown> {
+        let (graph, clock) = (Graph::default(), self.clock().share(2));
+        let mut world = World::new(&graph, clock, self.subjects, Undef::AsSpread)?;
+        let behaviors = world.encode(self.unroll)?;
+        let goal = refinement::goal(&mut world, &behaviors)?;
+        // Whether a loop goes on must not depend on a spread either.
+        let is_bounded = behaviors.iter().any(|it| !it.exceeds_bound.is_zero());
+        let mut decision = Decision::new(&world, goal, Box::new(Embedded::new(clock)))?;
+        Ok(!(is_bounded && world.spread_changes_values) && decision.counterexample()?.is_none())
+    }
+
     /// If the function after makes one choice for an `undef` argument, the one before can make that
     /// choice at each use, and the argument might as well have had that value.
     fn lanes_that_need_undef(&self) -> Result<Vec<usize>, Unknown> {
@@ -100,9 +119,11 @@ impl<'a> Search<'a> {
                 *counts.entry(origin).or_default() += 1;
             }
         }
-        let chooses_twice =
-            |&lane: &usize| counts.get(&Origin::Argument(lane as u32).number()) > Some(&1);
-        Ok((0..world.arguments.len()).filter(chooses_twice).collect())
+        let is_needed = |&lane: &usize| {
+            counts.get(&Origin::Argument(lane as u32).number()) > Some(&1)
+                || behaviors[1].checked_arguments.contains(&world.arguments[lane].is_undef)
+        };
+        Ok((0..world.arguments.len()).filter(is_needed).collect())
     }
 
     fn decide(&self, undef: &Undef, attempt: Attempt<'a>) -> Result<Outcome, Unknown> {
@@ -191,10 +212,12 @@ impl<'a> Search<'a> {
             Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: self.options.cancel };
         best.into_iter().chain([model]).find_map(|mut model| {
             let input = input::of(world, behaviors, decision, &mut model);
-            match self.modules.replay(self.names, &input, &budget) {
+            // An `undef` that should not be one shows only if it is left as it is.
+            let unchosen = (!input.choices.is_empty()).then(|| Input { choices: Vec::new(), ..input.clone() });
+            [input].into_iter().chain(unchosen).find_map(|input| match self.modules.replay(self.names, &input, &budget) {
                 Replay::Differs(counterexample) => Some(counterexample),
                 Replay::Agrees | Replay::Inconclusive(_) => None,
-            }
+            })
         })
     }
 }

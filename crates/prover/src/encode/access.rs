@@ -34,7 +34,9 @@ impl<'g> Encoder<'_, 'g> {
             };
             let bytes: Lanes<'g> = (0..size).map(read).collect::<Result<_, _>>()?;
             let is_dead = self.world.objects.flag(place.object, &self.state.dead);
-            let lanes = self.value_of(ty, &rename(&bytes, self.is_before, Choice::Undef), place)?;
+            let bytes = rename(&bytes, self.is_before, Choice::Undef);
+            let lanes = self.value_of(ty, &bytes, place)?;
+            let lanes = self.spread(lanes, &bytes, || format!("load {ty}"));
             lanes.into_iter().map(|lane| lane.poison_if(is_dead)).collect()
         } else {
             self.ordered_access(inst)?
@@ -51,6 +53,7 @@ impl<'g> Encoder<'_, 'g> {
         let (ty, lanes, pointer) =
             (store.value().ty, self.operand(store.value())?, self.scalar(store.pointer())?);
         let bytes = self.bytes_of(ty, &lanes)?;
+        let bytes = self.spread(bytes, &lanes, || format!("store {ty}"));
         let (size, align) = (pointer.bits.like(bytes.len()), self.alignment(inst, ty));
         let place = self.access(inst, &Request { pointer, size, align, access: Access::WRITE })?;
         lanes.into_iter().for_each(|lane| self.escape(lane));
@@ -249,9 +252,7 @@ impl<'g> Encoder<'_, 'g> {
             bits: whole.bits,
             poison: is_mixed,
             object: first.object,
-            basis,
-            is_pointer: true,
-        };
+            basis, is_pointer: true, ..whole };
         let mut pointer = Lane::select(is_integer, self.pointer_at(whole.bits, ty), stored);
         if !is_blank.is_zero() {
             let any = self.any_lane(whole.bits.width(), true, Choice::Undef);

@@ -123,7 +123,10 @@ impl<'g> Encoder<'_, 'g> {
     /// result makes it again, so then it does not count as frozen.
     pub(super) fn choose_result(&self, width: u32, origin: Origin) -> Term<'g> {
         let kind =
-            if self.world.undef == Undef::Nowhere { Choice::Frozen } else { Choice::Checked };
+            match self.world.undef {
+            Undef::Nowhere | Undef::AsSpread => Choice::Frozen,
+            Undef::Anywhere | Undef::InLanes(_) => Choice::Checked,
+        };
         self.choose(width, kind, origin)
     }
 
@@ -140,6 +143,7 @@ impl<'g> Encoder<'_, 'g> {
 
     pub(super) fn freeze(&mut self, operand: Operand) -> Result<Lanes<'g>, Unknown> {
         let lanes = rename(&self.operand(operand)?, self.is_before, Choice::Frozen);
+        let lanes: Lanes<'g> = lanes.into_iter().map(|lane| self.any_member(lane)).collect();
         let frozen = lanes.into_iter().zip(self.scalars(operand.ty)?).map(|(lane, ty)| {
             let any = self.any_lane(lane.bits.width(), ty.is_pointer(), Choice::Frozen);
             Lane::select(lane.poison, any, Lane { poison: any.poison, ..lane })
@@ -158,6 +162,7 @@ impl<'g> Encoder<'_, 'g> {
                 term.substitute(&mut done, |it| it.contents().undef, |choice| choice)
             };
             if surely_varies(given(lane.bits, true)).is_ones() {
+                self.behavior.checked_arguments.push(is_undef);
                 (lane, undefined) = (lane.map(|term| given(term, false)), undefined | is_undef);
             }
         }
@@ -167,7 +172,9 @@ impl<'g> Encoder<'_, 'g> {
             undefined |= surely_varies(lane.bits);
         }
         self.undefined_if(condition & undefined);
-        Lane { poison: first.poison & !condition, ..first }
+        self.undefined_by_spread(condition & !first.spread.is(0));
+        let spread = condition.select(first.spread.like(0u8), first.spread);
+        Lane { poison: first.poison & !condition, spread, ..first }
     }
 
     /// For each argument whose choice is in `term`, whether it is `undef`.

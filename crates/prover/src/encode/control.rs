@@ -169,7 +169,12 @@ impl<'g> Encoder<'_, 'g> {
             };
             self.inst = Some(phi);
             let lanes = self.operand(incoming)?;
-            let lanes = self.with_fast_math(lanes, function[phi].ty, function[phi].flags)?;
+            let (ty, flags) = (function[phi].ty, function[phi].flags);
+            let flagged = self.with_fast_math(lanes.clone(), ty, flags)?;
+            let lanes = match flagged == lanes {
+                true => lanes,
+                false => self.spread(flagged, &lanes, || format!("phi {ty} {flags:?}")),
+            };
             assigned.extend(function[phi].result.map(|result| (result, lanes)));
         }
         assigned.into_iter().for_each(|(result, lanes)| self.state.define(result, lanes));

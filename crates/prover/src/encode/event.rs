@@ -283,6 +283,7 @@ impl<'g> Encoder<'_, 'g> {
         let (graph, memory) = (self.graph, request.promises.memory);
         let mut arguments = Vec::new();
         for &operand in operands {
+            self.world.spread_changes_values |= !operand.spread.is_zero();
             // The callee can tell `undef` from any one value.
             let [first, second] =
                 [(); 2].map(|()| rename(&[operand], self.is_before, Choice::Checked)[0]);

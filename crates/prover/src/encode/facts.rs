@@ -7,7 +7,7 @@ use super::{Encoder, Lanes};
 use crate::Unknown;
 use crate::term::Term;
 
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub(super) enum Fact<'g> {
     NoUndef,
     NonNull,
@@ -82,7 +82,7 @@ impl<'g> Encoder<'_, 'g> {
             return Ok(lanes);
         }
         for (lane, ty) in lanes.iter_mut().zip(self.scalars(ty)?) {
-            let bits = lane.bits;
+            let (bits, given) = (lane.bits, *lane);
             for fact in facts {
                 lane.poison |= match fact {
                     Fact::NonNull => bits.is(0),
@@ -93,6 +93,11 @@ impl<'g> Encoder<'_, 'g> {
                     &Fact::NoFpClass(mask) => Float { bits, format: format_of(ty)? }.is_in(mask),
                     Fact::NoUndef | Fact::Dereferenceable { .. } => continue,
                 };
+            }
+            let is_poison = |fact: &&Fact<'g>| !fact.forbids_undef();
+            if facts.iter().any(|fact| is_poison(&fact)) {
+                let describe = || format!("{ty} {:?}", Vec::from_iter(facts.iter().filter(is_poison)));
+                *lane = self.spread(vec![*lane], &[given], describe)[0];
             }
             if facts.iter().any(Fact::forbids_undef) {
                 *lane = self.well_defined(*lane);

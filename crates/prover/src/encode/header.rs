@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::facts::Fact;
 use super::objects::{BASIS_BITS, OBJECT_BITS};
 use super::promises::{Promises, expand};
+use super::spread::SPREAD_BITS;
 use super::{Encoder, Kind, Lane, Lanes, Origin, Subject, Undef, unsupported};
 use crate::Unknown;
 use crate::term::{Choice, Term};
@@ -152,10 +153,13 @@ impl<'g> Encoder<'_, 'g> {
                     );
                     lane.bits = own.filter(|_| is_by_value).map_or(lane.bits, |own| own.1);
                 }
+                if !is_defined && self.world.undef == Undef::AsSpread {
+                    lane.spread = graph.input(SPREAD_BITS);
+                }
                 let is_undef = flag(
                     !is_defined
                         && match &self.world.undef {
-                            Undef::Nowhere => false,
+                            Undef::Nowhere | Undef::AsSpread => false,
                             Undef::Anywhere => true,
                             Undef::InLanes(lanes) => lanes.contains(&self.world.arguments.len()),
                         },
@@ -277,6 +281,7 @@ impl<'g> Encoder<'_, 'g> {
             self.contract.returned.map_or_else(Vec::new, |parameter| self.argument(parameter));
         for (lane, argument) in lanes.iter().zip(promised) {
             self.undefined_if(!argument.poison & lane.differs(argument));
+            self.undefined_by_spread(!argument.poison & lane.spread.differs(argument.spread));
         }
         Ok(lanes)
     }

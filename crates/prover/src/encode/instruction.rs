@@ -56,6 +56,11 @@ impl<'g> Encoder<'_, 'g> {
     }
 
     pub(super) fn operate(&mut self, operation: &Operation<'g>) -> Result<Lanes<'g>, Unknown> {
+        let result = self.compute(operation)?;
+        Ok(self.spread_operation(result, operation))
+    }
+
+    fn compute(&mut self, operation: &Operation<'g>) -> Result<Lanes<'g>, Unknown> {
         let Operation { opcode, flags, ty, .. } = *operation;
         match opcode {
             Opcode::GetElementPtr => self.get_element_ptr(operation),

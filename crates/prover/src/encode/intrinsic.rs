@@ -81,7 +81,9 @@ impl<'g> Encoder<'_, 'g> {
             },
         };
         self.no_call_promises(inst, intrinsic)?;
-        Ok(Some(lanes))
+        let data = &function[inst];
+        let describe = || format!("{intrinsic:?} {} {:?}", data.subject_type, data.flags);
+        Ok(Some(self.spread(lanes, &arguments.concat(), describe)))
     }
 
     fn numeric_intrinsic(

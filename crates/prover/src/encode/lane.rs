@@ -3,6 +3,7 @@
 use ir::{Type, TypeKind};
 
 use super::objects::{BASIS_BITS, INTEGER, OBJECT_BITS};
+use super::spread::SPREAD_BITS;
 use super::{Encoder, unsupported};
 use crate::Unknown;
 use crate::term::{Graph, Term};
@@ -17,6 +18,8 @@ pub(crate) struct Lane<'g> {
     pub(crate) object: Term<'g>,
     /// The parameter that a pointer is based on, where an attribute makes that matter, or else 0.
     pub(crate) basis: Term<'g>,
+    /// See [`spread`](super::spread).
+    pub(crate) spread: Term<'g>,
     /// By its type. False for a byte.
     pub(crate) is_pointer: bool,
 }
@@ -32,7 +35,7 @@ impl<'g> Lane<'g> {
     pub(crate) fn new(bits: Term<'g>, poison: Term<'g>) -> Self {
         let graph = bits.graph();
         let (object, basis) = (graph.constant(OBJECT_BITS, INTEGER), graph.zero(BASIS_BITS));
-        Self { bits, poison, object, basis, is_pointer: false }
+        Self { bits, poison, object, basis, spread: graph.zero(SPREAD_BITS), is_pointer: false }
     }
 
     pub(super) fn pointer(address: Term<'g>, object: Term<'g>) -> Self {
@@ -51,13 +54,13 @@ impl<'g> Lane<'g> {
         Self { poison: self.poison | condition, ..self }
     }
 
-    pub(crate) fn terms(self) -> [Term<'g>; 4] {
-        [self.bits, self.poison, self.object, self.basis]
+    pub(crate) fn terms(self) -> [Term<'g>; 5] {
+        [self.bits, self.poison, self.object, self.basis, self.spread]
     }
 
     pub(super) fn map(self, change: impl FnMut(Term<'g>) -> Term<'g>) -> Self {
-        let [bits, poison, object, basis] = self.terms().map(change);
-        Self { bits, poison, object, basis, ..self }
+        let [bits, poison, object, basis, spread] = self.terms().map(change);
+        Self { bits, poison, object, basis, spread, ..self }
     }
 
     pub(crate) fn has_undef(self) -> bool {
@@ -73,6 +76,7 @@ impl<'g> Lane<'g> {
             poison: condition.select(yes.poison, no.poison),
             object: condition.select(yes.object, no.object),
             basis: condition.select(yes.basis, no.basis),
+            spread: condition.select(yes.spread, no.spread),
             is_pointer: yes.is_pointer || no.is_pointer,
         }
     }

@@ -324,7 +324,7 @@ pub(super) fn unpack(whole: Term<'_>) -> Lane<'_> {
         poison: whole.bit(width),
         object: whole.extract(width + 1, OBJECT_BITS),
         basis: whole.extract(width + 1 + OBJECT_BITS, BASIS_BITS),
-        is_pointer: false,
+        ..Lane::defined(whole)
     }
 }
 

@@ -25,6 +25,7 @@ mod metadata;
 mod objects;
 mod pointer;
 mod promises;
+mod spread;
 mod state;
 mod vector;
 
@@ -60,6 +61,8 @@ pub(crate) struct Subject<'g> {
 #[derive(Clone, PartialEq)]
 pub(crate) enum Undef {
     Nowhere,
+    /// Anywhere, and as a spread.
+    AsSpread,
     Anywhere,
     InLanes(Vec<usize>),
 }
@@ -70,7 +73,9 @@ pub(crate) struct World<'g> {
     pub(crate) clock: Clock<'g>,
     /// Before, then after.
     pub(crate) subjects: [Subject<'g>; 2],
-    undef: Undef,
+    pub(crate) undef: Undef,
+    /// Whether some value is not what it would be without spreads.
+    pub(crate) spread_changes_values: bool,
     pub(crate) arguments: Vec<Argument<'g>>,
     pub(crate) objects: Objects<'g>,
     pub(crate) memories: Memories<'g>,
@@ -83,11 +88,15 @@ pub(crate) struct World<'g> {
 /// All that one function can be seen to do.
 pub(crate) struct Behavior<'g> {
     pub(crate) undefined: Term<'g>,
+    /// The part of that which takes a spread.
+    pub(crate) undefined_by_spread: Term<'g>,
     /// A loop goes on past the bound, and nothing is known from there on.
     pub(crate) exceeds_bound: Term<'g>,
     pub(crate) events: Vec<Event<'g>>,
     /// `None` if it never returns.
     pub(crate) exit: Option<(Snapshot<'g>, Lanes<'g>)>,
+    /// Of the arguments that must not be `undef` at some use, whether they are.
+    pub(crate) checked_arguments: Vec<Term<'g>>,
     pub(crate) promised_accesses: Vec<PromisedAccess<'g>>,
     /// The rest only serves to make an input of a model.
     pub(crate) answers: Vec<Answer<'g>>,
@@ -148,6 +157,7 @@ impl<'g> World<'g> {
             clock,
             subjects,
             undef,
+            spread_changes_values: false,
             arguments: Vec::new(),
             objects: Objects::new(graph, before.pointer_bits(0)),
             memories: Memories::new(graph),
@@ -206,9 +216,11 @@ impl<'w, 'g> Encoder<'w, 'g> {
             state: State::new(graph),
             behavior: Behavior {
                 undefined: graph.truth(false),
+                undefined_by_spread: graph.truth(false),
                 exceeds_bound: graph.truth(false),
                 events: Vec::new(),
                 exit: None,
+                checked_arguments: Vec::new(),
                 promised_accesses: Vec::new(),
                 answers: Vec::new(),
                 pointer_loads: Vec::new(),

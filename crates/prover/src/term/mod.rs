@@ -11,6 +11,7 @@ mod operators;
 mod sum;
 
 use std::cell::{Cell, RefCell};
+use std::fmt;
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use num_bigint::BigUint;
@@ -366,5 +367,11 @@ impl Eq for Term<'_> {}
 impl Hash for Term<'_> {
     fn hash<H: Hasher>(&self, state: &mut H) {
         self.id.hash(state);
+    }
+}
+
+impl fmt::Debug for Term<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "t{}", self.id)
     }
 }

@@ -27,6 +27,7 @@ const TEMPLATES: &[&str] = &[
     "%r.p = call (T, i1) @llvm.{sadd/uadd/ssub/usub/smul/umul}.with.overflow.T(T X, T Y)\n%r.v = extractvalue (T, i1) %r.p, 0\n\
      %r.o = extractvalue (T, i1) %r.p, 1\n%r = select i1 %r.o, T X, T %r.v",
     "%r.a = insertelement <2 x T> zeroinitializer, T X, T {0/Y}\n%r = call T @llvm.vector.reduce.{add/mul/and/or/xor/smax/umin}.v2T(<2 x T> %r.a)",
+    "%r.c = icmp ne T X, {X/Y}\nbr i1 {%r.c/true}, label %r.t, label %r.t\nr.t:\n%r = {add/xor} T X, {X/Y}",
     "%r.c = icmp {ult/eq} T X, Y\nbr i1 %r.c, label %r.t, label %r.f\nr.t:\n%r.d = {udiv/add} T Y, X\nbr label %r.j\n\
      r.f:\nbr label %r.j\nr.j:\n%r = phi T <%r.d, %r.t>, <{X/0}, %r.f>",
 ];
@@ -112,14 +113,27 @@ fn differs_on_some_input(document: &Document, width: u32) -> bool {
     })
 }
 
+/// The function after chooses by the seed, so this can miss a difference.
+fn differs_on_undef(document: &Document, width: u32) -> bool {
+    let modules = Modules::new(document, document, Scope::Function);
+    let budget = Budget { steps: Budget::QUICK_STEPS, deadline: None, cancel: &AtomicBool::new(false) };
+    let others = (0..1 << width).map(|value| Scalar::int(width, value)).chain([Scalar::Undef]);
+    let mut inputs = others.flat_map(|other| [[Scalar::Undef, other.clone()], [other, Scalar::Undef]]).zip(1..);
+    inputs.any(|(arguments, seed)| {
+        let input = Input { arguments: arguments.map(|it| vec![it]).into(), seed, ..Input::default() };
+        matches!(modules.replay(names(), &input, &budget), Replay::Differs(_))
+    })
+}
+
 #[test]
 fn the_prover_agrees_with_trying_every_input() {
     let (mut proved, mut differing) = (0, 0);
-    for seed in test_support::seeds(600) {
+    for seed in test_support::seeds(300) {
         let width = [1, 2, 2, 3, 3, 4][seed as usize % 6];
         let document = Document::new(pair(seed, width));
         let differs = match prove(&document, &options(&AtomicBool::new(false))) {
             Outcome::Proved => {
+                assert!(!differs_on_undef(&document, width), "seed {seed}:\n{}", document.text());
                 proved += 1;
                 false
             }

@@ -1,5 +1,6 @@
 //! The prover on pairs of functions: chosen ones, and random ones against trying every input.
 
+mod builtin_passes;
 mod exhaustive;
 mod rules;
 
