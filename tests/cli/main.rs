@@ -1,10 +1,12 @@
 //! The command line, end to end.
 
 mod check;
+mod diff;
 mod limits;
 mod merges;
 mod passes;
 mod plugins;
+mod proofs;
 mod toolchains;
 mod usage;
 

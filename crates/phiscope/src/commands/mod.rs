@@ -3,12 +3,17 @@
 mod cfg;
 mod check;
 mod completions;
+mod diff;
 mod explain;
 pub(crate) mod frame;
 mod pass;
+mod proofs;
 mod serve;
 
+use std::io::{self, IsTerminal};
 use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// How a command that could run ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -28,6 +33,7 @@ pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
     Pass(pass::Arguments),
+    Diff(diff::Arguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -41,6 +47,7 @@ impl Command {
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
+            Self::Diff(arguments) => diff::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
@@ -50,4 +57,16 @@ impl Command {
 
 fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+/// It draws only on a terminal.
+fn progress_bar(activity: &str, count: usize, units: &str) -> ProgressBar {
+    if !io::stderr().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let template = format!("{{spinner}} {activity}: {{pos}}/{{len}} {units}, {{elapsed}}");
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    let bar = ProgressBar::new(count as u64).with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
 }
