@@ -11,6 +11,7 @@ mod lifecycle;
 #[cfg(unix)]
 mod llvms;
 mod navigation;
+mod pairs;
 mod publishing;
 mod rename;
 // Its stand-in for `opt` is a shell script, which it ends with signals.

@@ -108,3 +108,14 @@ fn in_functions(
     }
     all
 }
+
+/// The value that the local defined at `definition` has in a counterexample: after a parameter, or
+/// else after its instruction.
+pub fn value_of(document: &Document, definition: FileSpan, value: &str) -> Inlay {
+    let scope = Scope::at(document, definition.start);
+    let at = definition.start - scope.start;
+    match scope.function().and_then(|it| Some(it[it.inst_at(at)?].span.end)) {
+        Some(end) => Inlay { offset: scope.start + end, text: format!(" ; = {value}") },
+        None => Inlay { offset: definition.end, text: format!(" = {value}") },
+    }
+}

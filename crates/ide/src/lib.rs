@@ -29,7 +29,7 @@ pub use demangle::demangle;
 pub use format::format;
 pub use graph::{Graph, GraphNode, GraphOptions, graph};
 pub use hover::{Hover, HoverContext, hover};
-pub use inlays::{Inlay, implicit_numbers, predecessors};
+pub use inlays::{Inlay, implicit_numbers, predecessors, value_of};
 pub use navigation::{Definition, Occurrence, definition, highlights, references};
 pub use outline::{Entry, EntryKind, Fold, folds, outline};
 pub use rename::{prepare_rename, rename};

@@ -19,6 +19,8 @@ export interface Diff {
   before: string;
   after: string;
   diagnostics: vscode.Diagnostic[];
+  /** Parts of `after` to dim, with the reason as a hint. */
+  dimmed?: vscode.Diagnostic[];
   /** Shown above the first change. */
   lenses: vscode.Command[];
   /** What Apply sends to the server. */
@@ -104,7 +106,7 @@ export class Diffs implements vscode.Disposable {
   /** The Problems panel lists the findings of a diff only while it has a tab. */
   private markOpenTabs(): void {
     for (const diff of this.open.values()) {
-      const findings = tabsOf(diff.key).length > 0 ? diff.diagnostics : undefined;
+      const findings = tabsOf(diff.key).length > 0 ? [...diff.diagnostics, ...(diff.dimmed ?? [])] : undefined;
       this.diagnostics.set(
         uriOf(diff, "after"),
         findings?.map((found) => relocate(found, diff)),

@@ -87,7 +87,7 @@ export class Previews implements vscode.Disposable {
           .join(" · "),
         icon: worst(diff.diagnostics) ?? "diff",
         open: () => this.diffs.show(diff),
-        children: this.findings(diff),
+        children: [...this.findings(diff), ...step.notes.map((label) => multiline({ label, icon: "note" }))],
       };
     });
     const icon = typeof blamed === "number" ? "error" : "passed";
@@ -102,6 +102,12 @@ export class Previews implements vscode.Disposable {
     const diff = this.diff(key, titleOf(preview.params, preview.engine), preview.params, preview);
     const symbol = preview.broken ? "error" : (worst(diff.diagnostics) ?? "pass");
     diff.apply = preview.params;
+    diff.dimmed = preview.untested.map((block) => {
+      const range = this.client.protocol2CodeConverter.asRange(block);
+      const message = "No input of the test reached this block.";
+      const hint = new vscode.Diagnostic(range, message, vscode.DiagnosticSeverity.Hint);
+      return Object.assign(hint, { tags: [vscode.DiagnosticTag.Unnecessary] });
+    });
     diff.lenses = [
       { title: preview.broken ? "Apply anyway…" : "Apply", command: "phiscope.applyPreview" },
       { title: `$(${symbol}) ${plain(preview.summary)}`, command: "phiscope.report.focus" },
@@ -149,6 +155,9 @@ export class Previews implements vscode.Disposable {
         version: undefined,
         ...changes,
       });
+    const id: protocol.PreviewId = { id: preview.id };
+    if (preview.hasPair)
+      children.push({ label: "Open as @src and @tgt", icon: "diff", open: () => openPair(id) });
     if (preview.skippedOptnone)
       children.unshift({
         label: "Run it anyway, taking optnone off",
@@ -165,8 +174,12 @@ export class Previews implements vscode.Disposable {
       });
     if (preview.pending)
       children.push({
-        label: "Running it again, to see whether the output varies",
+        label: "Checking further: repeated runs, then a proof",
+        description: "click to stop",
         icon: "pending",
+        open: async () => {
+          await vscode.commands.executeCommand("phiscope.stopChecking", id);
+        },
       });
     const icon = preview.broken
       ? "error"
@@ -185,6 +198,13 @@ export class Previews implements vscode.Disposable {
       }),
     );
   }
+}
+
+async function openPair(id: protocol.PreviewId): Promise<void> {
+  const content = await vscode.commands.executeCommand<string | undefined>("phiscope.showPair", id);
+  if (content === undefined) return;
+  const document = await vscode.workspace.openTextDocument({ language: "llvm", content });
+  await vscode.window.showTextDocument(document);
 }
 
 function activeDiff(): vscode.Uri | undefined {

@@ -50,12 +50,14 @@ impl Server {
         self.verifications.cancel(uri);
         self.frame_confirmations.forget(uri);
         self.llvm_choices.forget(uri);
+        self.pairs.forget(uri);
         self.clear_diagnostics(uri);
     }
 
     fn store(&self, snapshot: Snapshot) {
         self.verifications.cancel(&snapshot.uri);
         self.check(snapshot.clone());
+        self.judge_pairs(&snapshot);
         self.documents.insert(snapshot.uri.clone(), snapshot);
     }
 

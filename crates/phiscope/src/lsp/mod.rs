@@ -13,6 +13,7 @@ mod handlers;
 mod json;
 mod llvm_choice;
 mod markup;
+mod pairs;
 mod previews;
 mod progress;
 mod protocol;

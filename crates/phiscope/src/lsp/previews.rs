@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use edit::FileEdit;
+use tokio::sync::watch;
 
 use super::Snapshot;
 use super::protocol::PassParams;
@@ -14,7 +15,11 @@ const MAX_KEPT: usize = 64;
 
 /// The newest comes last.
 #[derive(Default)]
-pub(super) struct Previews(Mutex<VecDeque<(u64, Arc<PassResult>)>>);
+pub(super) struct Previews {
+    results: Mutex<VecDeque<(u64, Arc<PassResult>)>>,
+    /// The preview whose repeated runs and proof may go on. The next preview takes over.
+    pub(super) being_checked: watch::Sender<Option<u64>>,
+}
 
 /// What it takes to apply one run of a pass.
 pub(super) struct PassResult {
@@ -24,6 +29,8 @@ pub(super) struct PassResult {
     pub(super) input: Snapshot,
     pub(super) edits: Vec<FileEdit>,
     pub(super) warning: Option<Warning>,
+    /// The change as a file with `@src` and `@tgt`.
+    pub(super) pair: Option<String>,
 }
 
 /// Why a result must not be applied unasked.
@@ -68,7 +75,11 @@ impl Previews {
         latest.filter(|result| !result.edits.is_empty())
     }
 
+    pub(super) fn last_of(&self, input: &Snapshot) -> Option<(u64, Arc<PassResult>)> {
+        self.lock().iter().rev().find(|(_, it)| it.input.revision == input.revision).cloned()
+    }
+
     fn lock(&self) -> MutexGuard<'_, VecDeque<(u64, Arc<PassResult>)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        self.results.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -30,11 +30,17 @@ static BACKGROUND: LazyLock<ThreadPool> = LazyLock::new(|| {
 /// What a document's task is to publish next: `None` once it is closed.
 pub(super) type Publisher = watch::Sender<Option<Revision>>;
 
+#[derive(Clone, Copy)]
+pub(super) enum Origin {
+    Llvm,
+    Pairs,
+}
+
 #[derive(Clone)]
 pub(super) struct Revision {
     snapshot: Snapshot,
-    /// From outside the checker. They last until the next edit.
-    added: Vec<Diagnostic>,
+    /// From outside the checker, by [`Origin`]. They last until the next edit.
+    added: [Vec<Diagnostic>; 2],
     /// Dropped with the revision, which ends the wait of a request about a skipped version.
     found: watch::Sender<Option<Arc<Vec<Diagnostic>>>>,
 }
@@ -43,7 +49,7 @@ impl Server {
     /// Has `snapshot` checked, in place of any version of it that still waits.
     pub(super) fn check(&self, snapshot: Snapshot) {
         let uri = snapshot.uri.clone();
-        let revision = Some(Revision { snapshot, added: Vec::new(), found: <_>::default() });
+        let revision = Some(Revision { snapshot, added: <_>::default(), found: <_>::default() });
         let publisher = self.publishers.entry(uri.clone()).or_insert_with(|| {
             let (publisher, revisions) = watch::channel(None);
             tokio::spawn(follow(self.clone(), uri, revisions));
@@ -59,11 +65,18 @@ impl Server {
     }
 
     /// Publishes `diagnostics` beside our own, unless the document has changed since `snapshot`.
-    pub(super) fn add_diagnostics(&self, snapshot: &Snapshot, diagnostics: Vec<Diagnostic>) {
+    pub(super) fn add_diagnostics(
+        &self,
+        snapshot: &Snapshot,
+        origin: Origin,
+        diagnostics: Vec<Diagnostic>,
+    ) {
         let Some(publisher) = self.publishers.get(&snapshot.uri) else { return };
         publisher.send_if_modified(|revision| match revision {
-            Some(revision) if revision.is_of(snapshot) && revision.added != diagnostics => {
-                revision.added = diagnostics;
+            Some(revision)
+                if revision.is_of(snapshot) && revision.added[origin as usize] != diagnostics =>
+            {
+                revision.added[origin as usize] = diagnostics;
                 true
             }
             _ => false,
@@ -147,7 +160,8 @@ impl Task {
 
     /// Checks `scope` and publishes. Says whether nothing is left to check.
     async fn run(&mut self, revision: &Revision, scope: Scope) -> bool {
-        let Revision { snapshot, mut added, found } = revision.clone();
+        let Revision { snapshot, added, found } = revision.clone();
+        let mut added = added.concat();
         let (server, checker) = (self.server.clone(), self.checker.get_or_insert_default().clone());
         let checked = run_blocking(move |cancel| {
             let mut checker = checker.lock().unwrap_or_else(PoisonError::into_inner);

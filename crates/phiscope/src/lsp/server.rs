@@ -13,6 +13,7 @@ use tower_lsp::lsp_types::{TextDocumentPositionParams, Url};
 use super::confirmations::Confirmations;
 use super::folders::Folders;
 use super::llvm_choice::Choices;
+use super::pairs::Pairs;
 use super::previews::Previews;
 use super::publishing::Publisher;
 use super::scratch::Scratch;
@@ -36,6 +37,7 @@ pub(super) struct Server {
     pub(super) llvm_choices: Arc<Choices>,
     pub(super) index: Arc<Index>,
     pub(super) scratch: Arc<Scratch>,
+    pub(super) pairs: Arc<Pairs>,
     pub(super) previews: Arc<Previews>,
     pub(super) verifications: Arc<Verifications>,
     pub(super) frame_confirmations: Arc<Confirmations>,
@@ -55,6 +57,7 @@ impl Server {
             llvm_choices: Arc::default(),
             index: Arc::default(),
             scratch: Arc::default(),
+            pairs: Arc::default(),
             previews: Arc::default(),
             verifications: Arc::default(),
             frame_confirmations: Arc::default(),

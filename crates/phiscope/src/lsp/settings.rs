@@ -23,6 +23,8 @@ pub(super) struct Settings {
     pub(super) opt: String,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
     pub(super) opt_arguments: Vec<String>,
+    /// An SMT solver for what the embedded one leaves open; `none`; or empty for one on `PATH`.
+    solver: String,
     /// For one run of `opt`.
     #[serde(deserialize_with = "seconds")]
     timeout: Duration,
@@ -54,6 +56,10 @@ pub(super) struct InlayHints {
 }
 
 impl Settings {
+    pub(super) fn find_solver(&self) -> Result<Option<toolchain::Solver>, toolchain::Error> {
+        toolchain::Solver::find(Some(&*self.solver).filter(|choice| !choice.is_empty()))
+    }
+
     pub(super) fn has_same_opt(&self, other: &Self) -> bool {
         (&self.opt, &self.opt_arguments) == (&other.opt, &other.opt_arguments)
     }
@@ -83,6 +89,7 @@ impl Default for Settings {
         Self {
             opt: String::new(),
             opt_arguments: Vec::new(),
+            solver: String::new(),
             timeout: Duration::from_secs(30),
             runs: 5,
             passes: ["instcombine", "simplifycfg", "default<O2>"].map(String::from).into(),

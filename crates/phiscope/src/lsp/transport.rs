@@ -23,7 +23,7 @@ use super::Server;
 use super::framing::{self, Incoming};
 
 /// Enough for the deepest nesting that the parser accepts, in an unoptimised build too.
-const STACK_SIZE: usize = 16 << 20;
+pub(super) const STACK_SIZE: usize = 16 << 20;
 /// How long each step of ending may take: answering, stopping `opt`, writing.
 const GRACE: Duration = Duration::from_millis(500);
 

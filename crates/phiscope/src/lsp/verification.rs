@@ -5,6 +5,7 @@ use dashmap::DashMap;
 use toolchain::Error;
 use tower_lsp::lsp_types::Url;
 
+use super::publishing::Origin;
 use super::server::{Background, run_blocking};
 use super::{Server, Snapshot};
 
@@ -30,7 +31,7 @@ impl Server {
         let saved: Vec<Url> = self.verifications.0.iter().map(|it| it.key().clone()).collect();
         for snapshot in saved.iter().filter_map(|uri| self.open_snapshot(uri)) {
             self.verifications.cancel(&snapshot.uri);
-            self.add_diagnostics(&snapshot, Vec::new());
+            self.add_diagnostics(&snapshot, Origin::Llvm, Vec::new());
             self.verify_saved(&snapshot.uri);
         }
     }
@@ -48,7 +49,7 @@ async fn verify(server: Server, snapshot: Snapshot) {
         preview::llvm_verdict(&saved.document, &known, &opt, &settings.limits(cancel))
     };
     match run_blocking(verify).await {
-        Ok(Ok(diagnostics)) => server.add_diagnostics(&snapshot, diagnostics),
+        Ok(Ok(diagnostics)) => server.add_diagnostics(&snapshot, Origin::Llvm, diagnostics),
         Ok(Err(Error::Unavailable(_))) if !is_chosen => {}
         Ok(Err(error)) => server.tell_about_llvm(format!("The file was not verified: {error}")),
         // The panic is in the log.

@@ -58,7 +58,7 @@ void describe("two LLVMs and no setting", () => {
     await code.save();
     await code.page.locator(".squiggly-error").first().waitFor();
     await code.page.keyboard.press("Control+Shift+M");
-    await code.panelRow("LLVM 14.").click();
+    await code.panelRow("LLVM 14.").waitFor();
     await code.goTo("memory(none)");
     await code.codeAction("Choose LLVM");
     await code.quickRow("LLVM 22.").click();

@@ -103,7 +103,7 @@ export class Window {
   }
 
   lens(text: Text): Locator {
-    return this.first(".codelens-decoration a", text);
+    return this.first(".codelens-decoration > *", text);
   }
 
   panelRow(text: Text): Locator {

@@ -7,7 +7,7 @@ use tower_lsp::lsp_types::{
     CodeActionResponse, CodeActionTriggerKind, Command, NumberOrString,
 };
 
-use super::passes;
+use super::{pairs, passes};
 use crate::lsp::protocol::{self, Applied, FixParams, PassParams, command};
 use crate::lsp::server::run_blocking;
 use crate::lsp::{Server, Snapshot, errors, llvm_choice};
@@ -19,7 +19,7 @@ pub(super) async fn list(
     let snapshot = server.snapshot(&params.text_document.uri).await?;
     let diagnostics = server.diagnostics(&snapshot).await?;
     let server = server.clone();
-    run_blocking(move |_| {
+    run_blocking(move |cancel| {
         let (settings, context) = (server.settings(), &params.context);
         // Offered unasked, opt's passes would put a light bulb on every line.
         let is_unasked = context.trigger_kind == Some(CodeActionTriggerKind::AUTOMATIC);
@@ -27,6 +27,10 @@ pub(super) async fn list(
         let selection = snapshot.span(params.range);
         let actions = ide::actions(&snapshot.document, selection, &diagnostics, pipelines);
         let actions = actions.into_iter().filter_map(|action| convert(&server, &snapshot, action));
+        let flags =
+            (!is_unasked).then(|| pairs::flag_actions(&server, &snapshot, selection.start, cancel));
+        let actions =
+            flags.into_iter().flatten().chain(actions).chain(previewed_pair(&server, &snapshot));
         let wanted =
             another_llvm(context).into_iter().chain(actions).filter(|it| is_wanted(it, context));
         Some(wanted.filter_map(|action| for_client(&server, &snapshot, action)).collect())
@@ -52,6 +56,19 @@ fn another_llvm(context: &CodeActionContext) -> Option<CodeAction> {
         kind: Some(CodeActionKind::QUICKFIX),
         diagnostics: Some(vec![rejection.clone()]),
         command: Some(Command::new(title, command::SWITCH_LLVM.into(), None)),
+        ..CodeAction::default()
+    })
+}
+
+/// For the last preview of this text. A client with views has a button on the preview instead.
+fn previewed_pair(server: &Server, snapshot: &Snapshot) -> Option<CodeAction> {
+    let (id, result) = server.previews.last_of(snapshot).filter(|_| !server.support().views)?;
+    result.pair.as_ref()?;
+    let title = format!("Open the preview of {} as @src and @tgt", result.params.pass);
+    Some(CodeAction {
+        title: title.clone(),
+        kind: Some(CodeActionKind::REFACTOR_REWRITE),
+        command: Some(command::with(title, command::SHOW_PAIR, &protocol::PreviewId { id })),
         ..CodeAction::default()
     })
 }

@@ -15,6 +15,8 @@ pub(super) async fn execute(server: &Server, params: ExecuteCommandParams) -> Re
         command::APPLY_PASS => to_json(&passes::apply(server, from_json(argument)?).await?),
         command::SHOW_STEPS => to_json(&passes::steps(server, from_json(argument)?).await?),
         command::SHOW_FRAME => to_json(&frames::show(server, from_json(argument)?).await?),
+        command::SHOW_PAIR => to_json(&passes::show_pair(server, from_json(argument)?)?),
+        command::STOP_CHECKING => to_json(&passes::stop_checking(server, from_json(argument)?)),
         command::APPLY_FIX => to_json(&actions::apply_fix(server, from_json(argument)?).await?),
         command::SWITCH_LLVM => to_json(&server.switch_llvm().await?),
         unknown => return Err(Error::invalid_params(format!("there is no command `{unknown}`"))),

@@ -87,10 +87,10 @@ pub(super) async fn inlay_hints(
     server: &Server,
     params: InlayHintParams,
 ) -> Result<Option<Vec<InlayHint>>> {
-    let settings = server.settings();
+    let (owned, settings) = (server.clone(), server.settings());
     let answer = server.with_snapshot(&params.text_document.uri, move |snapshot, _| {
         let (document, span) = (&snapshot.document, snapshot.span(params.range));
-        let mut inlays = Vec::new();
+        let mut inlays = super::pairs::values(&owned, snapshot, span);
         if settings.inlay_hints.implicit_numbers {
             inlays.extend(ide::implicit_numbers(document, span));
         }

@@ -10,6 +10,7 @@ mod hover;
 mod lenses;
 mod navigation;
 mod outline;
+mod pairs;
 mod passes;
 mod toolchains;
 mod typing;

@@ -70,6 +70,7 @@ messages! {
     // What travels where LSP takes any JSON: in a command, or as `data`.
     embedded {
         Applied;
+        PreviewId;
         DiagnosticData;
         FailureData;
     }

@@ -1,7 +1,7 @@
 //! Running passes, and what comes of it.
 
 use serde::{Deserialize, Serialize};
-use tower_lsp::lsp_types::{Diagnostic, Position, Url, WorkspaceEdit};
+use tower_lsp::lsp_types::{Diagnostic, Position, Range, Url, WorkspaceEdit};
 use ts_rs::TS;
 
 #[derive(Clone, Deserialize, Serialize, TS)]
@@ -69,7 +69,12 @@ pub(crate) struct Preview {
     pub(crate) other_after: Option<String>,
     /// `opt` skipped a function for being `optnone`. `ignoreOptnone` runs the pass on it.
     pub(crate) skipped_optnone: bool,
-    /// Repeated runs are under way, and an update follows.
+    /// The changed blocks of `after` that no input of a test reached.
+    #[ts(type = "lsp.Range[]")]
+    pub(crate) untested: Vec<Range>,
+    /// Whether `phiscope.showPair` can give the change as `@src` and `@tgt`.
+    pub(crate) has_pair: bool,
+    /// Repeated runs or a proof are under way, and an update follows.
     pub(crate) pending: bool,
 }
 
@@ -96,6 +101,13 @@ pub(crate) struct Step {
     pub(crate) after: String,
     #[ts(type = "lsp.Diagnostic[]")]
     pub(crate) findings: Vec<Diagnostic>,
+    /// The verdict on each function that it changed.
+    pub(crate) notes: Vec<String>,
+}
+
+#[derive(Deserialize, Serialize, TS)]
+pub(crate) struct PreviewId {
+    pub(crate) id: u64,
 }
 
 /// The result of a command that edits.

@@ -97,6 +97,7 @@ impl Job {
             input: self.snapshot.clone(),
             edits: preview.edits.clone(),
             warning: warning(preview),
+            pair: None,
         }
     }
 

@@ -1,6 +1,7 @@
 //! Running passes: to preview one, to apply it, or to step through a pipeline.
 
 mod apply;
+mod checking;
 mod job;
 mod lenses;
 mod show;
@@ -8,8 +9,9 @@ mod show;
 use ir::Name;
 
 pub(super) use self::apply::{apply, edit_without_asking};
+pub(super) use self::checking::stop_checking;
 pub(super) use self::lenses::run_lines;
-pub(super) use self::show::{preview, steps};
+pub(super) use self::show::{preview, show_pair, steps};
 use crate::lsp::Snapshot;
 use crate::lsp::protocol::{Engine, PassParams};
 

@@ -4,18 +4,22 @@ use db::Document;
 use preview::{Excerpt, Preview};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::Notification;
-use tower_lsp::lsp_types::{Diagnostic, MessageType};
+use tower_lsp::lsp_types::{Diagnostic, MessageType, Range};
 
+use super::checking;
 use super::job::Job;
-use crate::lsp::protocol::{self, PassParams, ShowPreview, ShowSteps, UpdatePreview};
+use crate::lsp::previews::PassResult;
+use crate::lsp::protocol::{self, PassParams, ShowPreview, ShowSteps};
 use crate::lsp::server::run_blocking;
 use crate::lsp::snapshot::unique_id;
-use crate::lsp::{Server, Snapshot};
+use crate::lsp::{Server, Snapshot, errors};
+
+const MAX_PAIRED_FUNCTIONS: usize = 20;
 
 /// A verdict ready to be sent.
-struct Report<T> {
+pub(super) struct Report<T> {
     /// For a client with views of its own.
-    content: T,
+    pub(super) content: T,
     kind: MessageType,
     message: String,
     /// For any other client; `None` if the message says it all.
@@ -31,13 +35,12 @@ pub(in crate::lsp) async fn preview(
     present(job, preview).await
 }
 
-/// Shows `preview` at once, and again if repeating the pass changes the verdict.
+/// Shows `preview` at once, and again as slower checks add to the verdict.
 pub(super) async fn present(job: Job, preview: Preview) -> Result<protocol::Preview> {
-    let (id, runs) = (unique_id(), job.settings.runs);
-    let is_pending = preview.can_repeat() && runs > 1;
+    let (id, is_pending) = (unique_id(), checking::is_pending(&job, &preview));
     let worker = job.clone();
     let first = move |_: &_| (record(&worker, &preview, id, is_pending), preview);
-    let (report, mut preview) = run_blocking(first).await?;
+    let (report, preview) = run_blocking(first).await?;
     let content = report.content.clone();
     if content.skipped_optnone && !content.changed && !job.server.support().views {
         tokio::spawn(async move {
@@ -47,25 +50,36 @@ pub(super) async fn present(job: Job, preview: Preview) -> Result<protocol::Prev
         });
         return Ok(content);
     }
+    job.server.previews.being_checked.send_replace(Some(id));
+    let shown = content.clone();
     tokio::spawn(async move {
-        let shown = job.send::<ShowPreview>(report);
-        if !is_pending {
-            return shown.await;
-        }
-        let repeated = job.run(move |job, request| {
-            let known = preview.findings.len();
-            if let Err(error) = preview.repeat(request, runs) {
-                preview.notes.push(preview::Note::NotRepeated(error));
-            }
-            Ok((record(job, &preview, id, false), preview.findings.len() > known))
-        });
-        if let ((), Ok((update, is_news))) = tokio::join!(shown, repeated)
-            && (is_news || job.server.support().views)
-        {
-            job.send::<UpdatePreview>(update).await;
+        job.send::<ShowPreview>(report).await;
+        if is_pending {
+            checking::check(job, preview, shown).await;
         }
     });
     Ok(content)
+}
+
+/// Gives the previewed change as a file. A client with views opens it itself.
+pub(in crate::lsp) fn show_pair(
+    server: &Server,
+    protocol::PreviewId { id }: protocol::PreviewId,
+) -> Result<String> {
+    let result = server.previews.get(id).and_then(|result| result.pair.clone());
+    let text = result.ok_or_else(|| {
+        errors::failed("This preview is no longer available. Run the pass again.")
+    })?;
+    if !server.support().views {
+        server.show_text(
+            MessageType::INFO,
+            "The change, as @src and @tgt.".into(),
+            "pair",
+            "ll",
+            text.clone(),
+        );
+    }
+    Ok(text)
 }
 
 /// For a preview that no request waits for.
@@ -79,8 +93,20 @@ fn preview_later(job: Job) {
 }
 
 /// Keeps the preview for Apply, and describes it.
-fn record(job: &Job, preview: &Preview, id: u64, is_pending: bool) -> Report<protocol::Preview> {
-    job.server.previews.remember(id, job.result(preview));
+pub(super) fn record(
+    job: &Job,
+    preview: &Preview,
+    id: u64,
+    is_pending: bool,
+) -> Report<protocol::Preview> {
+    let pair = match job.server.previews.get(id) {
+        Some(earlier) => earlier.pair.clone(),
+        // Copying every function of a large module would hold up the diff.
+        None if preview.functions.len() > MAX_PAIRED_FUNCTIONS => None,
+        None => preview.as_pair(),
+    };
+    let has_pair = pair.is_some();
+    job.server.previews.remember(id, PassResult { pair, ..job.result(preview) });
     let excerpt = preview.excerpt();
     let content = protocol::Preview {
         id,
@@ -88,6 +114,8 @@ fn record(job: &Job, preview: &Preview, id: u64, is_pending: bool) -> Report<pro
         engine: preview.engine.clone(),
         changed: !preview.edits.is_empty(),
         findings: job.findings(&excerpt),
+        untested: job.untested(preview, &excerpt),
+        has_pair,
         before: excerpt.before,
         after: excerpt.after,
         other_after: excerpt.other,
@@ -128,6 +156,7 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
             before: step.change.before.clone(),
             after: step.change.after.clone(),
             findings: job.findings(&step.change),
+            notes: crate::report::verdicts::notes(&step.functions),
         };
         let content = protocol::Steps {
             params: job.params.clone(),
@@ -148,6 +177,16 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
 }
 
 impl Job {
+    /// None where only a part of the file is shown, since the blocks' places are in the whole.
+    fn untested(&self, preview: &Preview, excerpt: &Excerpt) -> Vec<Range> {
+        let after = Snapshot { document: preview.after.clone(), ..self.snapshot.clone() };
+        let functions = preview
+            .functions
+            .iter()
+            .filter(|_| excerpt.after.len() == preview.after.len() as usize);
+        functions.flat_map(|it| it.untested_blocks()).map(|block| after.range(block.span)).collect()
+    }
+
     fn findings(&self, excerpt: &Excerpt) -> Vec<Diagnostic> {
         if excerpt.findings.is_empty() {
             return Vec::new();
@@ -157,7 +196,7 @@ impl Job {
         excerpt.findings.iter().map(|finding| self.server.lsp_diagnostic(&after, finding)).collect()
     }
 
-    async fn send<N: Notification>(&self, report: Report<N::Params>) {
+    pub(super) async fn send<N: Notification>(&self, report: Report<N::Params>) {
         let Report { content, kind, message, document } = report;
         if self.server.support().views {
             return self.server.client.send_notification::<N>(content).await;
