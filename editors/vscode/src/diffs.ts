@@ -106,7 +106,8 @@ export class Diffs implements vscode.Disposable {
   /** The Problems panel lists the findings of a diff only while it has a tab. */
   private markOpenTabs(): void {
     for (const diff of this.open.values()) {
-      const findings = tabsOf(diff.key).length > 0 ? [...diff.diagnostics, ...(diff.dimmed ?? [])] : undefined;
+      const findings =
+        tabsOf(diff.key).length > 0 ? [...diff.diagnostics, ...(diff.dimmed ?? [])] : undefined;
       this.diagnostics.set(
         uriOf(diff, "after"),
         findings?.map((found) => relocate(found, diff)),

@@ -87,7 +87,10 @@ export class Previews implements vscode.Disposable {
           .join(" · "),
         icon: worst(diff.diagnostics) ?? "diff",
         open: () => this.diffs.show(diff),
-        children: [...this.findings(diff), ...step.notes.map((label) => multiline({ label, icon: "note" }))],
+        children: [
+          ...this.findings(diff),
+          ...step.notes.map((label) => multiline({ label, icon: "note" })),
+        ],
       };
     });
     const icon = typeof blamed === "number" ? "error" : "passed";

@@ -188,15 +188,29 @@ otherAfter?: string,
  */
 skippedOptnone: boolean,
 /**
- * Repeated runs are under way, and an update follows.
+ * The changed blocks of `after` that no input of a test reached.
+ */
+untested: lsp.Range[],
+/**
+ * Whether `phiscope.showPair` can give the change as `@src` and `@tgt`.
+ */
+hasPair: boolean,
+/**
+ * Repeated runs or a proof are under way, and an update follows.
  */
 pending: boolean, };
+
+export type PreviewId = { id: number, };
 
 export type Step = { pass: string,
 /**
  * The function that it ran on, without its `@`; `null` for a module pass.
  */
-function: string | null, before: string, after: string, findings: lsp.Diagnostic[], };
+function: string | null, before: string, after: string, findings: lsp.Diagnostic[],
+/**
+ * The verdict on each function that it changed.
+ */
+notes: Array<string>, };
 
 export type Steps = { params: PassParams, engine: string, summary: string,
 /**
