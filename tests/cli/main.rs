@@ -5,6 +5,7 @@ mod limits;
 mod merges;
 mod passes;
 mod plugins;
+mod steps;
 mod toolchains;
 mod usage;
 

@@ -106,6 +106,29 @@ define i32 @f(i32 %x) {\n  %y = call i32 @g(i32 noundef %x)\n  ret i32 %y\n}\n";
 
     #[test]
     #[ignore = "needs LLVM"]
+    fn the_address_of_a_block_follows_it_into_another_function() {
+        let text = "define ptr @g() {\n  ret ptr blockaddress(@f, %2)\n}
+define void @f(ptr %p) {\n  %1 = add i8 0, 0\n  indirectbr ptr %p, [label %2, label %3]\n2:\n  ret void\n3:\n  unreachable\n}\n";
+        assert!(merged("dce", text, &["--function", "f"]).contains("blockaddress(@f, %1)"));
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
+    fn an_old_intrinsic_is_upgraded_only_when_new_code_needs_that() {
+        let text = "declare void @llvm.lifetime.start.p0(i64, ptr)\ndeclare void @use(ptr)
+define void @g() {\n  %a = alloca i8\n  call void @llvm.lifetime.start.p0(i64 1, ptr %a) ; live
+  %dead = add i8 0, 0\n  call void @use(ptr %a)\n  ret void\n}
+define void @f() {\n  call void @g()\n  ret void\n}\n";
+        assert_eq!(merged("dce", text, &[]), text.replace("  %dead = add i8 0, 0\n", ""));
+        let after = merged("inline", text, &[]);
+        assert!(
+            after.contains("@llvm.lifetime.start.p0(ptr %a) ; live") && !after.contains("(i64 1"),
+            "{after}"
+        );
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
     fn a_failed_merge_does_not_blame_the_pass() {
         // The merge names `@0` for opt, which leaves this pass nothing to do.
         let run =

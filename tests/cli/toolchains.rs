@@ -161,6 +161,53 @@ define void @f() gc \"statepoint-example\" {\n  ret void\n}\n";
 
     #[test]
     #[ignore = "needs LLVM"]
+    fn a_remark_is_on_the_line_that_it_is_about() {
+        let call = "  call void @opaque()";
+        let text = fixture!("usage-error.ll").replace("  store i32 %square, ptr %p", call);
+        let text = format!("{text}declare void @opaque()\n");
+        let line = text.lines().position(|line| line == call).unwrap() + 1;
+        for flags in [&[][..], &["--function", "f"]] {
+            let run = pass_in(22, "loop-vectorize", &text, flags);
+            let remark =
+                format!("Line {line}, loop-vectorize (analysis): loop not vectorized: call");
+            assert!(run.status == 0 && run.stderr.contains(&remark), "{}", run.stderr);
+        }
+        // The file's own debug information says line 2.
+        let text = include_str!("../fixtures/merges/debug-indent.ll")
+            .replace("  ret i32 %z", "  call void @g(), !dbg !5\n  ret i32 %z");
+        let run = pass_in(
+            22,
+            "inline",
+            &format!("{text}define void @g() {{\n  ret void\n}}\n"),
+            &["--format", "json"],
+        );
+        let remark = &run.objects()[0]["remarks"][0];
+        assert_eq!((&remark["kind"], &remark["line"]), (&"passed".into(), &8.into()), "{remark}");
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
+    fn two_builds_are_compared() {
+        let text = "; kept\ndefine i8 @f(i8 %x) {\n  %a = shl i8 %x, 1\n  %b = add i8 %a, 1\n  ret i8 %b\n}\n";
+        let against = |release| {
+            pass_in(
+                22,
+                "instcombine",
+                text,
+                &["--against", llvm::tool("opt", release).to_str().unwrap()],
+            )
+        };
+        let (old, same) = (against(14), against(22));
+        assert!(
+            old.stdout.contains("-  %b = or i8 %a, 1\n+  %b = or disjoint i8 %a, 1\n"),
+            "{}",
+            old.stdout
+        );
+        assert_eq!((old.status, same.status, &*same.stdout), (0, 0, ""));
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
     fn a_verdict_uses_the_layout_that_opt_used() {
         let text = "define i8 @f(ptr %p) {\n  store i32 16909060, ptr %p\n  %b = load i8, ptr %p\n  ret i8 %b\n}\n";
         let mips = format!("target triple = \"mips-unknown-linux-gnu\"\n{text}");

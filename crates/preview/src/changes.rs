@@ -41,14 +41,26 @@ impl Preview {
 
 impl Excerpt {
     pub(crate) fn of_changes(before: &Document, after: &Document, findings: &[Diagnostic]) -> Self {
-        let changed = |document: &Document, other| -> Vec<_> {
+        let changed = |document: &Document, other| -> Vec<FileSpan> {
             document
                 .items()
                 .filter(|&item| differs(document, item, other))
                 .map(|item| item.span)
                 .collect()
         };
-        let (old, new) = (changed(before, after), changed(after, before));
+        Self::of_items(
+            (before, &changed(before, after)),
+            (after, &changed(after, before)),
+            findings,
+        )
+    }
+
+    /// Only the items at these spans, which are in order.
+    pub(crate) fn of_items(
+        (before, old): (&Document, &[FileSpan]),
+        (after, new): (&Document, &[FileSpan]),
+        findings: &[Diagnostic],
+    ) -> Self {
         let place = |span: FileSpan| {
             let index = new.partition_point(|item| item.end <= span.start);
             let item = new.get(index).filter(|item| item.start <= span.start)?;
@@ -70,7 +82,7 @@ impl Excerpt {
         let text = |document: &Document, spans: &[FileSpan]| {
             spans.iter().map(|&span| document.slice(span)).collect()
         };
-        Self { before: text(before, &old), after: text(after, &new), findings, other: None }
+        Self { before: text(before, old), after: text(after, new), findings, other: None }
     }
 }
 

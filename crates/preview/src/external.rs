@@ -7,7 +7,9 @@ use toolchain::{Error, Opt, Output, Rejection};
 
 use crate::merge::{Merger, Printed, without_anchor};
 use crate::runner::Runner;
-use crate::{MergeFailure, Note, PassRequest, Preview, changes, crash, duties, read_back, verdict};
+use crate::{
+    MergeFailure, Note, PassRequest, Preview, changes, crash, duties, read_back, remarks, verdict,
+};
 
 /// How much of what opt says on stderr is passed on.
 const MOST_STDERR_LINES: usize = 200;
@@ -45,9 +47,13 @@ pub(crate) fn preview(
     request: &PassRequest<'_>,
     opt: &Opt,
 ) -> Result<Preview, Error> {
-    let result = Runner::new(request, opt).and_then(|runner| match merge(&runner, document)? {
-        Ok(merged) => judged(&runner, merged),
-        Err(failure) => whole_file(&runner, document, failure),
+    let result = Runner::new(request, opt).and_then(|runner| {
+        let mut preview = match merge(&runner, document)? {
+            Ok(merged) => judged(&runner, merged)?,
+            Err(failure) => whole_file(&runner, document, failure)?,
+        };
+        preview.notes.extend(remarks::collect(&runner, document)?);
+        Ok(preview)
     });
     result.or_else(|error| {
         let mut preview = Preview::new(document, Vec::new(), request);
@@ -78,15 +84,25 @@ fn merge(runner: &Runner<'_>, document: &Document) -> Result<Result<Merged, Merg
     let input = runner.input(document);
     let base = runner.base(&input)?;
     let output = runner.run(&input.text)?;
-    let merger = Merger::new(document.clone(), input, request.function, &base.module);
-    let merge = match merger.merge(&output.module) {
-        Ok(merge) => merge,
-        Err(failure) => return Ok(Err(failure)),
+    let mut merger = Merger::new(document.clone(), input, request.function, &base.module);
+    let attempt = |merger: &Merger| {
+        let merge = match merger.merge(&output.module) {
+            Ok(merge) => merge,
+            Err(failure) => return Ok(Err(failure)),
+        };
+        let mut preview = Preview::new(document, merge.edits.clone(), request);
+        preview.notes.extend(merge.dependents.iter().copied().map(Note::AlsoChanged));
+        let checked = read_back::check(runner, merger, &merge, &preview.after, &base, &output)?;
+        Ok::<_, Error>(checked.map(|rejected| (preview, rejected)))
     };
-    let mut preview = Preview::new(document, merge.edits.clone(), request);
-    preview.notes.extend(merge.callees.iter().copied().map(Note::CalleeChanged));
-    let checked = read_back::check(runner, &merger, &merge, &preview.after, &base, &output)?;
-    Ok(checked.map(|rejected| Merged { preview, merger, output, rejected }))
+    let mut result = attempt(&merger)?;
+    if result.as_ref().is_err_and(|it| *it != MergeFailure::TypedPointers)
+        && merger.upgrade_intrinsics()
+    {
+        result = attempt(&merger)?;
+        result.iter_mut().for_each(|(preview, _)| preview.notes.push(Note::IntrinsicsUpgraded));
+    }
+    Ok(result.map(|(preview, rejected)| Merged { preview, merger, output, rejected }))
 }
 
 fn judged(runner: &Runner<'_>, merged: Merged) -> Result<Preview, Error> {

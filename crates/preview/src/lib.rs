@@ -14,6 +14,7 @@ mod diff;
 mod duties;
 mod external;
 pub mod frames;
+mod log;
 mod merge;
 mod no_change;
 mod note;
@@ -21,6 +22,7 @@ mod parts;
 pub mod plural;
 mod read_back;
 mod rejections;
+mod remarks;
 mod repeats;
 mod run_line;
 mod runner;
@@ -31,12 +33,13 @@ use db::Document;
 use diagnostics::Diagnostic;
 use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
-use toolchain::{Error, Limits, Opt, OptSettings, Stage};
+use toolchain::{Error, Limits, Opt, OptSettings, Remark, Stage};
 
 pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;
 pub use self::external::merged_document;
+pub use self::log::steps_in_log;
 use self::merge::{Extent, Input};
 pub use self::note::{MergeFailure, NoChange, Note};
 use self::parts::Parts;
@@ -124,6 +127,10 @@ pub fn opt_for(
 
     if settings.opt.is_some() {
         return settings.find();
+    }
+    if let Some(opt) = document.module().dialect().target().and_then(|it| settings.find_release(it))
+    {
+        return Ok(opt);
     }
     let parts = edit::text::parts::modules(document).unwrap_or_default();
     let mut modules = parts.iter().map(|part| &part.document);
@@ -218,6 +225,13 @@ impl Preview {
     /// Whether `opt` left a function alone that is `optnone`. See [`PassRequest::ignore_optnone`].
     pub fn skipped_optnone(&self) -> bool {
         self.notes.iter().any(|it| matches!(it, Note::Unchanged { reason: NoChange::Optnone, .. }))
+    }
+
+    /// What the passes said, by the lines of the document before them.
+    pub fn remarks(&self) -> impl Iterator<Item = &Remark> {
+        self.notes
+            .iter()
+            .filter_map(|note| if let Note::Remark(it) = note { Some(it) } else { None })
     }
 
     /// The verdict in one line.

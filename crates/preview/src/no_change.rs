@@ -1,8 +1,7 @@
 //! Why a pass leaves a function alone without saying so.
 
-use analysis::coroutine::Intrinsic;
 use db::Document;
-use ir::{AttributeKind, AttributePosition, Function, Module, Name};
+use ir::{AttributeKind, AttributePosition, Function, Intrinsic, Module, Name};
 
 use crate::changes::global_name;
 use crate::{NoChange, Note, PassRequest, Preview};
@@ -43,6 +42,12 @@ pub(crate) fn notes(
     document.functions().filter_map(note).take(MOST_REASONS).collect()
 }
 
+pub(crate) fn is_coroutine(function: &Function) -> bool {
+    function
+        .mentioned_intrinsics()
+        .any(|it| matches!(it, Intrinsic::CoroBegin | Intrinsic::CoroBeginCustomAbi))
+}
+
 fn is_optnone(module: &Module, function: Name) -> bool {
     module.global(function).is_some_and(|global| {
         let mut attributes = module.attributes_at(&global.attributes, AttributePosition::Function);
@@ -53,9 +58,7 @@ fn is_optnone(module: &Module, function: Name) -> bool {
 fn builtin_reason(function: &Function, pass: &str) -> Option<NoChange> {
     match pass {
         "structurize-cfg" => Some(NoChange::AlreadyStructured),
-        "coro-split" if !Intrinsic::Begin.is_mentioned_in(function) => {
-            Some(NoChange::NotACoroutine)
-        }
+        "coro-split" if !is_coroutine(function) => Some(NoChange::NotACoroutine),
         "place-safepoints" => gc_reason(function),
         "gvn-load-pre" => Some(NoChange::NoRedundantLoad),
         _ => None,
@@ -76,7 +79,7 @@ fn llvm_reason(
             || module.attributes_at(&function.header.attributes, AttributePosition::Function);
         let has_old_mark = attributes().any(|it| it.text_for("coroutine.presplit").is_some());
         return match (has_old_mark, release >= NEW_COROUTINE_MARK) {
-            _ if !Intrinsic::Begin.is_mentioned_in(function) => Some(NoChange::NotACoroutine),
+            _ if !is_coroutine(function) => Some(NoChange::NotACoroutine),
             _ if attributes().any(|it| it.kind == AttributeKind::PresplitCoroutine) => None,
             (true, true) => Some(NoChange::OldPresplitMark),
             (true, false) => None,

@@ -1,7 +1,7 @@
 //! What a preview says beside its findings. The binary puts words on these.
 
 use ir::{Name, Symbol};
-use toolchain::Error;
+use toolchain::{Error, Remark};
 
 /// What was checked, what was not, and why nothing changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,8 +22,10 @@ pub enum Note {
         function: Name,
         reason: NoChange,
     },
-    /// One function was asked for, but its new calls are right only with this callee's change.
-    CalleeChanged(Name),
+    /// One function was asked for, but its new code is right only if this one changes too.
+    AlsoChanged(Name),
+    /// The changes needed the newer form of an intrinsic, so all its calls have that now.
+    IntrinsicsUpgraded,
     /// LLVM 14 was given `-opaque-pointers`, without which it does not read the file.
     OpaquePointersAdded,
     /// `optnone` was taken off before the pass ran.
@@ -33,6 +35,10 @@ pub enum Note {
         text: String,
         is_cut: bool,
     },
+    /// What a pass said of the code as it was.
+    Remark(Remark),
+    /// The input is too long to run the pass once more for its remarks.
+    RemarksSkipped,
     SameOutput {
         runs: usize,
     },

@@ -6,7 +6,7 @@ use diagnostics::Diagnostic;
 use edit::Edit;
 use edit::text::parts::Part;
 use ir::{FileSpan, Symbol};
-use toolchain::Error;
+use toolchain::{Error, Remark};
 
 use crate::{Note, PassRequest, Preview, edited};
 
@@ -57,7 +57,7 @@ pub(crate) fn join(whole: &mut Preview) {
         findings.extend(preview.findings.iter().map(|it| shifted(it.clone(), start)));
         functions.extend(&preview.changed_functions);
         for mut note in preview.notes.iter().cloned() {
-            if let Note::Declined { line, .. } = &mut note {
+            if let Note::Declined { line, .. } | Note::Remark(Remark { line, .. }) = &mut note {
                 *line += document.line_of(span.start);
             }
             if !notes.contains(&note) {

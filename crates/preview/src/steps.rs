@@ -18,6 +18,8 @@ pub struct Steps {
     pub steps: Vec<Step>,
     /// How many runs of a pass changed nothing.
     pub unchanged: usize,
+    /// How many steps of a log have no verdict, as it shows functions without their module.
+    pub unjudged: usize,
 }
 
 pub struct Step {
@@ -47,6 +49,13 @@ impl Steps {
             let (title, codes) = (step.title(), codes(&step.change.findings));
             format!("step {}, {title}, is the first with a finding: {codes}", index + 1)
         });
+        let verdict = match self.unjudged {
+            0 => verdict,
+            count => format!(
+                "{verdict}; {} not judged, for lack of -print-module-scope",
+                counted(count as u64, "step")
+            ),
+        };
         let total = counted((self.steps.len() + self.unchanged) as u64, "pass");
         format!(
             "{total} ran ({}), of which {} changed nothing; {verdict}",
@@ -55,7 +64,7 @@ impl Steps {
     }
 
     fn new(request: &PassRequest<'_>) -> Self {
-        Self { engine: request.engine(), steps: Vec::new(), unchanged: 0 }
+        Self { engine: request.engine(), steps: Vec::new(), unchanged: 0, unjudged: 0 }
     }
 
     fn push(&mut self, pass: &str, preview: &Preview) {

@@ -61,6 +61,13 @@ impl OptSettings {
         Ok(best.1)
     }
 
+    /// The `opt` of `release` on `PATH`, whatever is set.
+    pub fn find_release(&self, release: u32) -> Option<Opt> {
+        let mut not_older =
+            discovery::newest_first(None).take_while(|opt| opt.release() >= release);
+        not_older.find(|opt| opt.release() == release).map(|opt| self.apply(opt))
+    }
+
     fn apply(&self, opt: Opt) -> Opt {
         opt.with_arguments(self.arguments.clone()).in_folder(self.folder.clone())
     }

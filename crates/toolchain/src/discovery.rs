@@ -24,6 +24,11 @@ impl Opt {
         newest_first(None).collect()
     }
 
+    /// The first of [`Self::all`], without starting the others.
+    pub fn newest() -> Option<Self> {
+        newest_first(None).next()
+    }
+
     /// The folder that really holds this `opt`, where its tools have their plain names.
     pub fn tools_folder(&self) -> PathBuf {
         let path = self.path().canonicalize().unwrap_or_else(|_| self.path().into());

@@ -46,17 +46,29 @@ pub(crate) fn failure(opt: &Opt, status: ExitStatus, stderr: &str) -> Error {
         return Error::Usage { engine, message };
     }
     let verb = if status.code() == Some(1) { "failed" } else { "crashed" };
+    let (pass, function) = running_pass(stderr);
+    let lines = [vec![format!("opt {verb} ({status})")], useful_lines(stderr), backtrace(stderr)];
+    Error::Crashed { engine, message: lines.concat().join("\n"), pass, function }
+}
+
+/// The crash report that ends a compiler's log, and the pass that it names.
+pub(crate) fn crash_in(tail: &str) -> Option<(String, Option<String>)> {
+    let has_crashed =
+        ["Stack dump:", "LLVM ERROR: ", "Assertion `"].iter().any(|it| tail.contains(it));
+    has_crashed
+        .then(|| ([useful_lines(tail), backtrace(tail)].concat().join("\n"), running_pass(tail).0))
+}
+
+/// The pass that a crash report names, and the function that it was running on.
+fn running_pass(stderr: &str) -> (Option<String>, Option<String>) {
     // The innermost pass comes last, after the managers that run it.
     let running = stderr.lines().rev().find_map(|line| line.split_once("Running pass "));
     let quoted = |index| running.and_then(|(_, rest)| rest.split(['"', '\'']).nth(index));
     let on_function = running.is_some_and(|(_, rest)| rest.contains(" on function "));
-    let lines = [vec![format!("opt {verb} ({status})")], useful_lines(stderr), backtrace(stderr)];
-    Error::Crashed {
-        engine,
-        message: lines.concat().join("\n"),
-        pass: quoted(1).map(|pass| pass.split('<').next().unwrap_or(pass).into()),
-        function: quoted(3).filter(|_| on_function).map(|name| name.trim_start_matches('@').into()),
-    }
+    (
+        quoted(1).map(|pass| pass.split('<').next().unwrap_or(pass).into()),
+        quoted(3).filter(|_| on_function).map(|name| name.trim_start_matches('@').into()),
+    )
 }
 
 pub(crate) fn dropped_debug_info(stderr: &str) -> Option<Vec<Rejection>> {

@@ -7,6 +7,7 @@ mod explain;
 mod frame;
 mod pass;
 mod serve;
+mod steps;
 
 use std::time::Duration;
 
@@ -28,6 +29,7 @@ pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
     Pass(pass::Arguments),
+    Steps(steps::Arguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -41,6 +43,7 @@ impl Command {
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
+            Self::Steps(arguments) => steps::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

@@ -20,6 +20,7 @@ Examples:
   phiscope pass structurize-cfg a.ll --diff
   phiscope pass instcombine a.ll --function f --write
   phiscope pass coro-split a.ll --opt opt-22 --runs 30 > split.ll
+  phiscope pass gvn a.ll --opt build/bin/opt --against opt-22
   phiscope pass 'default<O2>' a.ll --function f --steps";
 
 /// Run a pass, check its result, and print the file after it
@@ -36,6 +37,9 @@ pub(crate) struct Arguments {
     /// Run the pipeline in this opt, a path or a name on PATH, even if it is built in
     #[arg(long)]
     opt: Option<String>,
+    /// Run the pipeline in this other opt too, and print a diff from its result
+    #[arg(long, value_name = "OTHER_OPT", conflicts_with_all = ["write", "steps"])]
+    against: Option<String>,
     /// Give opt this argument too, such as a plugin to load
     #[arg(long, value_name = "ARGUMENT", allow_hyphen_values = true)]
     opt_argument: Vec<String>,
@@ -65,7 +69,7 @@ pub(crate) struct Arguments {
 }
 
 #[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
+pub(super) enum Format {
     #[default]
     Human,
     Json,
@@ -96,14 +100,19 @@ pub(super) fn run(arguments: Arguments) -> Result {
     let steps = arguments.steps.then(|| preview::steps(&document, &request)).transpose()?;
     let is_blamed = steps.as_ref().is_some_and(|steps| steps.blamed().is_some());
     if let (Some(steps), Format::Human) = (&steps, arguments.format) {
-        let words = if arguments.diff { transcript::steps } else { transcript::steps_in_brief };
-        io::stdout().write_all(words(steps).as_bytes())?;
-        eprintln!("{}", steps.summary());
+        print_steps(steps, arguments.diff)?;
         return Ok(if is_blamed { Outcome::Faulty } else { Outcome::Clean });
     }
 
     let mut preview = preview::run(&document, &request)?;
     preview.repeat(&request, arguments.runs as usize)?;
+    if arguments.against.is_some() {
+        let other = OptSettings { opt: arguments.against, ..settings }.find()?;
+        let request = PassRequest { opt: Some(&other), ..request };
+        let mut theirs = preview::run(&document, &request)?;
+        theirs.repeat(&request, arguments.runs as usize)?;
+        return compare(&file, &preview, &theirs, arguments.format);
+    }
     match arguments.format {
         Format::Json => writeln!(io::stdout(), "{}", to_json(&file, &preview, steps.as_ref()))?,
         Format::Human => print_verdict(&file, &preview),
@@ -114,6 +123,44 @@ pub(super) fn run(arguments: Arguments) -> Result {
         print(&mut source, &file, &preview, arguments.diff)?;
     }
     Ok(if is_blamed || !preview.findings.is_empty() { Outcome::Faulty } else { Outcome::Clean })
+}
+
+/// Prints what two LLVMs make of the same input, as a diff from the other's result to ours.
+fn compare(file: &str, ours: &Preview, theirs: &Preview, format: Format) -> Result {
+    match format {
+        Format::Json => {
+            let mut json = to_json(file, ours, None);
+            json["against"] = to_json(file, theirs, None);
+            writeln!(io::stdout(), "{json}")?;
+        }
+        Format::Human => {
+            print_verdict(file, theirs);
+            print_verdict(file, ours);
+            if ours.has_result() && theirs.has_result() {
+                let (old, new) = (theirs.after.text(), ours.after.text());
+                let name = |preview: &Preview| format!("{file} ({})", preview.engine);
+                io::stdout().write_all(
+                    transcript::diff(&name(theirs), &name(ours), &old, &new).as_bytes(),
+                )?;
+                eprintln!(
+                    "The two results {}.",
+                    if old == new { "are the same" } else { "differ" }
+                );
+            }
+        }
+    }
+    Ok(if ours.findings.is_empty() && theirs.findings.is_empty() {
+        Outcome::Clean
+    } else {
+        Outcome::Faulty
+    })
+}
+
+pub(super) fn print_steps(steps: &Steps, in_full: bool) -> io::Result<()> {
+    let words = if in_full { transcript::steps } else { transcript::steps_in_brief };
+    io::stdout().write_all(words(steps).as_bytes())?;
+    eprintln!("{}", steps.summary());
+    Ok(())
 }
 
 fn print_verdict(file: &str, preview: &Preview) {
@@ -166,6 +213,7 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
         "changed": !preview.edits.is_empty(),
         "output": preview.after.text(),
         "findings": findings(&preview.findings, &preview.after),
+        "remarks": preview.remarks().map(report::remark_to_json).collect::<Value>(),
         "summary": preview.summary(),
         "notes": report::notes(preview),
         "whole_file": preview.whole_file.is_some(),
@@ -174,13 +222,22 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
         json["other_output"] = other.text().into();
     }
     if let Some(steps) = steps {
-        let step = |preview::Step { pass, function, change }: &preview::Step| {
-            let findings = findings(&change.findings, &Document::new(change.after.clone()));
-            let function = function.map(|name| name.to_string());
-            json!({ "pass": pass, "function": function, "before": change.before, "after": change.after, "findings": findings })
-        };
-        json["steps"] = steps.steps.iter().map(step).collect();
+        json["steps"] = steps_to_json(file, steps);
         json["blamed"] = steps.blamed().map(|index| &*steps.steps[index].pass).into();
     }
     json
+}
+
+pub(super) fn steps_to_json(file: &str, steps: &Steps) -> Value {
+    let step = |preview::Step { pass, function, change }: &preview::Step| {
+        let after = Document::new(change.after.clone());
+        json!({
+            "pass": pass,
+            "function": function.map(|name| name.to_string()),
+            "before": change.before,
+            "after": change.after,
+            "findings": change.findings.iter().map(|it| report::json(file, &after, it)).collect::<Value>(),
+        })
+    };
+    steps.steps.iter().map(step).collect()
 }

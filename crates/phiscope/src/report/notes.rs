@@ -2,9 +2,36 @@
 
 use preview::plural::counted;
 use preview::{MergeFailure, NoChange, Note, Preview};
+use serde_json::{Value, json};
+use toolchain::{Remark, RemarkKind};
+
+/// A pipeline can make hundreds. `--format json` has them all.
+const MOST_REMARKS: usize = 20;
 
 pub(crate) fn notes(preview: &Preview) -> Vec<String> {
-    preview.notes.iter().map(|it| note(it, &preview.engine)).collect()
+    let (remarks, others): (Vec<_>, Vec<_>) =
+        preview.notes.iter().partition(|it| matches!(it, Note::Remark(_)));
+    let words = |it| note(it, &preview.engine);
+    let mut notes: Vec<_> = others.into_iter().map(words).collect();
+    notes.extend(remarks.iter().copied().take(MOST_REMARKS).map(words));
+    if remarks.len() > MOST_REMARKS {
+        let more = counted((remarks.len() - MOST_REMARKS) as u64, "more remark");
+        notes.push(format!("`phiscope pass --format json` lists {more}."));
+    }
+    notes
+}
+
+pub(crate) fn remark_to_json(remark: &Remark) -> Value {
+    let Remark { kind, pass, function, line, message } = remark;
+    json!({ "kind": remark_kind(*kind), "pass": pass, "function": function, "line": line, "message": message })
+}
+
+fn remark_kind(kind: RemarkKind) -> &'static str {
+    match kind {
+        RemarkKind::Passed => "passed",
+        RemarkKind::Missed => "missed",
+        RemarkKind::Analysis => "analysis",
+    }
 }
 
 fn note(note: &Note, engine: &str) -> String {
@@ -17,8 +44,13 @@ fn note(note: &Note, engine: &str) -> String {
         Note::Verified { is_valid: false } => format!("The verifier of {engine} rejects the result."),
         Note::Declined { function, line, reason } => format!("Declined @{function} at line {line}: {reason}."),
         Note::Unchanged { function, reason } => format!("@{function} {}.", no_change(*reason)),
-        Note::CalleeChanged(callee) => {
-            format!("@{callee} changes too: it is now passed poison, for a parameter that it no longer uses.")
+        Note::AlsoChanged(other) => format!("@{other} changes too, since the new code is right only with that change."),
+        Note::Remark(Remark { kind, pass, line, message, .. }) => {
+            format!("Line {line}, {pass} ({}): {message}", remark_kind(*kind))
+        }
+        Note::RemarksSkipped => "Remarks are left out for more than 1 MiB of IR; run the pass on one function.".into(),
+        Note::IntrinsicsUpgraded => {
+            format!("Old forms of intrinsics are rewritten as {engine} has them, since the new code needs those.")
         }
         Note::OpaquePointersAdded => {
             format!("{engine} ran with -opaque-pointers, without which it rejects this file.")

@@ -8,21 +8,24 @@ use std::hash::Hash;
 use std::iter;
 
 use db::ParsedItem;
-use ir::Function;
-use rustc_hash::FxHashMap;
+use ir::{Function, Symbol};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::debug_records::is_record;
 use super::statement::{self, Statement};
 use super::tokens::{self, is_numbered_local};
+use super::upgrades;
 use crate::diff::common;
 
-/// The new text for the span of `item`, which is `function`. Lines end in `newline`.
+/// The new text for the span of `item`, which is `function`. Lines end in `newline`. Calls of the
+/// `upgraded` intrinsics are not kept as written.
 pub(super) fn merge(
     item: &ParsedItem,
     function: &Function,
     base: &str,
     after: &str,
     newline: &str,
+    upgraded: &FxHashSet<Symbol>,
 ) -> String {
     let (written, closing) = statement::written(function, &item.text, item.span.start);
     let (base, after) = (statement::printed(base), statement::printed(after));
@@ -46,7 +49,10 @@ pub(super) fn merge(
             writer.add(new);
             continue;
         };
-        writer.keep(&written[in_written], fates[in_written], &base[in_base], new);
+        let old = &written[in_written];
+        let patched = statement::patch(old.text, base[in_base].text, new.text);
+        let patched = patched.filter(|_| !upgrades::mentions_any(old.text, upgraded));
+        writer.keep(old, fates[in_written], patched, new);
         if fates[in_written] == Fate::InPlace {
             let rest = iter::zip(&written, &fates).skip(in_written + 1);
             for (left, &fate) in rest.take_while(|(_, fate)| **fate != Fate::InPlace) {
@@ -219,7 +225,13 @@ impl<'a> Writer<'a> {
         self.line(&format!("{}{text}{note}", self.indent_for(new)));
     }
 
-    fn keep(&mut self, old: &Statement<'_>, fate: Fate, base: &Statement<'_>, new: &Statement<'_>) {
+    fn keep(
+        &mut self,
+        old: &Statement<'_>,
+        fate: Fate,
+        patched: Option<String>,
+        new: &Statement<'_>,
+    ) {
         let refresh = |line: &str| match old.is_label {
             true => statement::refresh_label_comment(line, new),
             false => line.to_owned(),
@@ -227,7 +239,7 @@ impl<'a> Writer<'a> {
         for line in old.leading.iter().filter(|line| fate == Fate::InPlace || !is_directive(line)) {
             self.line(&refresh(line));
         }
-        let text = statement::patch(old.text, base.text, new.text).unwrap_or_else(|| {
+        let text = patched.unwrap_or_else(|| {
             tokens::comments(old.text).for_each(|comment| self.comment(comment));
             new.text.replace('\n', self.newline)
         });

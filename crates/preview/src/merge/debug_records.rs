@@ -5,16 +5,18 @@
 use std::borrow::Cow;
 
 use db::Document;
-use ir::{Name, Symbol};
+use ir::{DebugRecordKind, Family, Intrinsic, Name, Symbol};
 
 use super::tokens;
 
-const PREFIX: &str = "llvm.dbg.";
-
 pub(super) fn uses_intrinsics(document: &Document) -> bool {
-    document.module().globals().any(|global| global.name.as_str().starts_with(PREFIX))
+    document.module().globals().any(|global| is_debug_intrinsic(global.name))
         && !(document.items_containing("#dbg_").into_iter())
             .any(|item| tokens::words(&document.slice(item.span)).any(is_record))
+}
+
+pub(super) fn is_debug_intrinsic(name: Name) -> bool {
+    name.intrinsic().is_some_and(|intrinsic| intrinsic.family() == Family::Debug)
 }
 
 pub(super) fn is_record(statement: &str) -> bool {
@@ -38,7 +40,7 @@ pub(super) fn declarations<'a>(
     let calls = texts.flat_map(str::lines).filter_map(|line| {
         let (callee, rest) = line.trim_start().strip_prefix("call void @")?.split_once('(')?;
         let is_missing = || document.definition(Symbol::Global(Name::new(callee))).is_none();
-        (callee.starts_with(PREFIX) && is_missing()).then(|| {
+        (is_debug_intrinsic(Name::new(callee)) && is_missing()).then(|| {
             let parameters: Vec<_> =
                 tokens::words(rest).filter(|&word| word == "metadata").collect();
             format!("declare void @{callee}({})", parameters.join(", "))
@@ -52,7 +54,15 @@ pub(super) fn declarations<'a>(
 
 /// The operands of a record are those of the call, and then its location.
 fn as_call(line: &str) -> Option<String> {
-    let (kind, operands) = line.trim_start().strip_prefix("#dbg_")?.split_once('(')?;
+    let (kind, operands) = line.trim_start().split_once('(')?;
+    let callee = match DebugRecordKind::from_keyword(kind)? {
+        DebugRecordKind::Value => Intrinsic::DbgValue,
+        DebugRecordKind::Declare => Intrinsic::DbgDeclare,
+        DebugRecordKind::Assign => Intrinsic::DbgAssign,
+        DebugRecordKind::Label => Intrinsic::DbgLabel,
+        // It came after the intrinsics. Reading back then finds the mix.
+        DebugRecordKind::DeclareValue => return None,
+    };
     let operands = operands.trim_end().strip_suffix(')')?;
     let (mut arguments, mut start, mut depth) = (Vec::new(), 0, 0);
     for span in tokens::spans(operands) {
@@ -67,7 +77,7 @@ fn as_call(line: &str) -> Option<String> {
         }
     }
     let location = operands[start..].trim();
-    Some(format!("  call void @{PREFIX}{kind}({}), !dbg {location}", arguments.join(", ")))
+    Some(format!("  call void @{}({}), !dbg {location}", callee.name(), arguments.join(", ")))
 }
 
 #[test]

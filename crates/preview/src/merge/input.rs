@@ -117,6 +117,12 @@ impl Input {
 fn needed_by(document: &Document, globals: &[Name], mut budget: u32) -> FxHashMap<Item, bool> {
     let definition = |name| document.definition(Symbol::Global(name));
     let roots = globals.iter().filter_map(|&name| definition(name));
+    // A pass must see which of their blocks have their address taken.
+    let takes_address = |&item: &Item| {
+        document.parse(item).block_addresses.iter().any(|address| globals.contains(&address.0))
+    };
+    let roots =
+        roots.chain(document.items_containing("blockaddress").into_iter().filter(takes_address));
     let roots = roots.chain(document.items().filter(|&item| is_always_sent(document, item)));
     let mut pending: VecDeque<_> = roots.map(|item| (item, true)).collect();
     let mut sent = FxHashMap::default();

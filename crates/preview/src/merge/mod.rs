@@ -5,6 +5,7 @@
 
 mod body;
 mod debug_records;
+mod dependents;
 mod equivalence;
 mod input;
 mod listing;
@@ -13,6 +14,7 @@ mod statement;
 #[cfg(test)]
 mod tests;
 pub(crate) mod tokens;
+mod upgrades;
 
 use std::borrow::Cow;
 use std::collections::VecDeque;
@@ -38,6 +40,8 @@ pub(crate) struct Merger {
     function: Option<Name>,
     base: Listing,
     numbering: Numbering,
+    /// The intrinsics whose declarations and calls are to be written as opt has them.
+    upgraded: FxHashSet<Symbol>,
 }
 
 /// The changes of one output.
@@ -47,7 +51,7 @@ pub(crate) struct Merge {
     /// The globals that they change or add.
     pub(crate) globals: Vec<Name>,
     /// The functions that change beside the only one that was to.
-    pub(crate) callees: Vec<Name>,
+    pub(crate) dependents: Vec<Name>,
 }
 
 impl Merger {
@@ -60,7 +64,7 @@ impl Merger {
     ) -> Self {
         let mut numbering = input.numbering.clone();
         let base = Listing::new(base, &mut numbering);
-        Self { document, input, function, base, numbering }
+        Self { document, input, function, base, numbering, upgraded: FxHashSet::default() }
     }
 
     /// A merger whose document is opt's own print of the input, in the first document's numbers.
@@ -80,7 +84,7 @@ impl Merger {
         let (base, numbering) = (self.base.renamed(&names), self.numbering.renamed(&names));
         let items = base.items().map(|(_, text)| Cow::from(text) + "\n");
         let document = Document::new(headers.chain(items).collect());
-        Self { document, input: self.input.covering(), function: self.function, base, numbering }
+        Self { document, input: self.input.covering(), base, numbering, ..self }
     }
 
     /// Not yet checked: see [`crate::read_back`].
@@ -91,10 +95,10 @@ impl Merger {
             && debug_records::uses_intrinsics(document);
         let in_dialect =
             |text| if writes_calls { debug_records::as_calls(text) } else { Cow::from(text) };
-        let callees = self.callees_passed_poison(&after);
+        let dependents = self.dependents(&after);
         let may_change = |&(symbol, text): &(Symbol, &str)| match (self.function, symbol) {
             (Some(function), Symbol::Global(name)) if is_function(text) => {
-                name == function || callees.contains(&name)
+                name == function || dependents.contains(&name)
             }
             _ => true,
         };
@@ -103,7 +107,8 @@ impl Merger {
         for (symbol, old) in self.base.items().filter(may_change) {
             let Some(item) = document.definition(symbol) else { continue };
             match after.get(symbol) {
-                Some(new) if is_same(old, new) => {}
+                Some(new)
+                    if is_same(old, new) && !self.needs_upgrade(&document.slice(item.span)) => {}
                 Some(new) => {
                     has_pointers |= mentions_pointer(old) || mentions_pointer(new);
                     replaced
@@ -111,10 +116,14 @@ impl Merger {
                 }
                 // opt leaves out unused types and groups; they do no harm.
                 None if self.function.is_none() && is_deletable(symbol) => {
-                    replaced.push((item, self.replacement(item, old, "")));
+                    replaced.push((item, self.reprinted(item, "")));
                 }
                 None => {}
             }
+        }
+        for &symbol in self.upgraded.iter().filter(|&&symbol| self.base.get(symbol).is_none()) {
+            replaced
+                .extend(document.definition(symbol).map(|item| (item, self.reprinted(item, ""))));
         }
         let added = self.additions(&after, &replaced).into_iter();
         let mut added: Vec<_> = added.map(|(symbol, text)| (symbol, in_dialect(text))).collect();
@@ -136,7 +145,7 @@ impl Merger {
         Ok(Merge {
             globals: globals.collect(),
             edits: self.edits(&replaced, &added, &names, writes_calls),
-            callees,
+            dependents,
         })
     }
 
@@ -167,31 +176,6 @@ impl Merger {
         in_order(edits)
     }
 
-    /// A module pass may pass poison for a parameter that it has made unused. The call is then right
-    /// only with the callee as the pass left it, so that callee must change as well.
-    fn callees_passed_poison(&self, after: &Listing) -> Vec<Name> {
-        let mut functions: Vec<_> = self.function.into_iter().collect();
-        let mut done = 0;
-        while let Some(&function) = functions.get(done) {
-            done += 1;
-            let lines = after.get(Symbol::Global(function)).into_iter().flat_map(str::lines);
-            for line in lines.filter(|line| line.contains(" poison") || line.contains(" undef")) {
-                let mut words =
-                    tokens::words(line).skip_while(|word| !["call", "invoke"].contains(word));
-                if let Some(symbol @ Symbol::Global(callee)) =
-                    words.find(|word| word.starts_with('@')).and_then(listing::symbol)
-                    && let (Some(old), Some(new)) = (self.base.get(symbol), after.get(symbol))
-                    && old.starts_with("define ")
-                    && !is_same(old, new)
-                    && !functions.contains(&callee)
-                {
-                    functions.push(callee);
-                }
-            }
-        }
-        functions.into_iter().skip(1).collect()
-    }
-
     fn remove_orphans(
         &self,
         replaced: &mut Vec<(Item, String)>,
@@ -203,7 +187,7 @@ impl Merger {
         added.retain(|&(symbol, _)| !is_orphan(Some(symbol)));
         replaced.retain(|&(item, _)| !is_orphan(self.document.declaration(item).symbol()));
         let items = orphans.iter().filter_map(|&id| self.document.definition(Symbol::Metadata(id)));
-        replaced.extend(items.map(|item| (item, self.replacement(item, "!", ""))));
+        replaced.extend(items.map(|item| (item, self.reprinted(item, ""))));
     }
 
     /// The new code of `item`, with all comments that were inside it.
@@ -213,14 +197,24 @@ impl Merger {
         let code = &parsed.text[parsed.span.range()];
         match parsed.function() {
             Some(function) if new.starts_with("define ") => {
-                body::merge(&parsed, function, old, new, newline)
+                body::merge(&parsed, function, old, new, newline, &self.upgraded)
             }
-            _ => statement::patch(code, old, new).unwrap_or_else(|| {
-                let comments = tokens::comments(code).map(statement::without_label_note);
-                let lines = comments.chain(new.lines()).filter(|line| !line.is_empty());
-                lines.collect::<Vec<_>>().join(newline)
-            }),
+            _ => (statement::patch(code, old, new).filter(|_| !self.needs_upgrade(code)))
+                .unwrap_or_else(|| self.reprinted(item, new)),
         }
+    }
+
+    /// `new` as opt printed it, below the comments that were inside `item`.
+    fn reprinted(&self, item: Item, new: &str) -> String {
+        let parsed = self.document.parse(item);
+        let comments =
+            tokens::comments(&parsed.text[parsed.span.range()]).map(statement::without_label_note);
+        let lines = comments.chain(new.lines()).filter(|line| !line.is_empty());
+        lines.collect::<Vec<_>>().join(self.document.line_ending())
+    }
+
+    fn needs_upgrade(&self, text: &str) -> bool {
+        upgrades::mentions_any(text, &self.upgraded)
     }
 
     /// The items of `after` that the document lacks and will need, in opt's order.
@@ -244,7 +238,8 @@ impl Merger {
         };
         let mentions = |text| tokens::words(text).filter_map(listing::symbol);
         let roots = after.items().filter(|&(symbol, text)| {
-            stands_alone(symbol, text) && self.base.get(symbol).is_none()
+            stands_alone(symbol, text)
+                && (self.base.get(symbol).is_none() || !self.upgraded.is_empty())
         });
         let mut pending: VecDeque<_> = roots.map(|(symbol, _)| symbol).collect();
         pending.extend(replaced.iter().flat_map(|(_, text)| mentions(text)));
