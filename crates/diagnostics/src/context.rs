@@ -65,16 +65,6 @@ impl<'a> FunctionContext<'a> {
         &self.item.text[span]
     }
 
-    /// Whether it can move or go without changing the numbers of other values.
-    pub(crate) fn is_named(&self, inst: ir::Inst) -> bool {
-        self.function[inst].result.is_none_or(|result| self.function.text_name(result).is_some())
-    }
-
-    /// The lines of an instruction that shares them with nothing but comments.
-    pub(crate) fn own_lines(&self, inst: ir::Inst) -> Option<Span> {
-        edit::text::statements::own_lines(self.item.text, self.function[inst].span)
-    }
-
     /// Where to point at a block: its label, or else its first opcode.
     pub(crate) fn block_span(&self, block: Block) -> Span {
         self.definition_span(self.function[block].value)

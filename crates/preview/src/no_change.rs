@@ -1,6 +1,6 @@
 //! Why a pass leaves a function alone without saying so.
 
-use analysis::coroutine::Intrinsic;
+use analysis::coroutine::may_be_coroutine;
 use db::Document;
 use ir::{AttributeKind, AttributePosition, Function, Module, Name};
 
@@ -53,9 +53,7 @@ fn is_optnone(module: &Module, function: Name) -> bool {
 fn builtin_reason(function: &Function, pass: &str) -> Option<NoChange> {
     match pass {
         "structurize-cfg" => Some(NoChange::AlreadyStructured),
-        "coro-split" if !Intrinsic::Begin.is_mentioned_in(function) => {
-            Some(NoChange::NotACoroutine)
-        }
+        "coro-split" if !may_be_coroutine(function) => Some(NoChange::NotACoroutine),
         "place-safepoints" => gc_reason(function),
         "gvn-load-pre" => Some(NoChange::NoRedundantLoad),
         _ => None,
@@ -76,7 +74,7 @@ fn llvm_reason(
             || module.attributes_at(&function.header.attributes, AttributePosition::Function);
         let has_old_mark = attributes().any(|it| it.text_for("coroutine.presplit").is_some());
         return match (has_old_mark, release >= NEW_COROUTINE_MARK) {
-            _ if !Intrinsic::Begin.is_mentioned_in(function) => Some(NoChange::NotACoroutine),
+            _ if !may_be_coroutine(function) => Some(NoChange::NotACoroutine),
             _ if attributes().any(|it| it.kind == AttributeKind::PresplitCoroutine) => None,
             (true, true) => Some(NoChange::OldPresplitMark),
             (true, false) => None,

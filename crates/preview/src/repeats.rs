@@ -1,6 +1,6 @@
 //! Runs a pass again and again, to see whether its output varies.
 
-use analysis::coroutine::Intrinsic;
+use analysis::coroutine::may_be_coroutine;
 use db::Document;
 use diagnostics::{Diagnostic, findings};
 use ir::FileSpan;
@@ -86,7 +86,7 @@ fn difference(
     };
     let has_coroutine = before.functions().any(|item| {
         let parsed = before.parse(item);
-        parsed.function().is_some_and(|it| Intrinsic::Begin.is_mentioned_in(it))
+        parsed.function().is_some_and(may_be_coroutine)
     });
     if has_coroutine && edits.iter().any(|edit| is_frame_access(&edit.text)) {
         message += "\nThey differ in spills or frame addresses, whose order the IR does not fix: see spill-order.";

@@ -1,35 +1,6 @@
-use ir::{Function, Inst, Name, Opcode, Value};
+//! The groups of intrinsics that shape a coroutine, and their arguments.
 
-/// The intrinsics that shape a coroutine or its frame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Intrinsic {
-    Id(Abi),
-    Alloc,
-    Begin,
-    Frame,
-    Free,
-    Size,
-    Align,
-    Save,
-    /// Of any ABI.
-    Suspend,
-    /// Of any ABI.
-    End,
-    IsInRamp,
-    AwaitSuspend {
-        transfers: bool,
-    },
-    Resume,
-    Destroy,
-    Done,
-    Promise,
-    Noop,
-    SubfunctionAddress,
-    /// `llvm.coro.alloca.*`.
-    DynamicAlloca,
-    LifetimeStart,
-    LifetimeEnd,
-}
+use ir::{Function, Inst, Intrinsic, Opcode, Value};
 
 /// How a coroutine is split, as chosen by its `llvm.coro.id`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,48 +11,52 @@ pub enum Abi {
     Async,
 }
 
-impl Intrinsic {
-    /// What `inst` calls.
-    pub fn of(function: &Function, inst: Inst) -> Option<Self> {
-        Self::named(function.callee(inst)?)
+impl Abi {
+    /// The one that `inst` chooses, if it is an `llvm.coro.id` of any kind.
+    pub fn chosen_by(function: &Function, inst: Inst) -> Option<Self> {
+        match function.intrinsic(inst)? {
+            Intrinsic::CoroId => Some(Self::Switch),
+            Intrinsic::CoroIdRetcon | Intrinsic::CoroIdRetconOnce => Some(Self::Retcon),
+            Intrinsic::CoroIdAsync => Some(Self::Async),
+            _ => None,
+        }
     }
+}
 
-    pub fn named(name: Name) -> Option<Self> {
-        let mut words = name.as_str().strip_prefix("llvm.")?.split('.');
-        Some(match (words.next()?, words.next()?, words.next()) {
-            ("lifetime", "start", _) => Self::LifetimeStart,
-            ("lifetime", "end", _) => Self::LifetimeEnd,
-            ("coro", "id", None) => Self::Id(Abi::Switch),
-            ("coro", "id", Some("retcon")) => Self::Id(Abi::Retcon),
-            ("coro", "id", Some("async")) => Self::Id(Abi::Async),
-            ("coro", "alloc", _) => Self::Alloc,
-            ("coro", "begin", _) => Self::Begin,
-            ("coro", "frame", _) => Self::Frame,
-            ("coro", "free", _) => Self::Free,
-            ("coro", "size", _) => Self::Size,
-            ("coro", "align", _) => Self::Align,
-            ("coro", "save", _) => Self::Save,
-            ("coro", "suspend", _) => Self::Suspend,
-            ("coro", "end", None | Some("async")) => Self::End,
-            ("coro", "is_in_ramp", _) => Self::IsInRamp,
-            ("coro", "await", _) => {
-                Self::AwaitSuspend { transfers: words.next() == Some("handle") }
-            }
-            ("coro", "resume", _) => Self::Resume,
-            ("coro", "destroy", _) => Self::Destroy,
-            ("coro", "done", _) => Self::Done,
-            ("coro", "promise", _) => Self::Promise,
-            ("coro", "noop", _) => Self::Noop,
-            ("coro", "subfn", _) => Self::SubfunctionAddress,
-            ("coro", "alloca", _) => Self::DynamicAlloca,
-            _ => return None,
-        })
-    }
+const BEGINS: [Intrinsic; 2] = [Intrinsic::CoroBegin, Intrinsic::CoroBeginCustomAbi];
 
-    /// Whether the function mentions it, without a look at any instruction.
-    pub fn is_mentioned_in(self, function: &Function) -> bool {
-        function.mentioned_globals().any(|name| Self::named(name) == Some(self))
-    }
+/// Whether the function mentions an `llvm.coro.begin`, without a look at any instruction.
+pub fn may_be_coroutine(function: &Function) -> bool {
+    function.mentioned_intrinsics().any(|intrinsic| BEGINS.contains(&intrinsic))
+}
+
+pub fn is_begin(function: &Function, inst: Inst) -> bool {
+    function.intrinsic(inst).is_some_and(|intrinsic| BEGINS.contains(&intrinsic))
+}
+
+/// Of any ABI.
+pub fn is_suspend(function: &Function, inst: Inst) -> bool {
+    use Intrinsic::{CoroSuspend, CoroSuspendAsync, CoroSuspendRetcon};
+    matches!(function.intrinsic(inst), Some(CoroSuspend | CoroSuspendAsync | CoroSuspendRetcon))
+}
+
+/// Of any ABI.
+pub fn is_end(function: &Function, inst: Inst) -> bool {
+    matches!(function.intrinsic(inst), Some(Intrinsic::CoroEnd | Intrinsic::CoroEndAsync))
+}
+
+pub fn is_await_suspend(function: &Function, inst: Inst) -> bool {
+    use Intrinsic::{CoroAwaitSuspendBool, CoroAwaitSuspendHandle, CoroAwaitSuspendVoid};
+    matches!(
+        function.intrinsic(inst),
+        Some(CoroAwaitSuspendBool | CoroAwaitSuspendHandle | CoroAwaitSuspendVoid)
+    )
+}
+
+/// One of `llvm.coro.alloca.*`.
+pub fn is_dynamic_alloca(function: &Function, inst: Inst) -> bool {
+    use Intrinsic::{CoroAllocaAlloc, CoroAllocaFree, CoroAllocaGet};
+    matches!(function.intrinsic(inst), Some(CoroAllocaAlloc | CoroAllocaFree | CoroAllocaGet))
 }
 
 /// A call's argument. Broken IR may lack it.

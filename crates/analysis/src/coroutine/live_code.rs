@@ -2,8 +2,8 @@
 //! wrong side of a constant branch, or in the landing pad of a `nounwind` call, costs no slot.
 
 use ir::{
-    AttributeKind, AttributePosition, Block, EntityRef, Function, Inst, Module, Opcode, Role,
-    SecondaryMap, Value, ValueKind,
+    AttributeKind, AttributePosition, Block, Call, EntityRef, Function, Inst, Intrinsic, Module,
+    Opcode, Role, SecondaryMap, Store, Value, ValueKind,
 };
 
 use super::intrinsic::argument;
@@ -56,16 +56,12 @@ impl LiveCode {
 /// Where a `br` or `switch` goes when its condition is the constant `condition`.
 pub fn branch_taken(function: &Function, terminator: Inst, condition: Value) -> Option<Block> {
     let known = function.as_int(condition)?;
-    let label = match (function[terminator].opcode, function.operands(terminator)) {
-        (Opcode::Br, [_, yes, no]) => [yes, no][usize::from(known == 0)],
-        (Opcode::Switch, [_, default, cases @ ..]) => {
-            let mut cases = cases.chunks_exact(2);
-            let taken = cases.find(|case| function.as_int(case[0].value) == Some(known));
-            taken.map_or(default, |case| &case[1])
-        }
-        _ => return None,
+    let Some(switch) = function.as_switch(terminator) else {
+        let branch = function.as_branch(terminator).filter(|it| it.condition().is_some())?;
+        return branch.target(known != 0);
     };
-    function.as_block(label.value)
+    let taken = switch.cases().find(|(case, _)| function.as_int(case.value) == Some(known));
+    function.as_block(taken.map_or(switch.default(), |(_, label)| label).value)
 }
 
 /// Whether control never passes `inst`.
@@ -79,17 +75,20 @@ fn stops(function: &Function, module: &Module, inst: Inst) -> bool {
                 && !module.has_attribute(attributes, position, AttributeKind::NullPointerIsValid))
     };
     match function[inst].opcode {
-        Opcode::Store => !function[inst].flags.contains(ir::Flags::VOLATILE) && is_nowhere(1),
-        Opcode::Call if function.calls(inst, "llvm.assume") => argument(function, inst, 0)
-            .is_some_and(|fact| {
+        Opcode::Store => {
+            !function[inst].flags.contains(ir::Flags::VOLATILE) && is_nowhere(Store::POINTER)
+        }
+        Opcode::Call if function.intrinsic(inst) == Some(Intrinsic::Assume) => {
+            argument(function, inst, 0).is_some_and(|fact| {
                 function.as_int(fact) == Some(0) || function.is_undef_or_poison(fact)
-            }),
+            })
+        }
         Opcode::Call => {
-            is_nowhere(0)
-                || function.calls(inst, "llvm.trap")
+            is_nowhere(Call::CALLEE)
+                || function.intrinsic(inst) == Some(Intrinsic::Trap)
                 || module.call_has(function, inst, AttributeKind::NoReturn)
         }
-        Opcode::Invoke => is_nowhere(0),
+        Opcode::Invoke => is_nowhere(Call::CALLEE),
         _ => false,
     }
 }

@@ -14,13 +14,19 @@ mod split_frame;
 #[cfg(test)]
 mod tests;
 
-use ir::{AttributeKind, AttributePosition, Function, Inst, Module, Opcode, SecondaryMap, Value};
+use ir::{
+    AttributeKind, AttributePosition, Function, Inst, Intrinsic, Module, Opcode, SecondaryMap,
+    Value,
+};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use allocas::Allocas;
 use crossing::Crossing;
 pub use frame::{Content, Frame, NoFrame, Slot};
-pub use intrinsic::{Abi, Intrinsic, argument, is_set, strip_pointer_casts};
+pub use intrinsic::{
+    Abi, argument, is_await_suspend, is_begin, is_dynamic_alloca, is_end, is_set, is_suspend,
+    may_be_coroutine, strip_pointer_casts,
+};
 use live_code::LiveCode;
 pub use live_code::branch_taken;
 pub use place::{InFrame, OnStack, Place};
@@ -64,7 +70,7 @@ impl Coroutine {
     }
 
     fn with_tracking(function: &Function, module: &Module, tracking: Tracking) -> Option<Self> {
-        if !Intrinsic::Begin.is_mentioned_in(function) {
+        if !may_be_coroutine(function) {
             return None;
         }
         let code = LiveCode::compute(function, module);
@@ -238,8 +244,7 @@ impl Coroutine {
 
 /// Tokens that tie intrinsics together, which no split function needs.
 fn is_structural(function: &Function, inst: Inst) -> bool {
-    matches!(
-        Intrinsic::of(function, inst),
-        Some(Intrinsic::Id(_) | Intrinsic::Save | Intrinsic::DynamicAlloca)
-    )
+    Abi::chosen_by(function, inst).is_some()
+        || function.intrinsic(inst) == Some(Intrinsic::CoroSave)
+        || is_dynamic_alloca(function, inst)
 }

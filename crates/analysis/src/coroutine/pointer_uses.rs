@@ -2,10 +2,13 @@
 
 use std::collections::hash_map::Entry;
 
-use ir::{AttributePosition, Function, Inst, Module, Opcode, TypeKind, Value, ValueKind};
+use ir::{
+    AtomicRmw, AttributePosition, CmpXchg, Function, Inst, Intrinsic, Module, Opcode, Store, Value,
+    ValueKind,
+};
 use rustc_hash::FxHashMap;
 
-use super::intrinsic::{Intrinsic, argument};
+use super::intrinsic::{argument, is_await_suspend};
 use super::segments::{Segments, User};
 
 #[derive(Default)]
@@ -42,20 +45,6 @@ enum Effect {
     Escapes,
 }
 
-/// LLVM gives these their attributes whatever the declaration says.
-const NON_CAPTURING_INTRINSICS: &[&str] = &[
-    "llvm.memcpy",
-    "llvm.memmove",
-    "llvm.memset",
-    "llvm.invariant",
-    "llvm.prefetch",
-    "llvm.masked",
-    "llvm.coro.free",
-    "llvm.coro.done",
-    "llvm.coro.promise",
-    "llvm.coro.subfn",
-];
-
 impl PointerUses {
     pub(super) fn compute(
         function: &Function,
@@ -71,7 +60,7 @@ impl PointerUses {
         while let Some((pointer, offset)) = pending.pop() {
             for &user in segments.users(pointer) {
                 let inst = user.inst;
-                match Intrinsic::of(function, inst) {
+                match function.intrinsic(inst) {
                     Some(Intrinsic::LifetimeStart) => uses.starts.push(user),
                     Some(Intrinsic::LifetimeEnd) => uses.ends.push(user),
                     _ => uses.users.push(user),
@@ -126,18 +115,16 @@ fn effect_in_llvm(
 ) -> Option<Effect> {
     let inst = user.inst;
     Some(match function[inst].opcode {
-        Opcode::GetElementPtr => Effect::Derives(constant_offset(function, module, inst)),
+        Opcode::GetElementPtr => Effect::Derives(function.as_gep(inst)?.constant_offset(module)),
         Opcode::Phi | Opcode::Select | Opcode::BitCast | Opcode::AddrSpaceCast => {
             Effect::Derives(Some(0))
         }
         Opcode::InsertElement | Opcode::InsertValue => Effect::Derives(None),
-        Opcode::Store if user.operand == 0 => {
+        Opcode::Store if user.operand == Store::VALUE => {
             reloads(function, segments, inst).map_or(Effect::Escapes, Effect::Reloads)
         }
         Opcode::PtrToInt => Effect::Escapes,
-        opcode
-            if opcode.is_call() && (1..=function.arguments(inst).len()).contains(&user.operand) =>
-        {
+        _ if function.as_call(inst).is_some_and(|it| it.argument_index(user.operand).is_some()) => {
             if captures(function, module, user) {
                 Effect::Escapes
             } else {
@@ -155,9 +142,9 @@ fn overlooked_effect(function: &Function, User { inst, operand, .. }: User) -> E
     match data.opcode {
         Opcode::Load | Opcode::Store | Opcode::VaArg | Opcode::CatchPad => Effect::Access,
         Opcode::ICmp if is_address => Effect::Access,
-        Opcode::CmpXchg if operand < 2 => Effect::Access,
-        Opcode::AtomicRmw if operand == 0 => Effect::Access,
-        Opcode::Call if function.calls(inst, "llvm.assume") => Effect::Access,
+        Opcode::CmpXchg if operand != CmpXchg::REPLACEMENT => Effect::Access,
+        Opcode::AtomicRmw if operand == AtomicRmw::POINTER => Effect::Access,
+        Opcode::Call if function.intrinsic(inst) == Some(Intrinsic::Assume) => Effect::Access,
         Opcode::Freeze => Effect::Derives(Some(0)),
         Opcode::ExtractValue if is_other_member(function, inst) => Effect::Access,
         Opcode::ExtractValue | Opcode::ExtractElement | Opcode::ShuffleVector => {
@@ -185,7 +172,7 @@ fn is_other_member(function: &Function, extract: Inst) -> bool {
 
 /// The loads that can see what `store` wrote, if it is to an alloca that is only loaded and stored.
 fn reloads(function: &Function, segments: &Segments, store: Inst) -> Option<Vec<Inst>> {
-    let holder = segments.source(function.operands(store).get(1)?.value);
+    let holder = segments.source(function.as_store(store)?.pointer().value);
     let mut pending =
         vec![Some(holder).filter(|&holder| function.result_of(Opcode::Alloca, holder).is_some())?];
     let mut loads = Vec::new();
@@ -193,7 +180,7 @@ fn reloads(function: &Function, segments: &Segments, store: Inst) -> Option<Vec<
         for user in segments.users(pointer) {
             match function[user.inst].opcode {
                 Opcode::Load => loads.push(user.inst),
-                Opcode::Store if user.operand == 1 => {}
+                Opcode::Store if user.operand == Store::POINTER => {}
                 Opcode::BitCast => pending.extend(function[user.inst].result),
                 _ if function.is_lifetime_marker(user.inst) => {}
                 _ => return None,
@@ -204,14 +191,15 @@ fn reloads(function: &Function, segments: &Segments, store: Inst) -> Option<Vec<
 }
 
 fn captures(function: &Function, module: &Module, User { inst: call, operand, .. }: User) -> bool {
-    if function.is_lifetime_marker(call)
-        || NON_CAPTURING_INTRINSICS.iter().any(|name| function.calls(call, name))
-    {
+    // LLVM gives an intrinsic its attributes whatever the declaration says.
+    let form = || function.intrinsic(call)?.form_of(module, function.as_call(call)?.signature()?);
+    let parameter = form().and_then(|form| form.parameters.get(operand - 1));
+    if function.is_lifetime_marker(call) || parameter.is_some_and(|it| it.nocapture) {
         return false;
     }
     // `coro.await.suspend` becomes a call to its last argument.
     let wrapper = argument(function, call, 2)
-        .filter(|_| matches!(Intrinsic::of(function, call), Some(Intrinsic::AwaitSuspend { .. })))
+        .filter(|_| is_await_suspend(function, call))
         .and_then(|wrapper| match *function.kind(wrapper) {
             ValueKind::Global(name) => module.global(name),
             _ => None,
@@ -222,22 +210,4 @@ fn captures(function: &Function, module: &Module, User { inst: call, operand, ..
         .call_attributes(function, call, position)
         .chain(of_wrapper)
         .any(|it| it.forbids_capture())
-}
-
-/// How far a `getelementptr` with constant indices moves its pointer.
-pub(super) fn constant_offset(function: &Function, module: &Module, gep: Inst) -> Option<i64> {
-    let mut ty = function[gep].subject_type;
-    let mut offset = 0u64;
-    for (position, index) in function.operands(gep).iter().skip(1).enumerate() {
-        let index = function.as_int(index.value)? as u64;
-        let outer = ty;
-        if position > 0 {
-            ty = module.element_type(outer, index)?;
-        }
-        offset = offset.wrapping_add(match module.resolve(outer).kind() {
-            TypeKind::Struct { .. } if position > 0 => module.field_offsets(outer)?[index as usize],
-            _ => module.size_of(ty)?.wrapping_mul(index),
-        });
-    }
-    Some(offset as i64)
 }

@@ -2,10 +2,12 @@
 //! is a segment of its own, and so is each edge into a `phi`. One of its searches gives up after a
 //! number of segments, so even empty ones are where LLVM has them.
 
-use ir::{Block, EntityRef, Function, Inst, Opcode, Role, SecondaryMap, Value, ValueKind};
+use ir::{
+    Block, EntityRef, Function, Inst, Intrinsic, Opcode, Role, SecondaryMap, Value, ValueKind,
+};
 use rustc_hash::FxHashMap;
 
-use super::intrinsic::{Abi, Intrinsic, argument, is_set, strip_pointer_casts};
+use super::intrinsic::{Abi, argument, is_end, is_set, strip_pointer_casts};
 use super::live_code::LiveCode;
 use super::shape::Shape;
 use crate::groups::Groups;
@@ -88,8 +90,8 @@ impl Segments {
             let mut is_reusable =
                 code.cfg.predecessors(block).len() == 1 && shape.abi == Abi::Switch;
             for &inst in code.insts_of(function, block) {
-                let is_end = Intrinsic::of(function, inst) == Some(Intrinsic::End);
-                let barrier = barriers.get(&inst).copied().or(is_end.then_some((Kind::End, false)));
+                let end = is_end(function, inst).then_some((Kind::End, false));
+                let barrier = barriers.get(&inst).copied().or(end);
                 let Some((kind, lacks_save)) = barrier else {
                     of_inst[inst] = Some(current);
                     is_reusable &= function.is_debug(inst);
@@ -103,8 +105,11 @@ impl Segments {
                         current = graph.add(kind, Some(current));
                     }
                 }
-                let is_early = shape.abi != Abi::Switch && !function.calls(inst, "llvm.coro.end")
-                    || function.calls(inst, "llvm.coro.end.async");
+                let is_early = match function.intrinsic(inst) {
+                    Some(Intrinsic::CoroEnd) => false,
+                    Some(Intrinsic::CoroEndAsync) => true,
+                    _ => shape.abi != Abi::Switch,
+                };
                 read_in.insert(inst, if is_early { before } else { current });
                 let next = if kind == Kind::Suspend(inst) { Kind::Resumed } else { Kind::Plain };
                 let own = std::mem::replace(&mut current, Segment::new(graph.kinds.len()));
@@ -240,9 +245,9 @@ fn sources(function: &Function, code: &LiveCode, shape: &Shape) -> FxHashMap<Val
         for &inst in code.insts_of(function, block) {
             let Some(result) = function[inst].result else { continue };
             let resolve = |value| sources.get(&value).copied().unwrap_or(value);
-            let source = match Intrinsic::of(function, inst) {
-                Some(Intrinsic::Frame) => handle,
-                Some(Intrinsic::Promise) => {
+            let source = match function.intrinsic(inst) {
+                Some(Intrinsic::CoroFrame) => handle,
+                Some(Intrinsic::CoroPromise) => {
                     let (from, to) = match is_set(function, inst, 2) {
                         true => (shape.promise, handle),
                         false => (handle, shape.promise),

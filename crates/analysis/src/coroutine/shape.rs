@@ -1,7 +1,9 @@
-use ir::{Function, Inst, Opcode, Value, ValueKind};
+use ir::{Function, Inst, Intrinsic, Opcode, Value, ValueKind};
 use rustc_hash::FxHashSet;
 
-use super::intrinsic::{Abi, Intrinsic, argument, is_set, strip_pointer_casts};
+use super::intrinsic::{
+    Abi, argument, is_await_suspend, is_begin, is_set, is_suspend, strip_pointer_casts,
+};
 use super::live_code::LiveCode;
 
 /// The intrinsic calls that make a function a coroutine. Code that never runs is left out.
@@ -43,13 +45,13 @@ impl Shape {
             });
         let (mut suspends, mut skipped_suspends) = (Vec::new(), Vec::new());
         for inst in code.insts(function) {
-            if Intrinsic::of(function, inst) != Some(Intrinsic::Suspend) {
+            if !is_suspend(function, inst) {
                 continue;
             }
             let save = argument(function, inst, 0).and_then(|token| function.as_inst(token));
             let suspend = Suspend {
                 inst,
-                save: save.filter(|&save| Intrinsic::of(function, save) == Some(Intrinsic::Save)),
+                save: save.filter(|&save| function.intrinsic(save) == Some(Intrinsic::CoroSave)),
                 is_final: abi == Abi::Switch && is_set(function, inst, 1),
             };
             match skip(function, code, begin, suspend) {
@@ -69,11 +71,11 @@ pub fn is_unsplit_begin(function: &Function, inst: Inst) -> bool {
 
 /// Splitting points the id's last argument at the new functions. An inlined ramp keeps such an id.
 fn unsplit_begin(function: &Function, begin: Inst) -> Option<(Inst, Inst, Abi)> {
-    if Intrinsic::of(function, begin)? != Intrinsic::Begin {
+    if !is_begin(function, begin) {
         return None;
     }
     let id = function.as_inst(argument(function, begin, 0)?)?;
-    let Intrinsic::Id(abi) = Intrinsic::of(function, id)? else { return None };
+    let abi = Abi::chosen_by(function, id)?;
     let parts = || argument(function, id, 3).map(|parts| function.kind(parts));
     (abi != Abi::Switch || parts() == Some(&ValueKind::Null)).then_some((begin, id, abi))
 }
@@ -92,9 +94,9 @@ fn skip(
             _ => return None,
         },
     };
-    let callee = function.operands(call).first().filter(|_| function[call].opcode.is_call())?;
+    let callee = function.as_call(call)?.callee();
     let address = function.as_inst(strip_pointer_casts(function, callee.value))?;
-    let is_own = Intrinsic::of(function, address)? == Intrinsic::SubfunctionAddress
+    let is_own = function.intrinsic(address)? == Intrinsic::CoroSubfnAddr
         && argument(function, address, 0) == function[begin].result;
     let outcome = argument(function, address, 1)?;
     (is_own && !has_call_between(function, code, save, call)).then_some(SkippedSuspend {
@@ -118,10 +120,7 @@ fn has_call_between(function: &Function, code: &LiveCode, save: Inst, last: Inst
         if after_save.any(|&inst| {
             function[inst].opcode.is_call()
                 && (!function.callee(inst).is_some_and(|name| name.is_intrinsic())
-                    || matches!(
-                        Intrinsic::of(function, inst),
-                        Some(Intrinsic::AwaitSuspend { .. })
-                    ))
+                    || is_await_suspend(function, inst))
         }) {
             return true;
         }

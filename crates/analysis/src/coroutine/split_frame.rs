@@ -4,7 +4,6 @@ use ir::{Function, Inst, Module, Name, Opcode, Type, TypeKind, Value};
 
 use rustc_hash::FxHashMap;
 
-use super::pointer_uses::constant_offset;
 use crate::Cfg;
 
 /// The coroutine that a type such as `%f.Frame` belongs to.
@@ -25,7 +24,7 @@ pub fn frame_offsets(function: &Function, module: &Module) -> FxHashMap<Value, u
                 match function[inst].opcode {
                     Opcode::BitCast => Some(base),
                     Opcode::GetElementPtr => {
-                        base.checked_add_signed(constant_offset(function, module, inst)?)
+                        base.checked_add_signed(function.as_gep(inst)?.constant_offset(module)?)
                     }
                     _ => None,
                 }
@@ -52,7 +51,7 @@ impl FrameAddress {
         if frame_type.is_none() && Self::value_name(function, address).is_none() {
             return None;
         }
-        let offset = constant_offset(function, module, inst)?.try_into().ok()?;
+        let offset = function.as_gep(inst)?.constant_offset(module)?.try_into().ok()?;
         Some(Self { inst, frame_type, offset })
     }
 

@@ -1,9 +1,10 @@
 //! Fixes for an incoming value of a `phi` that has the wrong type.
 
-use edit::text::names::FreshLocals;
-use edit::text::statements;
-use ir::{Inst, Module, Opcode, Operand, Span};
+use edit::FileEdit;
+use edit::ir::{NewInst, Place};
+use ir::{Block, Inst, Module, Opcode, Operand, Span};
 
+use super::Site;
 use crate::{Edit, Fix, FunctionContext};
 
 /// For an incoming value that cannot stay.
@@ -14,6 +15,30 @@ pub(crate) fn drop_value(module: &Module, value: Span) -> Fix {
 
 /// Casts the value at the end of the block that it comes from.
 pub(crate) fn convert(cx: &FunctionContext<'_>, phi: Inst, operand: Operand) -> Option<Fix> {
+    let (block, opcode) = conversion(cx, phi, operand)?;
+    let title = format!("Convert it with `{opcode}` in `{}`", cx.function.block_name(block));
+    Some(Fix::on_demand(title, operand.span, insert_cast).exact_if(false))
+}
+
+fn insert_cast(site: &Site<'_>) -> Option<Vec<FileEdit>> {
+    let (function, phi) = (site.cx.function, site.inst()?);
+    let operand = *function.operands(phi).iter().find(|it| it.span == site.span)?;
+    let (block, opcode) = conversion(site.cx, phi, operand)?;
+    site.change(|editor| {
+        let cast = NewInst::cast(opcode, operand.value, operand.ty).named("cast");
+        let cast = editor.insert_value(Place::End(block), cast);
+        for index in 0..function.operands(phi).len() {
+            if function.operand(phi, index) == operand.value
+                && function.incoming_block(phi, index) == Some(block)
+            {
+                editor.set_operand(phi, index, cast);
+            }
+        }
+    })
+}
+
+/// The block that the value comes from, and the cast that gives it the `phi`'s type.
+fn conversion(cx: &FunctionContext<'_>, phi: Inst, operand: Operand) -> Option<(Block, Opcode)> {
     let (function, from, to) = (cx.function, cx.function.type_of(operand.value), operand.ty);
     let block = function.incoming(phi).find(|entry| entry.value.span == operand.span)?.block?;
     let terminator = function.terminator(block)?;
@@ -35,14 +60,5 @@ pub(crate) fn convert(cx: &FunctionContext<'_>, phi: Inst, operand: Operand) -> 
         }
         _ => return None,
     };
-    let name = format!("%{}", FreshLocals::new(function).name("cast"));
-    let cast = format!("{name} = {opcode} {from} {} to {to}", cx.text(operand.span));
-    let same_edge = |entry: &ir::Incoming| entry.block == Some(block);
-    let entries = function.incoming(phi).filter(same_edge);
-    let mut edits: Vec<_> = entries.map(|entry| Edit::new(entry.value.span, &name)).collect();
-    edits.push(statements::insert_before(cx.item.text, function[terminator].span, &cast));
-    Some(Fix::guess(
-        format!("Convert it with `{opcode}` in `{}`", cx.function.block_name(block)),
-        edits,
-    ))
+    Some((block, opcode))
 }

@@ -9,9 +9,10 @@ mod recheck;
 pub(crate) mod renumbering;
 
 use db::{Document, Item};
+use edit::ir::Editor;
 use edit::text::{parts, splice};
 use edit::{Edit, FileEdit};
-use ir::{FileSpan, Inst, Span};
+use ir::{FileSpan, Inst, Span, ValueKind};
 
 pub use self::batch::exact_edits;
 use crate::{Diagnostic, FunctionContext};
@@ -48,6 +49,21 @@ pub(crate) struct Site<'a> {
 impl Site<'_> {
     pub(crate) fn inst(&self) -> Option<Inst> {
         self.cx.function.inst_at(self.span.start)
+    }
+
+    /// The edits for a change to the function as IR. `None` unless its statements, names and
+    /// edges are all known, which such a change relies on.
+    pub(crate) fn change(&self, change: impl FnOnce(&mut Editor)) -> Option<Vec<FileEdit>> {
+        let function = self.cx.function;
+        let is_whole = self.cx.item.parsed.errors.is_empty()
+            && function.blocks().all(|block| function.terminator(block).is_some())
+            && function.values().all(|value| *function.kind(value) != ValueKind::Undefined);
+        is_whole.then(|| {
+            edit::ir::change(self.document, self.item, |editor| {
+                change(editor);
+                true
+            })
+        })
     }
 }
 

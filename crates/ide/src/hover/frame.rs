@@ -2,9 +2,9 @@
 
 use std::cmp::Reverse;
 
-use analysis::coroutine::{Coroutine, FrameAddress, Intrinsic, Place, frame_owner};
+use analysis::coroutine::{Abi, Coroutine, FrameAddress, Place, frame_owner, is_begin, is_suspend};
 use db::Document;
-use ir::{Inst, Opcode, Type, Value};
+use ir::{Function, Inst, Intrinsic, Opcode, Type, Value};
 use preview::frames::split::SplitFrames;
 use preview::frames::{FrameField, FrameLayout, FrameReport, Wording, name, report};
 use preview::plural::{bytes, counted};
@@ -23,16 +23,15 @@ pub(crate) fn hover(site: &Site<'_>, out: &mut Markdown) {
     };
     let wording = Wording::new(site.document, function, &coroutine, site.start);
     let report = || report(&wording, site.context.frames.as_deref());
-    let intrinsic = site.inst.and_then(|inst| Some((inst, Intrinsic::of(function, inst)?)));
-    match (intrinsic, site.value) {
-        (
-            Some((_, Intrinsic::Id(_) | Intrinsic::Begin | Intrinsic::Size | Intrinsic::Align)),
-            _,
-        ) => {
-            whole_frame(&report(), out);
+    let is_about_frame = |inst| {
+        starts_coroutine(function, inst)
+            || matches!(function.intrinsic(inst), Some(Intrinsic::CoroSize | Intrinsic::CoroAlign))
+    };
+    match (site.inst, site.value) {
+        (inst, _) if site.is_on_name || inst.is_some_and(is_about_frame) => {
+            whole_frame(&report(), out)
         }
-        _ if site.is_on_name => whole_frame(&report(), out),
-        (Some((suspend, Intrinsic::Suspend)), _) => across(&wording, suspend, &report(), out),
+        (Some(inst), _) if is_suspend(function, inst) => across(&wording, inst, &report(), out),
         (_, hovered) => {
             // A result whose number is implied has only its opcode to point at.
             let result = site.inst.and_then(|inst| function[inst].result);
@@ -46,6 +45,10 @@ pub(crate) fn hover(site: &Site<'_>, out: &mut Markdown) {
     }
 }
 
+fn starts_coroutine(function: &Function, inst: Inst) -> bool {
+    Abi::chosen_by(function, inst).is_some() || is_begin(function, inst)
+}
+
 /// For a type such as `%f.Frame`.
 pub(crate) fn hover_on_type(document: &Document, ty: Type, out: &mut Markdown) {
     if let Some(report) = frame_owner(ty).and_then(|it| SplitFrames::new(document).report(it)) {
@@ -57,9 +60,7 @@ fn hover_on_split(site: &Site<'_>, out: &mut Markdown) {
     let function = site.function;
     let value = site.value.or(site.inst.and_then(|inst| function[inst].result));
     let address = value.and_then(|value| FrameAddress::of(function, site.module, value));
-    let is_on_begin = site.inst.is_some_and(|inst| {
-        matches!(Intrinsic::of(function, inst), Some(Intrinsic::Id(_) | Intrinsic::Begin))
-    });
+    let is_on_begin = site.inst.is_some_and(|inst| starts_coroutine(function, inst));
     if address.is_none() && !site.is_on_name && !is_on_begin {
         return;
     }

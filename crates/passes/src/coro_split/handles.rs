@@ -1,19 +1,26 @@
 //! What `coro-early` would have lowered: the intrinsics that work on any coroutine's handle. They
 //! rely on the frame starting with the resume and destroy functions, and then the promise.
 
-use analysis::coroutine::{Intrinsic, argument, is_set};
+use analysis::coroutine::{argument, is_set};
 use edit::ir::{Editor, ModuleEditor, NewInst, Place};
-use ir::{CallingConvention, Inst, Name, Opcode, Predicate, Type, TypeKind, Value, ValueKind};
+use ir::{
+    CallingConvention, Inst, Intrinsic, Name, Opcode, Predicate, Type, TypeKind, Value, ValueKind,
+};
 use rustc_hash::FxHashMap;
 
 use super::frame_type::procedure;
 
-pub(super) const INTRINSICS: [Intrinsic; 5] =
-    [Intrinsic::Resume, Intrinsic::Destroy, Intrinsic::Done, Intrinsic::Promise, Intrinsic::Noop];
+pub(super) const INTRINSICS: [Intrinsic; 5] = [
+    Intrinsic::CoroResume,
+    Intrinsic::CoroDestroy,
+    Intrinsic::CoroDone,
+    Intrinsic::CoroPromise,
+    Intrinsic::CoroNoop,
+];
 
 /// Adds the frame of the coroutine that does nothing, if the function asks for that.
 pub(super) fn add_noop(module: &mut ModuleEditor<'_>, function: &Editor) -> Option<Name> {
-    if !Intrinsic::Noop.is_mentioned_in(function) {
+    if !function.mentioned_intrinsics().any(|it| it == Intrinsic::CoroNoop) {
         return None;
     }
     let handle = function.module.pointer_to(Type::I8, 0);
@@ -34,8 +41,8 @@ pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
     let mut replacements = FxHashMap::default();
     for inst in editor.insts().collect::<Vec<_>>() {
         let is_call = editor[inst].opcode == Opcode::Call;
-        let new = match (Intrinsic::of(editor, inst), argument(editor, inst, 0)) {
-            (Some(intrinsic @ (Intrinsic::Resume | Intrinsic::Destroy)), Some(handle)) => {
+        let new = match (editor.intrinsic(inst), argument(editor, inst, 0)) {
+            (Some(intrinsic @ (Intrinsic::CoroResume | Intrinsic::CoroDestroy)), Some(handle)) => {
                 let part = load_part(editor, Place::Before(inst), handle, intrinsic);
                 editor.set_operand(inst, ir::Call::CALLEE, part);
                 if editor[inst].convention == CallingConvention::C {
@@ -43,12 +50,12 @@ pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
                 }
                 continue;
             }
-            (Some(Intrinsic::Done), Some(handle)) if is_call => {
-                let resume = load_part(editor, Place::Before(inst), handle, Intrinsic::Resume);
+            (Some(Intrinsic::CoroDone), Some(handle)) if is_call => {
+                let resume = load_part(editor, Place::Before(inst), handle, Intrinsic::CoroResume);
                 let ty = editor.type_of(resume);
                 NewInst::compare(Predicate::Eq, resume, editor.zero(ty))
             }
-            (Some(Intrinsic::Promise), Some(handle)) if is_call => {
+            (Some(Intrinsic::CoroPromise), Some(handle)) if is_call => {
                 let align = argument(editor, inst, 1).and_then(|align| editor.as_unsigned(align));
                 let header = 2 * editor.module.size_of(Type::PTR).unwrap_or_default();
                 let distance =
@@ -57,7 +64,7 @@ pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
                 let offset = editor.int(Type::I32, sign * distance as i64);
                 NewInst::inbounds_gep(editor[inst].ty, Type::I8, &[handle, offset])
             }
-            (Some(Intrinsic::Noop), _) if is_call => {
+            (Some(Intrinsic::CoroNoop), _) if is_call => {
                 let Some(frame) = noop else { continue };
                 let (handle, module) = (editor[inst].ty, &editor.module);
                 let element = module.pointer_to(procedure(handle), 0);
@@ -88,7 +95,7 @@ pub(super) fn load_part(
     let table_type = editor.module.pointer_to(part_type, 0);
     let mut address = cast_pointer(editor, place, handle, table_type, "parts");
     let mut name = "resume.fn";
-    if which == Intrinsic::Destroy {
+    if which == Intrinsic::CoroDestroy {
         let second = editor.int(Type::I32, 1);
         let new = NewInst::inbounds_gep(table_type, part_type, &[address, second]);
         (address, name) = (editor.insert_value(place, new.named("destroy.fn.addr")), "destroy.fn");
@@ -115,7 +122,7 @@ pub(super) fn cast_pointer(
 
 /// `call fastcc void part(handle)`, on the handle that an await returned.
 pub(super) fn resume(editor: &mut Editor, place: Place, handle: Value) -> Inst {
-    let part = load_part(editor, place, handle, Intrinsic::Resume);
+    let part = load_part(editor, place, handle, Intrinsic::CoroResume);
     let ty = procedure(editor.type_of(handle));
     editor
         .insert(place, NewInst::call(ty, part, &[handle]).with_convention(CallingConvention::FAST))

@@ -1,9 +1,9 @@
 //! The intrinsics whose meaning depends on the frame, or on the part that they are in. The ramp
 //! keeps `coro.id`, `coro.alloc`, `coro.begin` and `coro.free` for `coro-elide` and `coro-cleanup`.
 
-use analysis::coroutine::{Content, Intrinsic, argument, is_set};
+use analysis::coroutine::{Content, argument, is_set};
 use edit::ir::{NewInst, Place};
-use ir::{Function, Inst, Name, Opcode, Signature, Type, TypeKind, Value, ValueKind};
+use ir::{Function, Inst, Intrinsic, Name, Opcode, Signature, Type, TypeKind, Value, ValueKind};
 
 use super::handles;
 use super::part::{Part, Role};
@@ -36,7 +36,7 @@ impl Part<'_> {
         self.store(self.prologue, Content::Resume, "resume.addr", resume);
         let mut destroy = self.part_address(Role::Destroy);
         let mut allocs = function.insts().filter(|&inst| {
-            Intrinsic::of(function, inst) == Some(Intrinsic::Alloc) && self.is_own(inst)
+            function.intrinsic(inst) == Some(Intrinsic::CoroAlloc) && self.is_own(inst)
         });
         if let Some(is_allocated) = allocs.next().and_then(|alloc| function[alloc].result) {
             let cleanup = self.part_address(Role::Cleanup);
@@ -60,24 +60,25 @@ impl Part<'_> {
             if function[inst].opcode == Opcode::Ret && !is_ramp {
                 self.editor.replace(inst, NewInst::ret(None));
             }
-            let value = match Intrinsic::of(function, inst) {
-                Some(Intrinsic::Size) => self.editor.int(ty, self.plan.frame.size as i64),
-                Some(Intrinsic::Align) => self.editor.int(ty, self.plan.frame.align as i64),
-                Some(Intrinsic::Frame) => self.handle,
-                Some(Intrinsic::IsInRamp) => self.editor.int(ty, i64::from(is_ramp)),
-                Some(Intrinsic::Save) => self.editor.constant(ty, ValueKind::None),
-                Some(Intrinsic::Suspend) => self.editor.int(ty, -1),
-                Some(Intrinsic::Free) if !is_ramp && self.is_own(inst) => match self.role {
+            let value = match function.intrinsic(inst) {
+                Some(Intrinsic::CoroSize) => self.editor.int(ty, self.plan.frame.size as i64),
+                Some(Intrinsic::CoroAlign) => self.editor.int(ty, self.plan.frame.align as i64),
+                Some(Intrinsic::CoroFrame) => self.handle,
+                Some(Intrinsic::CoroIsInRamp) => self.editor.int(ty, i64::from(is_ramp)),
+                Some(Intrinsic::CoroSave) => self.editor.constant(ty, ValueKind::None),
+                Some(Intrinsic::CoroSuspend) => self.editor.int(ty, -1),
+                Some(Intrinsic::CoroFree) if !is_ramp && self.is_own(inst) => match self.role {
                     Role::Cleanup => self.editor.zero(ty),
                     _ => self.handle,
                 },
-                Some(Intrinsic::End) => {
+                Some(Intrinsic::CoroEnd) => {
                     if !is_ramp {
                         self.leave(inst);
                     }
                     self.editor.int(Type::I1, i64::from(!is_ramp))
                 }
-                Some(Intrinsic::AwaitSuspend { transfers }) => {
+                Some(awaiting) if analysis::coroutine::is_await_suspend(function, inst) => {
+                    let transfers = awaiting == Intrinsic::CoroAwaitSuspendHandle;
                     self.call_wrapper(inst, transfers);
                     continue;
                 }

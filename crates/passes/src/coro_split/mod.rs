@@ -25,7 +25,7 @@ mod tail_calls;
 #[cfg(test)]
 mod tests;
 
-use analysis::coroutine::{Coroutine, Intrinsic, is_unsplit_begin};
+use analysis::coroutine::{Coroutine, is_unsplit_begin, may_be_coroutine};
 use analysis::{Cfg, Uses};
 use db::Document;
 use edit::ir::{Editor, ModuleEditor};
@@ -63,9 +63,9 @@ struct Plan<'a> {
 }
 
 fn applies(_: &Document, function: &Function) -> bool {
-    let mut intrinsics = function.mentioned_globals().filter_map(Intrinsic::named);
+    let mut intrinsics = function.mentioned_intrinsics();
     intrinsics.any(|intrinsic| handles::INTRINSICS.contains(&intrinsic))
-        || Intrinsic::Begin.is_mentioned_in(function)
+        || may_be_coroutine(function)
             && function.insts().any(|inst| is_unsplit_begin(function, inst))
 }
 

@@ -1,7 +1,7 @@
 //! The coroutines that cannot be split, each with the reason and the place.
 
-use analysis::coroutine::{Abi, Coroutine, Frame, Intrinsic, NoFrame, is_unsplit_begin};
-use ir::{Flags, Function, Inst, Module, Opcode, Value};
+use analysis::coroutine::{Abi, Coroutine, Frame, NoFrame, is_dynamic_alloca, is_unsplit_begin};
+use ir::{Flags, Function, Inst, Intrinsic, Module, Opcode, Value};
 
 use crate::Decline;
 
@@ -65,11 +65,11 @@ pub(super) fn frame(
 
 fn obstacle(function: &Function, coroutine: &Coroutine, inst: Inst) -> Option<String> {
     let data = &function[inst];
-    Some(match Intrinsic::of(function, inst) {
-        Some(Intrinsic::DynamicAlloca) => {
+    Some(match function.intrinsic(inst) {
+        _ if is_dynamic_alloca(function, inst) => {
             format!("only `opt` lowers `llvm.coro.alloca`: {USE_OPT}")
         }
-        Some(Intrinsic::Begin)
+        Some(Intrinsic::CoroBegin)
             if inst != coroutine.shape.begin
                 && coroutine.follows_begin(inst)
                 && is_unsplit_begin(function, inst) =>

@@ -1,9 +1,11 @@
 //! Moves memory into the frame, stores what lives across a suspend, and loads it where it is used.
 //! The ramp loads nothing: it is a part of the original, so every value still reaches its uses.
 
-use analysis::coroutine::{Content, Intrinsic, OnStack, Place as Kept, strip_pointer_casts};
+use analysis::coroutine::{Content, OnStack, Place as Kept, strip_pointer_casts};
 use edit::ir::{NewInst, Place};
-use ir::{Block, Inst, Module, Name, Opcode, Role as OperandRole, SecondaryMap, Type, Value};
+use ir::{
+    Block, Inst, Intrinsic, Module, Name, Opcode, Role as OperandRole, SecondaryMap, Type, Value,
+};
 use rustc_hash::FxHashMap;
 
 use super::handles::cast_pointer;
@@ -64,8 +66,8 @@ impl Part<'_> {
                     continue;
                 }
                 stretch_of[inst] = Some(*start.get_or_insert(inst));
-                if let Some(Intrinsic::Save | Intrinsic::Suspend | Intrinsic::End) =
-                    Intrinsic::of(function, inst)
+                if let Some(Intrinsic::CoroSave | Intrinsic::CoroSuspend | Intrinsic::CoroEnd) =
+                    function.intrinsic(inst)
                 {
                     start = None;
                 }
@@ -235,5 +237,5 @@ impl Part<'_> {
 /// The name and the type of `llvm.memcpy` in the module's dialect.
 pub(super) fn memcpy(module: &Module) -> (Name, Type) {
     let bytes = module.pointer_to(Type::I8, 0);
-    ir::Intrinsic::Memcpy.declaration(module, &[bytes, bytes, Type::I64])
+    Intrinsic::Memcpy.declaration(module, &[bytes, bytes, Type::I64])
 }

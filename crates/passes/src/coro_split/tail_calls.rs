@@ -1,9 +1,10 @@
 //! Symmetric transfer: a coroutine that resumes another and then suspends must not grow the stack.
 
-use analysis::coroutine::{Intrinsic, argument, branch_taken, strip_pointer_casts};
+use analysis::coroutine::{argument, branch_taken, strip_pointer_casts};
 use edit::ir::{Editor, NewInst};
 use ir::{
-    AttributePosition, CallingConvention, Flags, Function, Inst, Opcode, Predicate, Type, Value,
+    AttributePosition, CallingConvention, Flags, Function, Inst, Intrinsic, Opcode, Predicate,
+    Type, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -35,11 +36,11 @@ fn is_resume(function: &Function, inst: Inst) -> bool {
         return false;
     }
     let address = function.as_inst(strip_pointer_casts(function, function.operand(inst, 0)));
-    Intrinsic::of(function, inst) == Some(Intrinsic::Resume)
+    function.intrinsic(inst) == Some(Intrinsic::CoroResume)
         || data.convention == CallingConvention::FAST
             && matches!(function.arguments(inst), [handle] if handle.ty.address_space() == Some(0))
             && address.is_some_and(|address| {
-                Intrinsic::of(function, address) == Some(Intrinsic::SubfunctionAddress)
+                function.intrinsic(address) == Some(Intrinsic::CoroSubfnAddr)
                     && argument(function, address, 1).and_then(|it| function.as_int(it)) == Some(0)
             })
 }

@@ -1,6 +1,6 @@
 //! What a real `opt` makes of the frames. Its answer goes before our own.
 
-use analysis::coroutine::Intrinsic;
+use analysis::coroutine::is_end;
 use db::Document;
 use ir::{AttributeKind, AttributePosition, FileSpan, LocalName, Name, ValueKind};
 use rustc_hash::FxHashMap;
@@ -134,8 +134,7 @@ fn with_numbers_named(document: &Document) -> String {
         let parsed = document.parse(item);
         let Some(function) = parsed.function() else { continue };
         // LLVM 22 makes an older `coro.end` void as it reads it, and then rejects a name on it.
-        let ends =
-            function.insts().filter(|&it| Intrinsic::of(function, it) == Some(Intrinsic::End));
+        let ends = function.insts().filter(|&it| is_end(function, it));
         let ends: FxHashMap<_, _> = ends.filter_map(|end| function[end].result).zip(0..).collect();
         let name = |value| match (ends.get(&value), function.name(value)?) {
             (Some(number), _) => Some(u32::to_string(number)),

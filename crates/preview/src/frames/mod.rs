@@ -9,7 +9,7 @@ pub mod split;
 mod tests;
 mod wording;
 
-use analysis::coroutine::{Abi, Content, Coroutine, Frame, Intrinsic};
+use analysis::coroutine::{Abi, Content, Coroutine, Frame, may_be_coroutine};
 use db::{Document, Item};
 use ir::{FileSpan, Function, Name, Value};
 
@@ -88,7 +88,7 @@ pub fn frames(document: &Document, confirmation: Option<&FrameConfirmation>) -> 
 /// Whether the item at `offset` may be a coroutine that `opt` could confirm.
 pub fn is_in_coroutine(document: &Document, offset: u32) -> bool {
     let parsed = document.parse(document.item_at(offset));
-    parsed.function().is_some_and(|function| Intrinsic::Begin.is_mentioned_in(function))
+    parsed.function().is_some_and(may_be_coroutine)
 }
 
 /// Found in the text, so that a large module without coroutines is not parsed for their sake.

@@ -1,5 +1,5 @@
-use analysis::coroutine::{Content, Coroutine, Frame, Intrinsic, argument, strip_pointer_casts};
-use ir::{AttributeKind, AttributePosition, Inst, Opcode, Type};
+use analysis::coroutine::{Content, Coroutine, Frame, argument, strip_pointer_casts};
+use ir::{AttributeKind, AttributePosition, Inst, Intrinsic, Opcode, Type};
 use rustc_hash::FxHashSet;
 
 use crate::{FunctionContext, Sink};
@@ -34,7 +34,9 @@ pub(super) fn check(
     let stated = argument(function, shape.id, 0).and_then(|align| function.as_unsigned(align));
     let usual = 2 * cx.module.size_of(Type::PTR).unwrap_or_default();
     let promised = stated.filter(|&align| align != 0).unwrap_or(usual);
-    if frame.align <= promised || Intrinsic::Align.is_mentioned_in(function) {
+    if frame.align <= promised
+        || function.mentioned_intrinsics().any(|it| it == Intrinsic::CoroAlign)
+    {
         return;
     }
     let Some(allocation) =
@@ -69,7 +71,9 @@ fn allocations(cx: &FunctionContext<'_>, begin: Inst) -> impl Iterator<Item = In
                 Opcode::Phi | Opcode::Select => {
                     pending.extend(function.operands(inst).iter().map(|operand| operand.value));
                 }
-                Opcode::Call | Opcode::Invoke if !function.calls(inst, "llvm") => {
+                Opcode::Call | Opcode::Invoke
+                    if !function.callee(inst).is_some_and(|name| name.is_intrinsic()) =>
+                {
                     return Some(inst);
                 }
                 _ => {}

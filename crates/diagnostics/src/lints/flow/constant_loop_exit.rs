@@ -1,4 +1,4 @@
-use ir::{Block, Opcode};
+use ir::Block;
 
 use crate::{FunctionContext, Sink};
 
@@ -28,16 +28,13 @@ rule! {
 pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let function = cx.function;
     for block in function.blocks() {
-        let Some(branch) = function.terminator(block) else { continue };
-        let (Opcode::Br, [condition, first, second]) =
-            (function[branch].opcode, function.operands(branch))
-        else {
+        let Some(branch) = function.terminator(block).and_then(|it| function.as_branch(it)) else {
             continue;
         };
+        let Some(condition) = branch.condition() else { continue };
         let Some(constant) = function.as_int(condition.value) else { continue };
-        let dead = if constant == 0 { first } else { second };
-        let Some(header) = function.as_block(dead.value) else { continue };
-        if first.value == second.value
+        let Some(header) = branch.target(constant == 0) else { continue };
+        if branch.target(true) == branch.target(false)
             || !analysis::is_flow_block(function, block)
             || !is_only_latch(cx, block, header)
         {

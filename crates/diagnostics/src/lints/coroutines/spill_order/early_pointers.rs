@@ -1,11 +1,14 @@
 //! Pointers into a frame alloca that are made before the frame is.
 
 use analysis::coroutine::Coroutine;
-use ir::{Opcode, Span, Value};
+use edit::FileEdit;
+use edit::ir::Place;
+use ir::{Inst, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 use super::{listed, report};
-use crate::{Edit, Fix, FunctionContext, Severity, Sink};
+use crate::fixes::Site;
+use crate::{Fix, FunctionContext, Severity, Sink};
 
 pub(super) fn check(
     cx: &FunctionContext<'_>,
@@ -29,18 +32,30 @@ pub(super) fn check(
     let diagnostic = report(function, &values, message, "also rebuilt", sink)
         .related(function[coroutine.shape.begin].span, "the frame exists from here")
         .severity(Severity::Warning);
-    if let Some(edits) = move_below_begin(cx, coroutine, &values) {
-        diagnostic.fix(Fix::exact("Move the pointers below `llvm.coro.begin`", edits));
+    if let Some(inst) =
+        function.as_inst(alloca).filter(|_| movable(cx, coroutine, &values).is_some())
+    {
+        let title = "Move the pointers below `llvm.coro.begin`";
+        diagnostic.fix(Fix::on_demand(title, function[inst].span, move_below_begin));
     }
 }
 
-/// One pointer may stay behind, as it has no order. Numbered values cannot move on their own.
-fn move_below_begin(
+fn move_below_begin(site: &Site<'_>) -> Option<Vec<FileEdit>> {
+    let (cx, function) = (site.cx, site.cx.function);
+    let coroutine = Coroutine::compute(function, cx.module)?;
+    let aliases = coroutine.early_aliases(function, function[site.inst()?].result?);
+    let moved = movable(cx, &coroutine, &Vec::from_iter(aliases.iter().map(|it| it.value)))?;
+    let place = Place::After(coroutine.shape.begin);
+    site.change(|editor| moved.into_iter().for_each(|inst| editor.move_to(inst, place)))
+}
+
+/// Those that can move, the last first. One pointer may stay behind, as it then has no order.
+fn movable(
     cx: &FunctionContext<'_>,
     coroutine: &Coroutine,
     aliases: &[Value],
-) -> Option<Vec<Edit>> {
-    let (function, begin) = (cx.function, coroutine.shape.begin);
+) -> Option<Vec<Inst>> {
+    let function = cx.function;
     let mut moved = FxHashSet::default();
     for &alias in aliases.iter().rev() {
         let inst = function.as_inst(alias)?;
@@ -49,25 +64,12 @@ fn move_below_begin(
         let is_needed_only_later = cx.uses().of(alias).iter().all(|it| {
             moved.contains(&it.inst) || coroutine.is_after_begin(function, it.inst, it.operand)
         });
-        if is_pure && is_needed_only_later && cx.is_named(inst) {
+        if is_pure && is_needed_only_later {
             moved.insert(inst);
         }
     }
-    if moved.len() + 1 < aliases.len() {
-        return None;
-    }
-    let lines =
-        aliases.iter().filter_map(|&alias| function.as_inst(alias).filter(|it| moved.contains(it)));
-    let lines = lines.map(|inst| cx.own_lines(inst)).collect::<Option<Vec<_>>>()?;
-    let text = lines.iter().map(|&line| cx.text(line)).collect();
-    let insertion = Edit { span: Span::empty(cx.own_lines(begin)?.end), text };
-    Some(
-        lines
-            .into_iter()
-            .map(|span| Edit { span, text: String::new() })
-            .chain([insertion])
-            .collect(),
-    )
+    let insts = aliases.iter().rev().filter_map(|&alias| function.as_inst(alias));
+    (moved.len() + 1 >= aliases.len()).then(|| insts.filter(|it| moved.contains(it)).collect())
 }
 
 #[cfg(test)]

@@ -1,11 +1,14 @@
 //! Spills of `phi`s in IR that `coro-split` has been over.
 
 use analysis::coroutine::FrameAddress;
+use edit::FileEdit;
+use edit::ir::Place;
 use ir::{Block, Function, Inst, Module, Opcode, Value};
 use rustc_hash::FxHashSet;
 
 use super::{listed, report};
-use crate::{Edit, Fix, FunctionContext, Sink};
+use crate::fixes::Site;
+use crate::{Fix, FunctionContext, Sink};
 
 /// A store of a `phi` into the frame, in IR that has been split.
 #[derive(Clone, Copy)]
@@ -60,31 +63,32 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
             listed(function, &phis),
         );
         let diagnostic = report(function, &phis, message, "also spilled there", sink);
-        if let Some(edits) = reorder(cx, &written, &sorted) {
-            diagnostic.fix(Fix::exact("Sort the spills by definition", edits));
+        // Stores to one slot must keep their order.
+        let offsets: FxHashSet<_> = written.iter().map(|spill| spill.address.offset).collect();
+        if offsets.len() == written.len() {
+            let first = function[written[0].store].span;
+            diagnostic.fix(Fix::on_demand("Sort the spills by definition", first, sort));
         }
     }
 }
 
-/// Each store takes its address along, unless all the addresses come first.
-fn reorder(cx: &FunctionContext<'_>, written: &[Spill], sorted: &[Spill]) -> Option<Vec<Edit>> {
-    let offsets: FxHashSet<_> = written.iter().map(|spill| spill.address.offset).collect();
-    let stay = written.iter().all(|spill| spill.address.inst < written[0].store);
-    let lines = |spill: &Spill| {
-        let store = cx.own_lines(spill.store)?;
-        let address = spill.address.inst;
-        if stay {
-            return Some(store);
+/// Each store takes along an address that stands just before it and has no other use.
+fn sort(site: &Site<'_>) -> Option<Vec<FileEdit>> {
+    let (cx, function) = (site.cx, site.cx.function);
+    let block = function[site.inst()?].block;
+    let mut spills = written_spills(function, cx.module, block)?;
+    let last = spills.last()?.store;
+    let place = Place::Before(*function[block].insts.iter().find(|&&inst| inst > last)?);
+    spills.sort_by_key(|spill| function.as_inst(spill.phi));
+    site.change(|editor| {
+        for Spill { address, store, .. } in spills {
+            let uses = function[address.inst].result.map_or(0, |it| cx.uses().of(it).len());
+            if uses == 1 && address.inst.as_u32() + 1 == store.as_u32() {
+                editor.move_to(address.inst, place);
+            }
+            editor.move_to(store, place);
         }
-        let is_private = cx.uses().of(cx.function[address].result?).len() == 1;
-        let is_adjacent = address.as_u32() + 1 == spill.store.as_u32();
-        (is_private && is_adjacent && cx.is_named(address))
-            .then_some(cx.own_lines(address)?.cover(store))
-    };
-    let edits = written.iter().zip(sorted).map(|(was, will_be)| {
-        Some(Edit { span: lines(was)?, text: cx.text(lines(will_be)?).to_owned() })
-    });
-    edits.collect::<Option<_>>().filter(|_| offsets.len() == written.len())
+    })
 }
 
 #[cfg(test)]

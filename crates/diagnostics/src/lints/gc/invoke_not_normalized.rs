@@ -1,9 +1,9 @@
-mod splitter;
-
 use analysis::{has_statepoint_strategy, is_projection, needs_statepoint};
-use ir::{Block, Function, Inst, Opcode};
+use edit::FileEdit;
+use edit::ir::Place;
+use ir::{Block, Function, Inst, Intrinsic, Opcode, Type};
 
-use self::splitter::{Splitter, labels};
+use crate::fixes::Site;
 use crate::{Fix, FunctionContext, Severity, Sink};
 
 rule! {
@@ -34,15 +34,11 @@ rule! {
     pub(crate) const RULE = error("invoke-not-normalized");
 }
 
-/// The fix for a shared pad edits each of its invokes, so each offering it would be quadratic.
-const MAX_INVOKES_WITH_PAD_FIX: usize = 16;
-
 pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let function = cx.function;
     if function.header.gc.is_none() {
         return;
     }
-    let splitter = Splitter::new(cx);
     let has_strategy = has_statepoint_strategy(function);
     for invoke in function.blocks().filter_map(|block| function.terminator(block)) {
         let from = function[invoke].block;
@@ -52,9 +48,9 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
             continue;
         };
         if has_strategy && needs_statepoint(cx.module, function, invoke) {
-            check_destinations(&splitter, invoke, [normal, unwind], sink);
+            check_destinations(cx, invoke, [normal, unwind], sink);
         } else {
-            check_normal_projections(&splitter, invoke, normal, sink);
+            check_normal_projections(cx, invoke, normal, sink);
         }
     }
     for pad in function.blocks().filter_map(|block| function.first_non_phi(block)) {
@@ -84,8 +80,13 @@ fn projections<'a>(cx: &'a FunctionContext<'_>, of: Inst) -> impl Iterator<Item 
     uses.iter().map(|used| used.inst).filter(|&inst| is_projection(cx.function, inst))
 }
 
-fn check_normal_projections(splitter: &Splitter<'_>, invoke: Inst, normal: Block, sink: &mut Sink) {
-    let (cx, function) = (splitter.cx, splitter.cx.function);
+fn check_normal_projections(
+    cx: &FunctionContext<'_>,
+    invoke: Inst,
+    normal: Block,
+    sink: &mut Sink,
+) {
+    let function = cx.function;
     let stranded: Vec<_> = projections(cx, invoke).filter(|&it| is_stranded(cx, it)).collect();
     let Some((&first, others)) = stranded.split_first() else { return };
     let message = format!(
@@ -98,12 +99,38 @@ fn check_normal_projections(splitter: &Splitter<'_>, invoke: Inst, normal: Block
     for &other in others {
         diagnostic.related(function.operands(other)[1].span, "so is this");
     }
-    if let Some(edits) = splitter.split_normal(invoke, normal, &stranded) {
-        diagnostic.fix(Fix::exact(
-            format!("Split the edge to `{}`", cx.function.block_name(normal)),
-            edits,
-        ));
+    // On the edge they reach only the `phi`s at its end.
+    let can_move = |&inst: &Inst| {
+        let uses = function[inst].result.map_or(&[][..], |result| cx.uses().of(result));
+        uses.iter().all(|used| {
+            function[used.inst].block == normal
+                && function.incoming_block(used.inst, used.operand) == Some(function[invoke].block)
+        })
+    };
+    if stranded.iter().all(can_move) {
+        let title = format!("Split the edge to `{}`", function.block_name(normal));
+        diagnostic.fix(Fix::on_demand(title, function[invoke].span, split_normal_edge));
     }
+}
+
+/// Gives the invoke a block of its own to return to, and moves its stranded projections there.
+fn split_normal_edge(site: &Site<'_>) -> Option<Vec<FileEdit>> {
+    let (cx, invoke) = (site.cx, site.inst()?);
+    let from = cx.function[invoke].block;
+    let &[normal, unwind] = cx.cfg().successors(from) else { return None };
+    (normal != unwind).then_some(())?;
+    site.change(|editor| {
+        let name = editor.derived_name(cx.function[from].value, "normal");
+        let middle = editor.split_edge(from, normal, &name);
+        for stranded in projections(cx, invoke).filter(|&it| is_stranded(cx, it)) {
+            editor.move_to(stranded, Place::End(middle));
+        }
+    })
+}
+
+fn split_landing_pad(site: &Site<'_>) -> Option<Vec<FileEdit>> {
+    let (cx, pad) = (site.cx, site.inst()?);
+    site.change(|editor| _ = editor.split_landing_pad(pad, cx.cfg(), cx.uses()))
 }
 
 fn check_unwind_projections(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink) {
@@ -123,7 +150,7 @@ fn check_unwind_projections(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink
 }
 
 fn projection_name(function: &Function, projection: Inst) -> &'static str {
-    if function.calls(projection, "llvm.experimental.gc.result") {
+    if function.intrinsic(projection) == Some(Intrinsic::GcResult) {
         "gc.result"
     } else {
         "gc.relocate"
@@ -131,15 +158,16 @@ fn projection_name(function: &Function, projection: Inst) -> &'static str {
 }
 
 fn check_destinations(
-    splitter: &Splitter<'_>,
+    cx: &FunctionContext<'_>,
     invoke: Inst,
     [normal, unwind]: [Block; 2],
     sink: &mut Sink,
 ) {
-    let (cx, function) = (splitter.cx, splitter.cx.function);
+    let function = cx.function;
     let pad =
         function.first_non_phi(unwind).filter(|&it| function[it].opcode == Opcode::LandingPad);
-    for (to, label) in [normal, unwind].into_iter().zip(labels(function, invoke)) {
+    let Some(labels) = function.as_call(invoke).and_then(|it| it.destinations()) else { return };
+    for (to, label) in [(normal, labels.0.span), (unwind, labels.1.span)] {
         let predecessors = cx.cfg().predecessors(to);
         if predecessors.len() == 1 || to == unwind && pad.is_none() {
             continue;
@@ -150,16 +178,17 @@ fn check_destinations(
              become a statepoint"
         );
         let diagnostic = sink.report(RULE, label, message).severity(Severity::Hint);
-        let offers_pad_fix = predecessors.len() <= MAX_INVOKES_WITH_PAD_FIX
-            || predecessors[0] == function[invoke].block;
-        let edits = match pad.filter(|_| to == unwind) {
-            Some(pad) => offers_pad_fix.then(|| splitter.split_pad(pad)).flatten(),
-            None => splitter.split_normal(invoke, normal, &[]),
+        let title = format!("Split the edge to `{name}`");
+        // No `phi` can merge tokens.
+        let is_used =
+            |pad: Inst| function[pad].result.is_some_and(|it| !cx.uses().of(it).is_empty());
+        let fix = match pad.filter(|_| to == unwind) {
+            Some(pad) if function[pad].ty == Type::TOKEN && is_used(pad) => continue,
+            Some(pad) => Fix::on_demand(title, function[pad].span, split_landing_pad),
+            None => Fix::on_demand(title, function[invoke].span, split_normal_edge),
         };
         // Valid IR is not for `check --fix` to rewrite.
-        if let Some(edits) = edits {
-            diagnostic.fix(Fix::guess(format!("Split the edge to `{name}`"), edits));
-        }
+        diagnostic.fix(fix.exact_if(false));
     }
 }
 
@@ -236,7 +265,7 @@ thrown:
     }
 
     #[test]
-    fn a_pad_below_a_debug_record_is_not_turned_into_a_phi() {
+    fn the_phi_for_a_pad_goes_above_a_debug_record() {
         let text = function(
             "
   invoke i64 @work() to label %next unwind label %thrown
@@ -249,9 +278,25 @@ thrown:
   %pad = landingpad i32 cleanup
   resume i32 %pad",
         );
-        let found = crate::check(&db::Document::new(text));
-        let fixes: Vec<_> = found.iter().map(|it| (it.code, it.fixes.len())).collect();
-        assert_eq!(fixes, [(super::RULE.code, 0); 2]);
+        check_fix(&text, expect![[r#""#]]);
+    }
+
+    #[test]
+    fn a_pad_that_goes_leaves_its_comments() {
+        let text = function(
+            "
+first:
+  invoke i64 @work() to label %second unwind label %thrown
+second:
+  invoke i64 @work() to label %done unwind label %thrown
+done:
+  ret i64 0
+thrown:
+  %pad = landingpad token ; keep me
+          cleanup ; and me
+  ret i64 -1",
+        );
+        check_fix(&text, expect![[r#""#]]);
     }
 
     #[test]
