@@ -154,6 +154,20 @@ fn every_command_refuses_what_is_not_llvm_ir() {
 }
 
 #[test]
+fn link_compares_the_files_with_each_other() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("b.ll"), "\n@counter = global i32 0\n").unwrap();
+    let first = "@counter = external global i64\n";
+    let run = |flags: &[&str]| {
+        let arguments = [&["check", "--format", "json", "-", "b.ll", "./b.ll"], flags].concat();
+        phiscope_in(folder.path(), &arguments, first).objects()
+    };
+    assert!(run(&[]).is_empty());
+    let [only] = &run(&["--link"])[..] else { panic!() };
+    assert_eq!(only["message"], "`@counter` is declared `i64`, but defined `i32` at b.ll:2");
+}
+
+#[test]
 fn explain_knows_every_code_and_no_other() {
     assert!(phiscope(&["explain", "phi-not-first"], "").stdout.contains("```llvm"));
     assert_eq!(phiscope(&["explain", "phi"], "").status, 2);

@@ -29,6 +29,7 @@ fn main() {
                 let verdict = match &trial.outcome {
                     Outcome::Sound => "sound",
                     Outcome::Withheld => "withheld",
+                    Outcome::Uncovers => "uncovers an error",
                     Outcome::LosesComment(_) | Outcome::AddsError(_) => {
                         let path = file.path().display();
                         println!("{path}, damage {round}, `{}`: {:?}", trial.title, trial.outcome);

@@ -61,6 +61,19 @@ pub(crate) fn in_text(text: &str) -> Vec<Allowance> {
     allowances
 }
 
+/// [`apply`] for diagnostics that were found apart from a check of the items.
+pub(crate) fn apply_all(document: &Document, all: &mut Vec<Diagnostic>) {
+    if all.is_empty() {
+        return;
+    }
+    let of_item = |item: db::Item| {
+        document.view(item, in_item).into_iter().map(move |it| it.shifted(item.span.start))
+    };
+    let allowances: Vec<_> =
+        document.items_containing(MARKER).into_iter().flat_map(of_item).collect();
+    apply(document, &allowances, all);
+}
+
 pub(crate) fn apply(document: &Document, allowances: &[Allowance], all: &mut Vec<Diagnostic>) {
     if allowances.is_empty() {
         return;

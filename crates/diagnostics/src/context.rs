@@ -32,7 +32,8 @@ impl<'a> FunctionContext<'a> {
         let mut kinds = item.parsed.errors.iter().map(|error| error.kind);
         let may_clash =
             kinds.any(|kind| matches!(kind, ErrorKind::Redefinition | ErrorKind::Numbering));
-        let ambiguous = if may_clash { namesakes(function) } else { FxHashSet::default() };
+        let ambiguous =
+            if may_clash { locals_sharing_a_name(function) } else { FxHashSet::default() };
         let has_ambiguous_blocks =
             ambiguous.iter().any(|&value| function.as_block(value).is_some());
         let module = item.module;
@@ -110,11 +111,11 @@ fn abridged(path: &[Block]) -> impl Iterator<Item = Option<Block>> {
     head.iter().copied().map(Some).chain(gap).chain(tail.iter().copied().map(Some))
 }
 
-fn namesakes(function: &Function) -> FxHashSet<Value> {
+fn locals_sharing_a_name(function: &Function) -> FxHashSet<Value> {
     let mut first_named = FxHashMap::default();
-    let twins = |local| {
+    let with_first = |local| {
         let first = *first_named.entry(function.name(local)).or_insert(local);
         (first != local).then_some([first, local])
     };
-    function.locals().filter_map(twins).flatten().collect()
+    function.locals().filter_map(with_first).flatten().collect()
 }

@@ -31,6 +31,8 @@ pub use checker::{Checker, check, first_error};
 pub use diagnostic::{Diagnostic, Related, Severity};
 pub use fixes::{Fix, exact_edits};
 pub use foreign::not_llvm_ir;
+pub use lints::front_end::is_exposed_by_passes;
+pub use lints::link::check_links;
 pub use lit_test::{check_test_inputs, mark_expected_errors};
 pub use registry::RULES;
 pub use rule::Rule;

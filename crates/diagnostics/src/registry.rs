@@ -35,6 +35,12 @@ pub const RULES: &[Rule] = &[
     crate::verifier::grammar::METADATA,
     crate::verifier::DEBUG_INFO,
     crate::verifier::grammar::USE_LIST_ORDER,
+    // Valid, but wrong
+    crate::lints::front_end::call_mismatch::RULE,
+    crate::lints::front_end::undefined::RULE,
+    crate::lints::front_end::alloca_in_loop::RULE,
+    crate::lints::front_end::format::RULE,
+    crate::lints::link::RULE,
     // Control flow on GPUs
     crate::lints::unstructured_cfg::UNSTRUCTURED_CFG,
     // Coroutines
@@ -69,6 +75,8 @@ pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     crate::verifier::check_item,
     // Lints
     crate::lints::coroutines::spill_order::pinned::check,
+    crate::lints::front_end::library_prototype::check,
+    crate::lints::front_end::debug_info::check_item,
 ];
 
 /// Run on every function that has a body.
@@ -83,6 +91,8 @@ pub(crate) const FUNCTION_CHECKS: &[fn(&FunctionContext<'_>, &mut Sink)] = &[
     crate::lints::flow::constant_loop_exit::check,
     // The rest of LLVM's verifier
     crate::verifier::check_body,
+    // Valid, but wrong
+    crate::lints::front_end::check,
     // Control flow on GPUs
     crate::lints::unstructured_cfg::check,
     // Coroutines

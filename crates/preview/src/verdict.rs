@@ -107,6 +107,7 @@ fn introduced(
     let counts = |it: &&Diagnostic| {
         matches!(it.severity, Severity::Error | Severity::Warning)
             && !["spill-order", "dead-check"].contains(&it.code)
+            && !diagnostics::is_exposed_by_passes(it.code)
     };
     let (mut old, mut new): (Vec<_>, Vec<_>) =
         (old.iter().filter(counts).collect(), new.iter().filter(counts).collect());

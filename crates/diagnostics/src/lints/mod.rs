@@ -3,5 +3,7 @@
 pub(crate) mod coroutines;
 pub(crate) mod dead_check;
 pub(crate) mod flow;
+pub(crate) mod front_end;
 pub(crate) mod gc;
+pub(crate) mod link;
 pub(crate) mod unstructured_cfg;

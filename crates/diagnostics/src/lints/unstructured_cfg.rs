@@ -1,5 +1,5 @@
 use analysis::Unstructured;
-use ir::{Block, Span};
+use ir::{Block, Global, Module, Span};
 
 use crate::{FunctionContext, Sink};
 
@@ -28,10 +28,16 @@ rule! {
 const ARCHITECTURES: [&str; 7] = ["amdgcn", "amdgpu", "r600", "nvptx", "spir", "dxil", "air64"];
 const CONVENTIONS: [&str; 3] = ["amdgpu_", "ptx_", "spir_"];
 
+pub(crate) fn is_for_gpu(module: &Module, function: &Global) -> bool {
+    let has_convention = || {
+        let convention = function.convention.keyword();
+        CONVENTIONS.iter().any(|name| convention.starts_with(name))
+    };
+    ARCHITECTURES.iter().any(|name| module.triple().starts_with(name)) || has_convention()
+}
+
 pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
-    let (triple, convention) = (cx.module.triple(), cx.function.header.convention.keyword());
-    let is_for_gpu = ARCHITECTURES.iter().any(|name| triple.starts_with(name))
-        || CONVENTIONS.iter().any(|name| convention.starts_with(name));
+    let is_for_gpu = is_for_gpu(cx.module, &cx.function.header);
     // The edges of a broken function are not those that its author means.
     if !is_for_gpu || !cx.item.parsed.errors.is_empty() || sink.0.iter().any(|it| it.is_error()) {
         return;

@@ -11,6 +11,8 @@ use crate::{Edit, Fix, FunctionContext, ItemContext, Sink};
 rule! {
     /// Debug info is wrong: a field holds the wrong kind of node or does not go with the node's
     /// tag, a `!DIExpression` cannot be evaluated, or a call that may be inlined has no location.
+    /// So it is when a location or variable belongs to another function, a compile unit is not in
+    /// `!llvm.dbg.cu`, or the module has no `Debug Info Version` flag.
     /// LLVM then drops all debug info of the module as it reads it, with only a warning. It is an
     /// error where other named metadata holds on to the node, since LLVM then rejects the module.
     ///

@@ -106,11 +106,7 @@ join:
   ret i32 %v
 }",
             expect![[r#"
-                Convert it with `zext` in `%side` (a guess)
-                |  %cast = zext i8 %small to i32
-                |  br label %join
-                |join:
-                |  %v = phi i32 [ %cast, %side ], [ 0, %top ]
+                Convert it with `zext` in `%side` (withheld)
                 Replace it by `undef` (a guess)
                 |  %v = phi i32 [ undef, %side ], [ 0, %top ]
                 Replace it by `undef` (a guess)

@@ -77,6 +77,8 @@ pub(crate) enum Outcome {
     Sound,
     /// It gave no edits when asked, so no editor shows it.
     Withheld,
+    /// It mends a syntax error, behind which an error of another kind then shows.
+    Uncovers,
     LosesComment(String),
     AddsError(String),
 }
@@ -107,7 +109,13 @@ fn judge(text: &str, before: &[Diagnostic], code: &str, fixed: String) -> Outcom
     let errors =
         |all: &[Diagnostic], code| all.iter().filter(|it| it.is_error() && it.code == code).count();
     let added = after.iter().find(|it| errors(&after, it.code) > errors(before, it.code));
-    added.map_or(Outcome::Sound, |it| Outcome::AddsError(format!("{}: {}", it.code, it.message)))
+    match added {
+        None => Outcome::Sound,
+        Some(_) if code == "syntax" && errors(&after, "syntax") < errors(before, "syntax") => {
+            Outcome::Uncovers
+        }
+        Some(error) => Outcome::AddsError(format!("{}: {}", error.code, error.message)),
+    }
 }
 
 /// Without LLVM's notes on blocks, which follow the blocks when those change.

@@ -234,14 +234,15 @@ thrown:
         check_fix(
             &text,
             expect![[r#"
-            Split the edge to `%join`
-            |      to label %call.normal unwind label %thrown ; may throw
-            |call.normal:
-            |  %result = call i64 @llvm.experimental.gc.result.i64(token %token) ; the answer
-            |  br label %join
-            |join:
-            |  %chosen = phi i64 [ 0, %entry ], [ %result, %call.normal ]
-        "#]],
+                Split the edge to `%join`
+                |      to label %call.normal unwind label %thrown ; may throw
+                |
+                |call.normal:
+                |  %result = call i64 @llvm.experimental.gc.result.i64(token %token) ; the answer
+                |  br label %join
+                |join:
+                |  %chosen = phi i64 [ 0, %entry ], [ %result, %call.normal ]
+            "#]],
         );
     }
 
@@ -278,7 +279,45 @@ thrown:
   %pad = landingpad i32 cleanup
   resume i32 %pad",
         );
-        check_fix(&text, expect![[r#""#]]);
+        check_fix(
+            &text,
+            expect![[r#"
+            Split the edge to `%thrown` (a guess)
+            |  invoke i64 @work() to label %next unwind label %unwind
+            |
+            |unwind:
+            |  %pad.own = landingpad i32 cleanup
+            |  br label %thrown
+            |next:
+            |  invoke i64 @work() to label %done unwind label %next.unwind
+            |
+            |next.unwind:
+            |  %pad.own1 = landingpad i32 cleanup
+            |  br label %thrown
+            |done:
+            |  ret i64 0
+            |thrown:
+            |  %pad = phi i32 [ %pad.own, %unwind ], [ %pad.own1, %next.unwind ]
+            |  call void @llvm.dbg.value(metadata i32 0, metadata !{}, metadata !DIExpression())
+            Split the edge to `%thrown` (a guess)
+            |  invoke i64 @work() to label %next unwind label %unwind
+            |
+            |unwind:
+            |  %pad.own = landingpad i32 cleanup
+            |  br label %thrown
+            |next:
+            |  invoke i64 @work() to label %done unwind label %next.unwind
+            |
+            |next.unwind:
+            |  %pad.own1 = landingpad i32 cleanup
+            |  br label %thrown
+            |done:
+            |  ret i64 0
+            |thrown:
+            |  %pad = phi i32 [ %pad.own, %unwind ], [ %pad.own1, %next.unwind ]
+            |  call void @llvm.dbg.value(metadata i32 0, metadata !{}, metadata !DIExpression())
+        "#]],
+        );
     }
 
     #[test]
@@ -296,7 +335,49 @@ thrown:
           cleanup ; and me
   ret i64 -1",
         );
-        check_fix(&text, expect![[r#""#]]);
+        check_fix(
+            &text,
+            expect![[r#"
+            Split the edge to `%thrown` (a guess)
+            |  invoke i64 @work() to label %second unwind label %first.unwind
+            |
+            |first.unwind:
+            |  %pad.own = landingpad token ; keep me
+            |          cleanup
+            |  br label %thrown
+            |second:
+            |  invoke i64 @work() to label %done unwind label %second.unwind
+            |
+            |second.unwind:
+            |  %pad.own1 = landingpad token ; keep me
+            |          cleanup
+            |  br label %thrown
+            |done:
+            |  ret i64 0
+            |thrown:
+            |  ; keep me
+            |  ; and me
+            Split the edge to `%thrown` (a guess)
+            |  invoke i64 @work() to label %second unwind label %first.unwind
+            |
+            |first.unwind:
+            |  %pad.own = landingpad token ; keep me
+            |          cleanup
+            |  br label %thrown
+            |second:
+            |  invoke i64 @work() to label %done unwind label %second.unwind
+            |
+            |second.unwind:
+            |  %pad.own1 = landingpad token ; keep me
+            |          cleanup
+            |  br label %thrown
+            |done:
+            |  ret i64 0
+            |thrown:
+            |  ; keep me
+            |  ; and me
+        "#]],
+        );
     }
 
     #[test]
@@ -314,41 +395,47 @@ thrown:
         check_fix(
             &text,
             expect![[r#"
-            Split the edge to `%"call again"` (a guess)
-            |  %1 = invoke i64 @work() to label %normal.0 unwind label %thrown
-            |normal.0:
-            |  br label %"call again"
-            Split the edge to `%thrown` (a guess)
-            |  %1 = invoke i64 @work() to label %"call again" unwind label %unwind.0
-            |unwind.0:
-            |  %pad.0 = landingpad { ptr, i32 } cleanup
-            |  br label %thrown
-            |"call again":
-            |  invoke i64 @work() to label %"call again" unwind label %"call again.unwind"
-            |"call again.unwind":
-            |  %"call again.pad" = landingpad { ptr, i32 } cleanup
-            |  br label %thrown
-            |thrown:
-            |  %code = phi i64 [ 1, %unwind.0 ], [ %1, %"call again.unwind" ]
-            |  %3 = phi { ptr, i32 } [ %pad.0, %unwind.0 ], [ %"call again.pad", %"call again.unwind" ]
-            Split the edge to `%"call again"` (a guess)
-            |  invoke i64 @work() to label %"call again.normal" unwind label %thrown
-            |"call again.normal":
-            |  br label %"call again"
-            Split the edge to `%thrown` (a guess)
-            |  %1 = invoke i64 @work() to label %"call again" unwind label %unwind.0
-            |unwind.0:
-            |  %pad.0 = landingpad { ptr, i32 } cleanup
-            |  br label %thrown
-            |"call again":
-            |  invoke i64 @work() to label %"call again" unwind label %"call again.unwind"
-            |"call again.unwind":
-            |  %"call again.pad" = landingpad { ptr, i32 } cleanup
-            |  br label %thrown
-            |thrown:
-            |  %code = phi i64 [ 1, %unwind.0 ], [ %1, %"call again.unwind" ]
-            |  %3 = phi { ptr, i32 } [ %pad.0, %unwind.0 ], [ %"call again.pad", %"call again.unwind" ]
-        "#]],
+                Split the edge to `%"call again"` (a guess)
+                |  %1 = invoke i64 @work() to label %normal unwind label %thrown
+                |
+                |normal:
+                |  br label %"call again"
+                Split the edge to `%thrown` (a guess)
+                |  %1 = invoke i64 @work() to label %"call again" unwind label %unwind
+                |
+                |unwind:
+                |  %own = landingpad { ptr, i32 } cleanup
+                |  br label %thrown
+                |"call again":
+                |  invoke i64 @work() to label %"call again" unwind label %"call again.unwind"
+                |
+                |"call again.unwind":
+                |  %own1 = landingpad { ptr, i32 } cleanup
+                |  br label %thrown
+                |thrown:
+                |  %code = phi i64 [ 1, %unwind ], [ %1, %"call again.unwind" ]
+                |  %3 = phi { ptr, i32 } [ %own, %unwind ], [ %own1, %"call again.unwind" ]
+                Split the edge to `%"call again"` (a guess)
+                |  invoke i64 @work() to label %"call again.normal" unwind label %thrown
+                |
+                |"call again.normal":
+                |  br label %"call again"
+                Split the edge to `%thrown` (a guess)
+                |  %1 = invoke i64 @work() to label %"call again" unwind label %unwind
+                |
+                |unwind:
+                |  %own = landingpad { ptr, i32 } cleanup
+                |  br label %thrown
+                |"call again":
+                |  invoke i64 @work() to label %"call again" unwind label %"call again.unwind"
+                |
+                |"call again.unwind":
+                |  %own1 = landingpad { ptr, i32 } cleanup
+                |  br label %thrown
+                |thrown:
+                |  %code = phi i64 [ 1, %unwind ], [ %1, %"call again.unwind" ]
+                |  %3 = phi { ptr, i32 } [ %own, %unwind ], [ %own1, %"call again.unwind" ]
+            "#]],
         );
     }
 }

@@ -34,20 +34,20 @@ pub(super) fn check(cx: &FunctionContext<'_>, block: Block, last_phi: Inst, sink
     {
         return;
     }
-    let (phis, intruders): (Vec<Inst>, Vec<Inst>) = head.iter().copied().partition(is_phi);
-    let late = phis[phis.partition_point(|&phi| phi < intruders[0])];
-    let what = match function[intruders[0]].opcode {
+    let (phis, misplaced): (Vec<Inst>, Vec<Inst>) = head.iter().copied().partition(is_phi);
+    let late = phis[phis.partition_point(|&phi| phi < misplaced[0])];
+    let what = match function[misplaced[0]].opcode {
         Opcode::DebugRecord => "a debug record".into(),
         opcode => format!("`{opcode}`"),
     };
     let span = Span::new(function[late].span.start, function[late].opcode_span.end);
     let message = format!("this `phi` comes after {what}, but `phi`s must be first in their block");
     let diagnostic = sink.report(RULE, span, message);
-    for &intruder in &intruders {
-        diagnostic.related(function[intruder].span, "this belongs below the last `phi`");
+    for &inst in &misplaced {
+        diagnostic.related(function[inst].span, "this belongs below the last `phi`");
     }
     let moved =
-        if intruders.len() == 1 { what } else { format!("{} instructions", intruders.len()) };
+        if misplaced.len() == 1 { what } else { format!("{} instructions", misplaced.len()) };
     let title = format!("Move {moved} below the last `phi`");
     diagnostic.fix(Fix::on_demand(title, function[last_phi].span, move_below_last_phi));
 }
@@ -57,22 +57,22 @@ fn move_below_last_phi(site: &Site<'_>) -> Option<Vec<FileEdit>> {
     let (function, text, last_phi) = (site.cx.function, site.cx.item.text, site.inst()?);
     let insts = &function[function[last_phi].block].insts;
     let head = &insts[..insts.partition_point(|&inst| inst <= last_phi)];
-    let (phis, intruders): (Vec<Inst>, Vec<Inst>) =
+    let (phis, misplaced): (Vec<Inst>, Vec<Inst>) =
         head.iter().partition(|&&inst| function[inst].opcode == Opcode::Phi);
     // Numbers must still rise, so the moved values trade theirs.
     let numbered = |inst: &Inst| {
         let result = function[*inst].result?;
         Some((result, function.number(result)?))
     };
-    let new_order = phis.iter().chain(&intruders).filter_map(numbered).map(|(value, _)| value);
+    let new_order = phis.iter().chain(&misplaced).filter_map(numbered).map(|(value, _)| value);
     let numbers: FxHashMap<_, _> =
         new_order.zip(head.iter().filter_map(numbered).map(|it| Name::numbered(it.1))).collect();
     let mut edits = numbering::rename(text, function, &numbers);
     edits.sort_by_key(|edit| edit.span);
 
     let (mut removals, mut lines) = (Vec::new(), Vec::new());
-    for &intruder in &intruders {
-        let span = statements::with_comments(text, function[intruder].span);
+    for &inst in &misplaced {
+        let span = statements::with_comments(text, function[inst].span);
         let [first, end] =
             [span.start, span.end].map(|at| edits.partition_point(|it| it.span.start < at));
         let relative = |edit: Edit| {
@@ -83,7 +83,7 @@ fn move_below_last_phi(site: &Site<'_>) -> Option<Vec<FileEdit>> {
         };
         let inside: Vec<_> = edits.drain(first..end).map(relative).collect();
         lines.push(Edit::apply(&text[span], &inside));
-        removals.push(statements::remove(text, function[intruder].span));
+        removals.push(statements::remove(text, function[inst].span));
     }
     edits.append(&mut removals);
     edits.push(statements::insert_after(text, function[last_phi].span, &lines));
@@ -91,7 +91,7 @@ fn move_below_last_phi(site: &Site<'_>) -> Option<Vec<FileEdit>> {
 }
 
 #[test]
-fn the_intruders_move_with_their_comments_and_trade_numbers() {
+fn misplaced_instructions_move_with_their_comments_and_trade_numbers() {
     let text = r"
 define i32 @f(ptr %out) {
   br label %1

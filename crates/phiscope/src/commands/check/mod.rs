@@ -1,6 +1,7 @@
 //! `phiscope check`.
 
 mod fix;
+mod link;
 
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -15,6 +16,7 @@ use serde_json::Value;
 use toolchain::{Limits, Opt};
 
 use self::fix::Fixed;
+use self::link::Linked;
 use super::{Outcome, Result, seconds};
 use crate::report::{self, Format, sarif};
 use crate::source::Source;
@@ -40,6 +42,9 @@ pub(crate) struct Arguments {
     /// Apply the fixes that involve no guess, and report what is left
     #[arg(long)]
     fix: bool,
+    /// Also compare the files, as modules of one program
+    #[arg(long, conflicts_with = "fix")]
+    link: bool,
     /// Also report what this opt rejects: a path, or a name on PATH
     #[arg(long)]
     opt: Option<String>,
@@ -72,10 +77,11 @@ pub(crate) fn run(arguments: Arguments) -> Result {
     let mut total = Report::default();
     let files = files_in(&arguments.paths, &mut total.failures);
     let progress = progress_bar(files.len());
+    let linked = if arguments.link { Linked::read(&files) } else { Linked::default() };
     for batch in files.chunks(BATCH) {
         let check = |path: &PathBuf| {
             let mut report = Report::default();
-            let checked = check_file(path, &arguments, opt.as_ref(), color, &mut report);
+            let checked = check_file(path, &linked, &arguments, opt.as_ref(), color, &mut report);
             report.failures.extend(checked.err().map(|error| error.to_string()));
             progress.inc(1);
             report
@@ -141,11 +147,46 @@ fn progress_bar(files: usize) -> ProgressBar {
 
 fn check_file(
     path: &Path,
+    linked: &Linked<'_>,
     arguments: &Arguments,
     opt: Option<&Opt>,
     color: bool,
     report: &mut Report,
 ) -> Result<()> {
+    let (document, between_files) = match linked.get(path) {
+        Some(known) => known,
+        None => (read_and_fix(path, arguments, report)?, Vec::new()),
+    };
+    let name = path.to_string_lossy();
+    let mut found = diagnostics::check(&document);
+    if let Some(opt) = opt {
+        let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
+        match preview::llvm_verdict(&document, &found, opt, &limits) {
+            Ok(rejections) => found.extend(rejections),
+            Err(error) => report.failures.push(format!("{name}: {error}")),
+        }
+        found.sort_by_key(|diagnostic| diagnostic.span.start);
+    }
+    if !between_files.is_empty() {
+        found.extend(between_files);
+        found.sort_by_key(|diagnostic| diagnostic.span.start);
+    }
+    report.errors = diagnostics::error_count(&found);
+    report.warnings = found.iter().filter(|it| it.severity == Severity::Warning).count();
+    diagnostics::cap(&mut found, MOST_DIAGNOSTICS);
+    for diagnostic in &found {
+        match arguments.format {
+            Format::Human => report.text += &report::human(&name, &document, diagnostic, color),
+            Format::Json => {
+                report.text += &format!("{}\n", report::json(&name, &document, diagnostic));
+            }
+            Format::Sarif => report.sarif_results.push(sarif::result(path, &document, diagnostic)),
+        }
+    }
+    Ok(())
+}
+
+fn read_and_fix(path: &Path, arguments: &Arguments, report: &mut Report) -> Result<Document> {
     let mut source = Source::read_any(path)?;
     if arguments.fix {
         match fix::apply_exact(&mut source) {
@@ -162,30 +203,7 @@ fn check_file(
             Err(error) => report.failures.push(error.to_string()),
         }
     }
-    let document = Document::new(source.into_text());
-    let name = path.to_string_lossy();
-    let mut found = diagnostics::check(&document);
-    if let Some(opt) = opt {
-        let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
-        match preview::llvm_verdict(&document, &found, opt, &limits) {
-            Ok(rejections) => found.extend(rejections),
-            Err(error) => report.failures.push(format!("{name}: {error}")),
-        }
-        found.sort_by_key(|diagnostic| diagnostic.span.start);
-    }
-    report.errors = diagnostics::error_count(&found);
-    report.warnings = found.iter().filter(|it| it.severity == Severity::Warning).count();
-    diagnostics::cap(&mut found, MOST_DIAGNOSTICS);
-    for diagnostic in &found {
-        match arguments.format {
-            Format::Human => report.text += &report::human(&name, &document, diagnostic, color),
-            Format::Json => {
-                report.text += &format!("{}\n", report::json(&name, &document, diagnostic));
-            }
-            Format::Sarif => report.sarif_results.push(sarif::result(path, &document, diagnostic)),
-        }
-    }
-    Ok(())
+    Ok(Document::new(source.into_text()))
 }
 
 fn summary(total: &Report, files: usize) -> String {

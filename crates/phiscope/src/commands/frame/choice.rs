@@ -27,7 +27,12 @@ pub(super) fn choose(coroutines: &[Name], wanted: &str) -> Result<Vec<Name>, Str
 fn spellings(symbol: Name) -> Vec<String> {
     let Some(whole) = ide::demangle(symbol) else { return vec![symbol.to_string()] };
     let (mut depth, mut plain, mut instance) = (0u32, String::new(), String::new());
-    let name = whole.replace("(anonymous namespace)::", "");
+    let unnamed_dropped = whole.replace("(anonymous namespace)::", "");
+    // A tag such as `[abi:cxx11]` is the compiler's, not the author's.
+    let mut pieces = unnamed_dropped.split("[abi:");
+    let head = pieces.next().unwrap_or_default();
+    let name: String =
+        [head].into_iter().chain(pieces.filter_map(|it| Some(it.split_once(']')?.1))).collect();
     for character in name.chars() {
         match character {
             '(' if depth == 0 => break,
@@ -47,7 +52,7 @@ fn spellings(symbol: Name) -> Vec<String> {
 
 #[test]
 fn a_source_name_or_a_symbol_will_do() {
-    let symbols = ["_Z5namesi", "_Z5namesc", "_ZN2io4readIiEE4TaskT_", "plain"];
+    let symbols = ["_Z5namesB5cxx11i", "_Z5namesc", "_ZN2io4readIiEE4TaskT_", "plain"];
     let coroutines = symbols.map(Name::new);
     let chosen = |wanted| {
         choose(&coroutines, wanted).map(|names| Vec::from_iter(names.into_iter().map(Name::as_str)))

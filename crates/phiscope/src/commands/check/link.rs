@@ -1,0 +1,41 @@
+//! `check --link`.
+
+use std::path::{Path, PathBuf};
+
+use db::Document;
+use diagnostics::Diagnostic;
+
+use crate::source::Source;
+
+/// Files that were read together, each with what is wrong between it and the others.
+#[derive(Default)]
+pub(super) struct Linked<'a>(Vec<(&'a Path, Document, Vec<Diagnostic>)>);
+
+impl<'a> Linked<'a> {
+    /// A file that cannot be read is left out, for the check of that file to report.
+    pub(super) fn read(paths: &'a [PathBuf]) -> Self {
+        let mut seen = std::collections::HashSet::new();
+        // A file that is named twice does not clash with itself.
+        let paths =
+            paths.iter().filter(|&path| seen.insert(path.canonicalize().unwrap_or(path.clone())));
+        let read = |path: &'a PathBuf| {
+            Some((&**path, Document::new(Source::read_any(path).ok()?.into_text())))
+        };
+        let files: Vec<_> = paths.filter_map(read).collect();
+        let names: Vec<_> = files.iter().map(|(path, _)| path.to_string_lossy()).collect();
+        let named: Vec<_> = names.iter().zip(&files).map(|(name, (_, it))| (&**name, it)).collect();
+        let found = diagnostics::check_links(&named);
+        Self(
+            files
+                .into_iter()
+                .zip(found)
+                .map(|((path, document), found)| (path, document, found))
+                .collect(),
+        )
+    }
+
+    pub(super) fn get(&self, path: &Path) -> Option<(Document, Vec<Diagnostic>)> {
+        let (_, document, found) = self.0.iter().find(|(known, ..)| *known == path)?;
+        Some((document.clone(), found.clone()))
+    }
+}
