@@ -33,6 +33,10 @@ use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
 use toolchain::{Error, Limits, Opt, OptSettings, Stage};
 
+pub use self::behavior::{
+    FlagChange, FunctionVerdict, Proving, TracedValue, UnreachedBlock, Verdict, compare, flags,
+    pairs,
+};
 pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;
@@ -76,12 +80,15 @@ pub struct Preview {
     pub whole_file: Option<MergeFailure>,
     /// Placed in `after`.
     pub findings: Vec<Diagnostic>,
+    /// How each changed function behaves, against what it did.
+    pub functions: Vec<FunctionVerdict>,
     /// What was checked, what was not, and why nothing changed.
     pub notes: Vec<Note>,
     /// What another run gave in place of `after`.
     pub other: Option<Document>,
     changed_functions: Vec<Name>,
     rerun: Option<Rerun>,
+    unproved: Option<behavior::Unproved>,
     parts: Option<Parts>,
 }
 
@@ -198,9 +205,11 @@ impl Preview {
             edits,
             whole_file: None,
             findings: Vec::new(),
+            functions: Vec::new(),
             notes: Vec::new(),
             other: None,
             rerun: None,
+            unproved: None,
             parts: None,
         }
     }
@@ -231,7 +240,7 @@ impl Preview {
         };
         let verdict = match self.findings.is_empty() {
             true if self.edits.is_empty() => String::new(),
-            true => "; no finding".into(),
+            true => format!("; no finding{}", behavior::reservations(&self.functions)),
             false => format!("; found {}", codes(&self.findings)),
         };
         format!("{} ({}) {change}{verdict}", self.pass, self.engine)

@@ -35,12 +35,6 @@ pub fn is_begin(function: &Function, inst: Inst) -> bool {
 }
 
 /// Of any ABI.
-pub fn is_suspend(function: &Function, inst: Inst) -> bool {
-    use Intrinsic::{CoroSuspend, CoroSuspendAsync, CoroSuspendRetcon};
-    matches!(function.intrinsic(inst), Some(CoroSuspend | CoroSuspendAsync | CoroSuspendRetcon))
-}
-
-/// Of any ABI.
 pub fn is_end(function: &Function, inst: Inst) -> bool {
     matches!(function.intrinsic(inst), Some(Intrinsic::CoroEnd | Intrinsic::CoroEndAsync))
 }

@@ -24,8 +24,8 @@ use allocas::Allocas;
 use crossing::Crossing;
 pub use frame::{Content, Frame, NoFrame, Slot};
 pub use intrinsic::{
-    Abi, argument, is_await_suspend, is_begin, is_dynamic_alloca, is_end, is_set, is_suspend,
-    may_be_coroutine, strip_pointer_casts,
+    Abi, argument, is_await_suspend, is_begin, is_dynamic_alloca, is_end, is_set, may_be_coroutine,
+    strip_pointer_casts,
 };
 use live_code::LiveCode;
 pub use live_code::branch_taken;

@@ -1,10 +1,9 @@
 use ir::{Function, Inst, Intrinsic, Opcode, Value, ValueKind};
 use rustc_hash::FxHashSet;
 
-use super::intrinsic::{
-    Abi, argument, is_await_suspend, is_begin, is_set, is_suspend, strip_pointer_casts,
-};
+use super::intrinsic::{Abi, argument, is_await_suspend, is_begin, is_set, strip_pointer_casts};
 use super::live_code::LiveCode;
+use crate::is_suspend;
 
 /// The intrinsic calls that make a function a coroutine. Code that never runs is left out.
 pub struct Shape {

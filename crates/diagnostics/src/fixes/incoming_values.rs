@@ -1,7 +1,8 @@
 //! Fixes for an incoming value of a `phi` that has the wrong type.
 
 use edit::FileEdit;
-use edit::ir::{NewInst, Place};
+use edit::text::names::FreshLocals;
+use edit::text::statements;
 use ir::{Block, Inst, Module, Opcode, Operand, Span};
 
 use super::Site;
@@ -24,17 +25,14 @@ fn insert_cast(site: &Site<'_>) -> Option<Vec<FileEdit>> {
     let (function, phi) = (site.cx.function, site.inst()?);
     let operand = *function.operands(phi).iter().find(|it| it.span == site.span)?;
     let (block, opcode) = conversion(site.cx, phi, operand)?;
-    site.change(|editor| {
-        let cast = NewInst::cast(opcode, operand.value, operand.ty).named("cast");
-        let cast = editor.insert_value(Place::End(block), cast);
-        for index in 0..function.operands(phi).len() {
-            if function.operand(phi, index) == operand.value
-                && function.incoming_block(phi, index) == Some(block)
-            {
-                editor.set_operand(phi, index, cast);
-            }
-        }
-    })
+    // This edits the text, as a function with one wrong type often has other errors.
+    let (text, from) = (site.cx.item.text, function.type_of(operand.value));
+    let name = format!("%{}", FreshLocals::new(function).name("cast"));
+    let cast = format!("{name} = {opcode} {from} {} to {}", &text[operand.span], operand.ty);
+    let entries = function.incoming(phi).filter(|entry| entry.block == Some(block));
+    let mut edits: Vec<_> = entries.map(|entry| Edit::new(entry.value.span, &name)).collect();
+    edits.push(statements::insert_before(text, function[function.terminator(block)?].span, &cast));
+    Some(site.in_file(edits))
 }
 
 /// The block that the value comes from, and the cast that gives it the `phi`'s type.

@@ -51,6 +51,12 @@ impl Site<'_> {
         self.cx.function.inst_at(self.span.start)
     }
 
+    /// Edits of the item's text, made safe and placed in the document.
+    pub(crate) fn in_file(&self, edits: Vec<Edit>) -> Vec<FileEdit> {
+        let edits = splice::safe(self.cx.item.text, edits).into_iter();
+        edits.map(|edit| edit.in_file(self.item.span.start)).collect()
+    }
+
     /// The edits for a change to the function as IR. `None` unless its statements, names and
     /// edges are all known, which such a change relies on.
     pub(crate) fn change(&self, change: impl FnOnce(&mut Editor)) -> Option<Vec<FileEdit>> {

@@ -2,7 +2,8 @@
 
 use std::cmp::Reverse;
 
-use analysis::coroutine::{Abi, Coroutine, FrameAddress, Place, frame_owner, is_begin, is_suspend};
+use analysis::coroutine::{Abi, Coroutine, FrameAddress, Place, frame_owner, is_begin};
+use analysis::is_suspend;
 use db::Document;
 use ir::{Function, Inst, Intrinsic, Opcode, Type, Value};
 use preview::frames::split::SplitFrames;

@@ -1,15 +1,8 @@
 //! Right transformations that a plain comparison of results would take for wrong ones.
 
-use phiscope_interpreter::{Comparison, Scope};
+use phiscope_interpreter::{Scope, Verdict};
 
-use crate::check;
-use crate::compare_patch;
-
-#[track_caller]
-fn agrees(patch: &str) {
-    let comparison = compare_patch(patch, Scope::Function);
-    assert!(matches!(comparison, Comparison::NoDifference { inputs: 1.. }), "{comparison}");
-}
+use crate::{agrees, check, compare_patch};
 
 #[test]
 fn poison_and_undefined_behavior_may_become_anything() {
@@ -82,7 +75,7 @@ define double @f(double %a) {
 fn a_store_to_private_memory_may_move_past_a_call() {
     agrees(
         "
-declare void @work()
+declare void @work() nounwind
 define void @f(ptr noalias %p) {
 - store i32 1, ptr %p
   call void @work()
@@ -145,10 +138,10 @@ define void @f() {
 
 #[test]
 fn metadata_is_taken_at_its_word() {
-    check(
+    agrees(
         r#"
 define i32 @f(ptr %p, ptr %q) {
-  %x = load i32, ptr %p, !range !0, !tbaa !1
+  %x = load i32, ptr %p, !range !0, !noundef !{}, !tbaa !1
   store float 1.0, ptr %q, !tbaa !2
 - %again = load i32, ptr %p, !tbaa !1
 - %low = and i32 %again, 3
@@ -161,9 +154,6 @@ define i32 @f(ptr %p, ptr %q) {
 !3 = !{!"int", !5}
 !4 = !{!"float", !5}
 !5 = !{!"root"}"#,
-        expect_test::expect![
-            "not checked: the results differ, but they depend on a promise about aliasing or invariance"
-        ],
     );
 }
 
@@ -192,8 +182,8 @@ define void @f() {
 - store i32 1, ptr @unread
   ret void
 }";
-    assert_eq!(compare_patch(patch, Scope::Module), Comparison::NoDifference { inputs: 1 });
-    assert!(matches!(compare_patch(patch, Scope::Function), Comparison::Differs(_)));
+    assert!(matches!(compare_patch(patch, Scope::Module), Verdict::Tested(_)));
+    assert!(matches!(compare_patch(patch, Scope::Function), Verdict::Differs(_)));
 }
 
 #[test]

@@ -18,7 +18,11 @@ const input = `define i32 @f(i32 %x) {
 `;
 /** Stands in for a pass whose output varies: it names the value after its process. */
 const varyingOpt = `#!/bin/sh
-case "$*" in *-version*) echo "LLVM version 22.0.0"; exit;; esac
+case "$*" in
+  *-version*) echo "LLVM version 22.0.0"; exit;;
+  *my-pass*) ;;
+  *) exec cat;;
+esac
 echo "define i32 @f(i32 %x) {
   %run$$ = shl i32 %x, 1
   ret i32 %run$$
@@ -99,11 +103,13 @@ void describe("applying a preview", () => {
 
   void it("writes the previewed text after the LLVM was switched", async () => {
     await code.open("setting.ll");
+    code.configure({});
+    await code.statusItem("LLVM 14.").waitFor();
     await preview("instcombine");
     await code.command("LLVM: Choose LLVM");
-    await code.quickRow("LLVM 14.").click();
+    await code.quickRow("LLVM 22.").click();
     await code.page.locator(".tab", { hasText: "setting.ll" }).click();
-    await code.statusItem("LLVM 14.").waitFor();
+    await code.statusItem("LLVM 22.").waitFor();
     await diffTab().click();
     assert.match(await apply(), /shl i32 %x, 1/);
   });
@@ -112,7 +118,7 @@ void describe("applying a preview", () => {
     await code.open("varies.ll");
     code.configure({ "phiscope.opt": "./varying-opt", "phiscope.runs": 1 });
     await code.statusItem("LLVM 22.0.0").waitFor();
-    await preview("gvn");
+    await preview("my-pass");
     const shown = /%run\d+/.exec(await code.editorLine(/%run\d+.=/).innerText())?.[0];
     assert.equal(/%run\d+/.exec(await apply())?.[0], shown ?? assert.fail());
   });

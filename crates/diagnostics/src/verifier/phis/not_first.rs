@@ -1,5 +1,5 @@
 use edit::FileEdit;
-use edit::text::{numbering, splice, statements};
+use edit::text::{numbering, statements};
 use ir::{Block, Inst, Name, Opcode, Span};
 use rustc_hash::FxHashMap;
 
@@ -87,7 +87,7 @@ fn move_below_last_phi(site: &Site<'_>) -> Option<Vec<FileEdit>> {
     }
     edits.append(&mut removals);
     edits.push(statements::insert_after(text, function[last_phi].span, &lines));
-    Some(splice::safe(text, edits).into_iter().map(|it| it.in_file(site.item.span.start)).collect())
+    Some(site.in_file(edits))
 }
 
 #[test]

@@ -2,7 +2,7 @@ mod conversions;
 
 use edit::FileEdit;
 use edit::text::names::FreshLocals;
-use edit::text::{splice, statements};
+use edit::text::statements;
 use ir::{AttributeKind, AttributePosition, CType, FloatType, Inst, Operand, Prototype, Type};
 
 use self::conversions::{Conversion, Direction, conversions};
@@ -121,7 +121,7 @@ fn widen(site: &Site<'_>) -> Option<Vec<FileEdit>> {
         statements::insert_before(text, function[call].span, &cast),
         Edit::new(argument.full_span(), format!("double %{name}")),
     ];
-    Some(splice::safe(text, edits).into_iter().map(|it| it.in_file(site.item.span.start)).collect())
+    Some(site.in_file(edits))
 }
 
 #[test]
@@ -152,9 +152,12 @@ define void @f(float %x, ptr %unknown) {
   ret void
 }"#;
     crate::fixture::check(text);
-    crate::fixture::check_fix(text, expect_test::expect![[r#"
+    crate::fixture::check_fix(
+        text,
+        expect_test::expect![[r#"
         Widen it with `fpext` (a guess)
         |  %wide = fpext float %x to double
         |  call i32 (ptr, ...) @printf(ptr @mixed, double %wide, i32 2, i8 3, ptr @open)
-    "#]]);
+    "#]],
+    );
 }
