@@ -36,6 +36,7 @@ impl Changes {
     fn compare_interfaces(&mut self, old: &Document, new: &Document, suspects: &FxHashSet<Symbol>) {
         let (before, after) = (old.module(), new.module());
         self.everything = before.data_layout() != after.data_layout()
+            || before.has_written_layout() != after.has_written_layout()
             || before.triple() != after.triple()
             || before.dialect() != after.dialect();
         let mut a_type_changed = false;

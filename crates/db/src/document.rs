@@ -20,6 +20,8 @@ pub struct Document {
     /// Changes whenever `module` does.
     pub(crate) generation: u64,
     pub(crate) cache: Arc<Cache>,
+    /// The release from the settings or the command line.
+    pub(crate) default_target: Option<u32>,
 }
 
 /// A unit at its place in one version of the document.
@@ -97,6 +99,7 @@ impl Document {
             index: Arc::default(),
             generation: 0,
             cache: Arc::default(),
+            default_target: None,
         }
     }
 
@@ -118,7 +121,7 @@ impl Document {
             || self.units.iter().any(|Placed { unit, span, .. }| {
                 *unit.has_poison.get_or_init(|| parser::has_poison(&self.slice(*span)))
             });
-        Dialect { pointers, has_poison, target: None }
+        Dialect { pointers, has_poison, target: self.target_in_comment().or(self.default_target) }
     }
 
     pub fn module(&self) -> &Module {

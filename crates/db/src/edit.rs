@@ -37,7 +37,7 @@ impl Document {
         let (old, new) = (|| declarations_of(&old_units), || declarations_of(&new_units));
         let declares_the_same = old().eq(new());
         if !declares_the_same && old().chain(new()).any(|one| self.may_affect_headers(one)) {
-            *self = Self::editable(&self.text());
+            *self = Self::editable(&self.text()).with_target(self.default_target);
             return;
         }
         let mut units = Vec::with_capacity(self.units.len() + new_units.len());

@@ -45,7 +45,7 @@ impl Index {
                 let may_repeat = matches!(
                     symbol,
                     Symbol::AttributeGroup(_) | Symbol::NamedMetadata(_) | Symbol::Summary(_)
-                );
+                ) || matches!(symbol, Symbol::Global(name) if name.is_empty());
                 index.conflicts.extend((!may_repeat).then_some((
                     ConflictKind::Redefinition,
                     item,

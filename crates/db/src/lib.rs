@@ -11,6 +11,7 @@ mod index;
 mod memo;
 mod search;
 mod splitting;
+mod target;
 mod text;
 mod unit;
 mod view;

@@ -9,7 +9,7 @@ use ir::Span;
 use crate::allowances::{self, Allowance};
 use crate::cap::{self, MOST_DIAGNOSTICS};
 use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS};
-use crate::verifier::{grammar, undefined_names};
+use crate::verifier::{grammar, release, undefined_names};
 use crate::{Diagnostic, FunctionContext, ItemContext, Sink, fixes, foreign, lit_test};
 
 rule! {
@@ -102,6 +102,7 @@ impl Checker {
 struct Found {
     diagnostics: Vec<Diagnostic<Span>>,
     allowances: Vec<Allowance>,
+    features: Vec<(ir::Feature, Span)>,
     uncollected_errors: usize,
 }
 
@@ -133,11 +134,13 @@ fn check_item(item: &ItemContext<'_>) -> Option<Found> {
             isolate(item, &mut sink, |sink| check(&cx, sink));
         }
     }
+    release::decide_in_item(item.module.dialect(), &mut sink.0);
+    let features = item.parsed.features.clone();
     let (diagnostics, allowances) = (sink.0, allowances::in_item(item));
-    if diagnostics.is_empty() && allowances.is_empty() {
+    if diagnostics.is_empty() && allowances.is_empty() && features.is_empty() {
         return None;
     }
-    let mut found = Found { diagnostics, allowances, uncollected_errors: 0 };
+    let mut found = Found { diagnostics, allowances, features, uncollected_errors: 0 };
     found.keep_errors(MOST_DIAGNOSTICS);
     Some(found)
 }
@@ -165,8 +168,13 @@ fn collect<'a>(
     let mut all: Vec<_> = document.conflicts().take(MOST_DIAGNOSTICS).map(describe).collect();
     let mut uncollected = document.conflicts().len() - all.len();
     let (mut allowances, mut errors) = (Vec::new(), 0);
+    let mut evidence = release::Evidence::default();
     for (item, found) in results {
         let start = item.span.start;
+        found
+            .features
+            .iter()
+            .for_each(|&(feature, span)| evidence.add(feature, span.in_file(start)));
         let is_full = errors >= MOST_DIAGNOSTICS;
         let kept = found.diagnostics.iter().filter(|it| !(is_full && it.is_error()));
         all.extend(kept.map(|it| it.clone().map_spans(|span| span.in_file(start))));
@@ -174,6 +182,7 @@ fn collect<'a>(
         *(if is_full { &mut uncollected } else { &mut errors }) += found.errors().count();
         uncollected += found.uncollected_errors;
     }
+    evidence.decide(document, &mut all);
     if let Some(cause) = foreign::recognize(document, &all) {
         return vec![cause];
     }

@@ -17,6 +17,8 @@ pub struct Diagnostic<S = FileSpan> {
     pub path: Vec<S>,
     /// The best comes first.
     pub fixes: Vec<Fix<S>>,
+    /// Set while it is not known whether the file is meant for these releases, which reject it.
+    pub(crate) rejected_by: Option<ir::Releases>,
     pub(crate) missing_symbol: Option<MissingSymbol>,
     /// For the notice of a file that is past the limit: how many errors it stands for.
     pub(crate) uncollected_errors: usize,
@@ -63,13 +65,14 @@ impl<S> Diagnostic<S> {
             related: Vec::new(),
             path: Vec::new(),
             fixes: Vec::new(),
+            rejected_by: None,
             missing_symbol: None,
             uncollected_errors: 0,
         }
     }
 
     pub fn is_error(&self) -> bool {
-        self.severity == Severity::Error
+        self.severity == Severity::Error && self.rejected_by.is_none()
     }
 
     pub fn related(&mut self, span: S, message: impl Into<String>) -> &mut Self {
@@ -98,6 +101,7 @@ impl<S> Diagnostic<S> {
             related: self.related.into_iter().map(related).collect(),
             path: self.path.into_iter().map(&place).collect(),
             fixes: self.fixes.into_iter().map(|fix| fix.map_spans(&place)).collect(),
+            rejected_by: self.rejected_by,
             missing_symbol: self.missing_symbol,
             uncollected_errors: self.uncollected_errors,
         }

@@ -32,7 +32,7 @@ pub fn check_test_inputs<E>(
         Inputs::File => return Ok(None),
         Inputs::Derived(inputs) => {
             for input in &inputs {
-                let found = check_module(&Document::new(input.text().to_owned()))?;
+                let found = check_module(&document.with_text(input.text().to_owned()))?;
                 all.extend(found.into_iter().map(|diagnostic| place(diagnostic, input)));
             }
             // A fault that several results of `sed` share is one fault.

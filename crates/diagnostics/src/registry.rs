@@ -27,6 +27,8 @@ pub const RULES: &[Rule] = &[
     crate::verifier::CALL,
     crate::verifier::MUSTTAIL,
     crate::verifier::INTRINSIC,
+    crate::verifier::UNKNOWN_INTRINSIC,
+    crate::verifier::OUTDATED_INTRINSIC,
     crate::verifier::INLINE_ASSEMBLY,
     crate::verifier::grammar::ATTRIBUTE,
     crate::verifier::LINKAGE,
@@ -35,6 +37,9 @@ pub const RULES: &[Rule] = &[
     crate::verifier::grammar::METADATA,
     crate::verifier::DEBUG_INFO,
     crate::verifier::grammar::USE_LIST_ORDER,
+    // Releases
+    crate::verifier::release::RELEASE,
+    crate::verifier::release::MIXED_RELEASES,
     // Control flow on GPUs
     crate::lints::unstructured_cfg::UNSTRUCTURED_CFG,
     // Coroutines
@@ -67,6 +72,7 @@ pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     crate::verifier::grammar::check,
     crate::verifier::undefined_names::check_symbols,
     crate::verifier::check_item,
+    crate::verifier::release::check,
     // Lints
     crate::lints::coroutines::spill_order::pinned::check,
 ];

@@ -65,16 +65,18 @@ impl Dialect {
     pub fn may_write(self, feature: Feature) -> bool {
         match feature {
             Feature::OpaquePointers => !self.has_typed_pointers(),
-            _ => feature.releases().intersection(self.releases()) == self.releases(),
+            _ => feature.releases().includes(self.releases()),
         }
     }
 
     /// Whether a pointer that is added must name its pointee.
     pub fn has_typed_pointers(self) -> bool {
-        match self.pointers {
-            Some(style) => style == PointerStyle::Typed,
-            None => self.is_at_most(LAST_WITH_TYPED_POINTERS),
-        }
+        self.pointers == Some(PointerStyle::Typed) || self.is_at_most(LAST_WITH_TYPED_POINTERS)
+    }
+
+    /// Whether the target tells `i8*` from `i32*`. LLVM 15 does so if the first pointer is typed.
+    pub fn compares_pointees(self) -> bool {
+        self.has_typed_pointers() && self.is_at_most(LAST_WITH_TYPED_POINTERS + 1)
     }
 
     #[inline]

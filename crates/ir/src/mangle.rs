@@ -55,3 +55,8 @@ fn write_mangled(f: &mut Formatter<'_>, ty: Type) -> fmt::Result {
     ty.kind().children().try_for_each(|child| write_mangled(f, child))?;
     f.write_str(end)
 }
+
+/// For a name that the table lacks, such as a misspelt one.
+pub fn without_mangled_types(name: &str) -> &str {
+    intrinsic_stem(name)
+}

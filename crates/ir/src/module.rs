@@ -61,6 +61,9 @@ pub struct Module {
 #[derive(Default)]
 struct Tables {
     globals: FxHashMap<Name, Arc<Global>>,
+    /// Those written `@""`, by the numbers that they take.
+    unnamed_globals: FxHashMap<Name, Arc<Global>>,
+    next_global_number: u32,
     types: FxHashMap<Name, (TypeDefinition, Result<Layout, NoLayout>)>,
     groups: FxHashMap<u32, Arc<Vec<Attribute>>>,
     /// Metadata is numbered densely in practice, and there is a lot of it.
@@ -71,6 +74,7 @@ struct Tables {
     data_layout: Arc<DataLayout>,
     /// The triple names an architecture that is not known, and there is no data layout.
     has_unknown_layout: bool,
+    has_written_layout: bool,
     triple: &'static str,
     dialect: Dialect,
 }
@@ -148,6 +152,7 @@ impl Module {
             }
             tables.declare(declaration);
         }
+        tables.has_written_layout = has_layout;
         if !has_layout {
             let implied = crate::target::implied_layout(tables.triple);
             tables.has_unknown_layout = implied.is_none();
@@ -178,6 +183,11 @@ impl Module {
     /// the language's defaults where no architecture is named.
     pub fn has_known_layout(&self) -> bool {
         !self.tables.has_unknown_layout
+    }
+
+    /// Whether there is a `target datalayout`. Not every tool takes one from the triple.
+    pub fn has_written_layout(&self) -> bool {
+        self.tables.has_written_layout
     }
 
     /// Only the defaults, unless the module [`has_known_layout`](Self::has_known_layout).
@@ -217,7 +227,12 @@ impl Module {
     #[inline]
     pub fn global(&self, name: Name) -> Option<&Global> {
         self.record(Symbol::Global(name));
-        self.tables.globals.get(&name).map(|global| &**global)
+        let unnamed = || {
+            name.number()?;
+            self.record(Symbol::ANY_NAME);
+            self.tables.unnamed_globals.get(&name)
+        };
+        self.tables.globals.get(&name).or_else(unnamed).map(|global| &**global)
     }
 
     /// In no particular order.
@@ -339,6 +354,12 @@ impl Tables {
                 self.sparse_metadata.entry(id).or_insert(kind);
             }
             Declaration::Global(ref global) => {
+                let next = self.next_global_number;
+                if global.name.is_empty() {
+                    self.unnamed_globals.insert(Name::numbered(next), global.clone());
+                }
+                let taken = global.name.number().or(global.name.is_empty().then_some(next));
+                self.next_global_number = taken.map_or(next, |number| number + 1);
                 self.globals.entry(global.name).or_insert_with(|| global.clone());
             }
             Declaration::Type(name, definition) => {

@@ -81,6 +81,11 @@ impl Name {
         if self.number().is_some() { "" } else { TEXTS[self.0 as usize].0 }
     }
 
+    /// A global that is written `@""` has no name, and takes the next number.
+    pub fn is_empty(self) -> bool {
+        self.number().is_none() && self.as_str().is_empty()
+    }
+
     /// The local that has this name, as in a `blockaddress`.
     pub fn as_local(self) -> crate::LocalName<'static> {
         self.number().map_or(crate::LocalName::Text(self.as_str()), crate::LocalName::Number)

@@ -26,8 +26,9 @@ pub(crate) const fn between(first: u32, last: u32) -> Releases {
 impl Releases {
     /// The grammar starts at 3.7.
     pub const OLDEST: u32 = 3;
-    /// The tables tell releases apart from this one on. What it has is taken to be older still.
-    pub const OLDEST_TARGET: u32 = 9;
+    /// Those that the tables tell apart. What the first of them has is taken to be older still.
+    pub const TARGETS: Self = since(9);
+    pub const ALL: Self = ALWAYS;
     /// The last release that the tables are tested against.
     pub const CURRENT: u32 = 22;
     /// The grammar also knows what is in development for this one.
@@ -35,6 +36,18 @@ impl Releases {
 
     pub fn contains(self, release: u32) -> bool {
         self.first <= release && release <= self.last
+    }
+
+    #[inline]
+    pub fn includes(self, other: Self) -> bool {
+        self.first <= other.first && other.last <= self.last
+    }
+
+    /// Reads the release that a user names.
+    pub fn parse_target(text: &str) -> Result<u32, String> {
+        let Self { first, last } = Self::TARGETS;
+        let release = text.parse().ok().filter(|&release| Self::TARGETS.contains(release));
+        release.ok_or_else(|| format!("expected a major version of LLVM, from {first} to {last}"))
     }
 
     pub fn is_empty(self) -> bool {

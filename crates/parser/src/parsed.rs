@@ -1,4 +1,6 @@
-use ir::{Attribute, Function, GlobalDefinition, Name, Node, Pool, Span, Symbol, TypeDefinition};
+use ir::{
+    Attribute, Feature, Function, GlobalDefinition, Name, Node, Pool, Span, Symbol, TypeDefinition,
+};
 
 /// One top-level item. Spans are relative to the text that was parsed.
 #[derive(Clone, Debug)]
@@ -13,6 +15,9 @@ pub struct Parsed {
     /// The `%block` of each `blockaddress(@function, %block)`.
     pub block_addresses: Vec<(Name, Name, Span)>,
     pub errors: Vec<Error>,
+    /// With a target release, each use of what it does not read. Without one, enough of the uses
+    /// to tell which releases read the item, apart from `ptr`, which the dialect tells of.
+    pub features: Vec<(Feature, Span)>,
 }
 
 #[derive(Clone, Debug)]

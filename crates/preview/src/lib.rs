@@ -245,7 +245,7 @@ impl Preview {
 fn edited(document: &Document, edits: &[FileEdit]) -> Document {
     match edits {
         [] => document.clone(),
-        _ => Document::new(Edit::apply(&document.text(), edits)),
+        _ => document.with_text(Edit::apply(&document.text(), edits)),
     }
 }
 

@@ -164,7 +164,9 @@ fn labels_without_functions(
     let mut names: Vec<_> = module.globals().map(|global| global.name.as_str()).collect();
     names.sort_unstable();
     // The default pipelines split coroutines.
-    let has_coroutines = names.iter().any(|name| name.starts_with("llvm.coro."));
+    let has_coroutines = module
+        .globals()
+        .any(|it| it.name.intrinsic().is_some_and(|it| it.family() == ir::Family::Coroutine));
     for label in labels.filter(|_| !has_coroutines) {
         let Some((name, range)) = label.function() else { continue };
         // A pattern that stops inside a name matches any name that starts so.

@@ -1,7 +1,8 @@
 //! Whether the constraints of inline assembly fit the call.
 
-use ir::{AttributeKind, AttributePosition, Inst, Opcode, Role, Type, TypeKind, ValueKind};
+use ir::{AttributeKind, AttributePosition, Inst, Opcode, Role, Type, TypeKind};
 
+use super::fault::{Fault, Verdict, fail, require, require_since};
 use crate::{FunctionContext, Sink};
 
 rule! {
@@ -26,54 +27,99 @@ struct Constraints {
     labels: usize,
 }
 
-pub(super) fn check(cx: &FunctionContext<'_>, call: Inst, constraints: &str, sink: &mut Sink) {
-    let text = String::from_utf8_lossy(&ir::unescape(constraints)).into_owned();
-    let fault = read(&text).map_or_else(|fault| Some(fault.into()), |it| mismatch(cx, call, &it));
-    fault.map(|fault| sink.report(INLINE_ASSEMBLY, cx.function.operands(call)[0].span, fault));
+pub(super) fn check(
+    cx: &FunctionContext<'_>,
+    call: ir::Call<'_>,
+    assembly: &ir::InlineAssembly,
+    sink: &mut Sink,
+) {
+    let text = String::from_utf8_lossy(&ir::unescape(&assembly.constraints)).into_owned();
+    let verdict = read(&text)
+        .map_or_else(|fault| require(false, fault), |it| check_call(cx, call.inst, &it))
+        .and_then(|()| {
+            require(
+                call.signature().is_none_or(|it| !it.variadic),
+                "inline assembly cannot take `...`",
+            )?;
+            let mut words = assembly.text.split('"').next().unwrap_or_default().split_whitespace();
+            let unwinds = words.any(|word| word == "unwind");
+            require(
+                !unwinds || cx.function[call.inst].opcode != Opcode::CallBr,
+                "a `callbr` cannot unwind",
+            )
+        });
+    if let Err(Fault { message, since }) = verdict {
+        sink.report(INLINE_ASSEMBLY, call.callee().span, message).since(since);
+    } else if text.split(',').any(|constraint| constraint.starts_with('!')) {
+        let message = "a destination is passed as a `blockaddress`, not named by `!`";
+        sink.report(INLINE_ASSEMBLY, call.callee().span, message).until(14);
+    }
+}
+
+/// `outputs` counts the constraints before this one that start with `=`.
+fn check_syntax(constraint: &str, outputs: usize) -> Result<(), &'static str> {
+    let codes = constraint.trim_start_matches(['=', '*', '&', '%']);
+    if codes.is_empty() {
+        Err("a constraint is empty")
+    } else if codes.starts_with('~') && !codes.starts_with("~{") {
+        Err("a clobber names its register in braces: `~{memory}`")
+    } else if codes.rsplit('}').next().is_some_and(|rest| rest.contains('{')) {
+        Err("a register's name lacks its `}`")
+    } else if codes.parse().is_ok_and(|tied: usize| tied >= outputs) {
+        Err("a constraint is tied to an output that is not there")
+    } else {
+        Ok(())
+    }
 }
 
 fn read(text: &str) -> Result<Constraints, &'static str> {
     let mut constraints = Constraints::default();
-    let (mut has_input, mut has_clobber) = (false, false);
+    let (mut has_input, mut has_clobber, mut outputs) = (false, false, 0);
     for constraint in text.split(',').filter(|_| !text.is_empty()) {
+        check_syntax(constraint, outputs)?;
+        outputs += usize::from(constraint.starts_with('='));
         match constraint.as_bytes() {
-            [] => return Err("a constraint is empty"),
             [b'~', ..] => has_clobber = true,
             _ if has_clobber => return Err("the clobbers come last among the constraints"),
             [b'!', ..] => constraints.labels += 1,
             [b'=', ..] if has_input => return Err("the outputs come first among the constraints"),
             [b'=', b'*', ..] => constraints.is_indirect.push(true),
             [b'=', ..] => constraints.outputs += 1,
-            [first, ..] => {
+            bytes => {
                 has_input = true;
-                constraints.is_indirect.push(*first == b'*');
+                constraints.is_indirect.push(bytes.starts_with(b"*"));
             }
         }
     }
     Ok(constraints)
 }
 
-fn mismatch(cx: &FunctionContext<'_>, call: Inst, constraints: &Constraints) -> Option<String> {
+fn check_call(cx: &FunctionContext<'_>, call: Inst, constraints: &Constraints) -> Verdict {
     let function = cx.function;
     let (data, arguments) = (&function[call], function.arguments(call));
     let results = match cx.module.resolve(data.ty).kind() {
-        TypeKind::Unknown => return None,
+        TypeKind::Unknown => return Ok(()),
         TypeKind::Struct { fields, .. } if constraints.outputs != 1 => fields.len(),
+        TypeKind::Struct { .. } => {
+            return require(false, "one output is the result itself, not a struct");
+        }
         _ => usize::from(data.ty != Type::VOID),
     };
     let (outputs, inputs) = (constraints.outputs, constraints.is_indirect.len());
     if results != outputs {
-        return Some(format!(
-            "the constraints have {outputs} outputs, and the result is `{}`",
-            data.ty
-        ));
+        return fail(
+            0,
+            format!("the constraints have {outputs} outputs, and the result is `{}`", data.ty),
+        );
     } else if arguments.len() != inputs {
-        return Some(format!(
-            "the constraints take {inputs} arguments, and the call has {}",
-            arguments.len()
-        ));
+        return fail(
+            0,
+            format!(
+                "the constraints take {inputs} arguments, and the call has {}",
+                arguments.len()
+            ),
+        );
     }
-    let is_modern = cx.module.dialect().is_at_least(14);
     for ((index, argument), &is_indirect) in (0..).zip(arguments).zip(&constraints.is_indirect) {
         let position = AttributePosition::Parameter(index);
         let is_typed = cx.module.has_attribute(
@@ -81,21 +127,28 @@ fn mismatch(cx: &FunctionContext<'_>, call: Inst, constraints: &Constraints) -> 
             position,
             AttributeKind::ElementType,
         );
-        if is_indirect && is_modern && !(is_typed && argument.ty.is_pointer()) {
-            return Some(format!(
-                "argument {index} is indirect, so it is a pointer with `elementtype`"
-            ));
+        if is_indirect && !(is_typed && argument.ty.is_pointer()) {
+            return fail(
+                14,
+                format!("argument {index} is indirect, so it is a pointer with `elementtype`"),
+            );
         } else if is_typed && !is_indirect {
-            return Some(format!("argument {index} is not indirect, so it has no `elementtype`"));
+            return fail(
+                0,
+                format!("argument {index} is not indirect, so it has no `elementtype`"),
+            );
         }
     }
-    // Up to LLVM 14, the destinations were passed as `blockaddress` arguments.
-    let passes_blocks = arguments
-        .iter()
-        .any(|it| matches!(function.kind(it.value), ValueKind::BlockAddress { .. }));
     let successors = function.operands(call).iter().filter(|it| it.role == Role::Successor).count();
     let destinations = if data.opcode == Opcode::CallBr { successors - 1 } else { 0 };
-    let labels = constraints.labels;
-    (labels != destinations && (labels > 0 || is_modern && !passes_blocks))
-        .then(|| format!("the constraints have {labels} labels, and the call {destinations} indirect destinations"))
+    require(
+        constraints.labels == 0 || constraints.labels == destinations,
+        "the constraints need a label for each indirect destination of a `callbr`, and no other",
+    )?;
+    // Up to LLVM 14, the destinations were passed as `blockaddress` arguments.
+    require_since(
+        15,
+        constraints.labels == destinations,
+        "the constraints need a label, `!i`, for each indirect destination",
+    )
 }

@@ -38,15 +38,32 @@ pub(super) fn check(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
     if matches!(opcode, Opcode::Load | Opcode::Store) && data.align_log2.is_none() {
         sink.report(ATOMIC, data.opcode_span, format!("an atomic `{opcode}` needs an `align`"));
     }
-    let operand = |index: usize| cx.function.operands(inst)[index];
-    let (ty, span) = match opcode {
-        Opcode::Load => (data.ty, data.type_span),
-        Opcode::Store => (operand(0).ty, operand(0).full_span()),
-        Opcode::Fence => return,
-        _ => (operand(1).ty, operand(1).full_span()),
+    let stored = cx.function.as_store(inst).map(|store| store.value());
+    let (ty, span) = match stored.or(cx.function.operands(inst).last().copied()) {
+        _ if opcode == Opcode::Load => (data.ty, data.type_span),
+        Some(value) => (value.ty, value.full_span()),
+        None => return,
     };
     if let Some(fault) = type_fault(cx, opcode, data.rmw_operation, ty) {
         sink.report(ATOMIC, span, fault);
+    } else if let Some(last) = last_to_reject(opcode, data.rmw_operation, ty) {
+        sink.report(ATOMIC, span, format!("this `{opcode}` cannot work on `{ty}`")).until(last);
+    } else if let (Some(success), Some((failure, span))) = (data.ordering, second)
+        && failure > success
+    {
+        sink.report(ATOMIC, span, "the ordering on failure is stronger than that on success")
+            .until(12);
+    }
+}
+
+/// For the types that atomic instructions came to take later.
+fn last_to_reject(opcode: Opcode, operation: Option<RmwOperation>, ty: Type) -> Option<u32> {
+    match (ty.lanes(), operation) {
+        (None, Some(RmwOperation::Xchg)) if ty.is_pointer() => Some(14),
+        (None, _) => None,
+        (Some(_), Some(operation)) if operation.is_float() => Some(18),
+        (Some(_), _) if matches!(opcode, Opcode::Load | Opcode::Store) => Some(21),
+        (Some(_), _) => Some(22),
     }
 }
 

@@ -1,8 +1,12 @@
 //! Where each attribute may stand, on what types, and beside which others.
 
 use ir::AttributeKind as Kind;
-use ir::{Attribute, AttributeArgument, AttributePosition, Module, NoLayout, Type, TypeKind};
+use ir::{
+    Access, AllocKind, Attribute, AttributeArgument, AttributePosition, AttributeTypes,
+    MemoryEffects, Module, NoLayout, Type, TypeKind,
+};
 
+use super::fault::{Fault, Verdict, fail, require, require_since};
 use super::grammar::ATTRIBUTE;
 use crate::{Diagnostic, Edit, Fix, Sink};
 
@@ -47,6 +51,16 @@ const FUNCTION_CONTRADICTIONS: &[(Kind, Kind)] = &[
     (Kind::OptNone, Kind::OptDebug),
     (Kind::OptDebug, Kind::OptSize),
     (Kind::OptDebug, Kind::MinSize),
+    (Kind::SanitizeRealtime, Kind::SanitizeRealtimeBlocking),
+];
+
+/// LLVM 16 reads each of these as `memory(…)`, and takes what two of them have in common.
+const OLD_CONTRADICTIONS: &[(Kind, Kind)] = &[
+    (Kind::ReadNone, Kind::ReadOnly),
+    (Kind::ReadNone, Kind::WriteOnly),
+    (Kind::ReadOnly, Kind::WriteOnly),
+    (Kind::ReadNone, Kind::InaccessibleMemOnly),
+    (Kind::ReadNone, Kind::InaccessibleMemOrArgMemOnly),
 ];
 
 impl Site<'_> {
@@ -66,9 +80,12 @@ impl Site<'_> {
             {
                 continue;
             }
-            if let Some(fault) =
-                self.type_fault(attribute, ty).or_else(|| self.place_fault(attribute))
-            {
+            if let Err(Fault { message, since }) = self.check_type(attribute, ty) {
+                reject(attribute, message, sink).since(since);
+            } else if let Some((releases, wanted)) = dated_type_fault(attribute.kind, ty) {
+                reject(attribute, format!("`{}` needs {wanted}, not `{ty}`", attribute.kind), sink)
+                    .rejected_by(releases);
+            } else if let Some(fault) = self.place_fault(attribute) {
                 reject(attribute, fault, sink);
             } else if let Some(other) = rival(attribute, &self.attributes[..index]) {
                 let message = match other.position == attribute.position {
@@ -80,43 +97,60 @@ impl Site<'_> {
         }
     }
 
-    fn type_fault(&self, attribute: &Attribute, ty: Type) -> Option<String> {
+    fn check_type(&self, attribute: &Attribute, ty: Type) -> Verdict {
         let (kind, scalar) = (attribute.kind, ty.scalar());
-        let wanted = match kind {
-            _ if ty.is_unknown() => return None,
-            Kind::NoUndef => "a value",
-            Kind::SignExt | Kind::ZeroExt | Kind::AllocAlign if !scalar.is_int() => "an integer",
-            Kind::NoFpClass if !scalar.is_float() && !ty.is_aggregate() => "a floating-point value",
-            Kind::Range => match attribute.argument {
-                AttributeArgument::Range { ty: own, .. } if own != scalar => {
-                    return Some(format!("this range is of `{own}`, but the value is `{ty}`"));
-                }
-                _ => return None,
-            },
-            _ if scalar.is_pointer() => return self.pointee_fault(attribute, ty),
-            Kind::Align if self.module.dialect().is_at_least(14) => "a pointer",
-            _ if is_for_pointers(kind) => "a pointer",
-            _ => return None,
+        let (suits, wanted) = match kind.types() {
+            _ if ty.is_unknown() || matches!(scalar.kind(), TypeKind::Byte(_)) => return Ok(()),
+            AttributeTypes::Any => (kind != Kind::NoUndef, "a value"),
+            AttributeTypes::Integer => (ty.is_int(), "an integer"),
+            AttributeTypes::Integers => (scalar.is_int(), "an integer"),
+            AttributeTypes::Pointer => (ty.is_pointer(), "a pointer"),
+            AttributeTypes::Pointers => (scalar.is_pointer(), "a pointer"),
+            AttributeTypes::Floats => (holds_floats(ty), "a floating-point value"),
         };
-        let is_exempt = matches!(scalar.kind(), TypeKind::Byte(_));
-        (!is_exempt).then(|| format!("`{kind}` needs {wanted}, not `{ty}`"))
+        match attribute.argument {
+            AttributeArgument::Range { ty: own, .. } if own != scalar => {
+                fail(0, format!("this range is of `{own}`, but the value is `{ty}`"))
+            }
+            _ if suits => self.check_pointee(attribute, ty),
+            _ => fail(
+                if kind == Kind::Align { 12 } else { 0 },
+                format!("`{kind}` needs {wanted}, not `{ty}`"),
+            ),
+        }
     }
 
-    fn pointee_fault(&self, attribute: &Attribute, pointer: Type) -> Option<String> {
+    fn check_pointee(&self, attribute: &Attribute, pointer: Type) -> Verdict {
         let kind = attribute.kind;
-        if !matches!(
+        if kind == Kind::Writable {
+            let on_function =
+                self.module.attributes_at(self.attributes, AttributePosition::Function);
+            let may_write =
+                MemoryEffects::ANY.narrowed_by(on_function).argument.contains(Access::WRITE);
+            return require(
+                may_write,
+                "`writable` needs a function that may write to its arguments",
+            );
+        } else if !matches!(
             kind,
             Kind::ByVal | Kind::InAlloca | Kind::ByRef | Kind::Preallocated | Kind::SRet
         ) {
-            return None;
+            return Ok(());
         }
         let Some(pointee) = attribute.ty().or(pointer.pointee()) else {
-            return Some(format!("on an opaque pointer, `{kind}` needs a type: `{kind}(i32)`"));
+            return fail(0, format!("on an opaque pointer, `{kind}` needs a type: `{kind}(i32)`"));
         };
-        let is_unsized =
-            matches!(self.module.layout(pointee), Err(NoLayout::Unsized | NoLayout::Recursive));
-        (is_unsized && kind != Kind::SRet)
-            .then(|| format!("`{kind}` needs a type with a size, and `{pointee}` has none"))
+        match self.module.layout(pointee) {
+            _ if kind == Kind::SRet => Ok(()),
+            Err(NoLayout::Unsized | NoLayout::Recursive) => {
+                fail(0, format!("`{kind}` needs a type with a size, and `{pointee}` has none"))
+            }
+            layout => require_since(
+                19,
+                !layout.is_ok_and(|it| it.size >= 1 << 32),
+                "an argument in memory must be smaller than 4 GiB",
+            ),
+        }
     }
 
     fn place_fault(&self, attribute: &Attribute) -> Option<String> {
@@ -139,27 +173,39 @@ impl Site<'_> {
         })
     }
 
-    /// What a function's own attributes must satisfy, with its groups expanded.
+    /// What the function attributes of a function or a call must satisfy, with groups expanded.
     pub(super) fn check_function_attributes(&self, sink: &mut Sink) {
-        let all = || self.module.attributes_at(self.attributes, AttributePosition::Function);
-        let find = |kind| all().find(|attribute| attribute.kind == kind);
-        for attribute in all() {
-            let clashes = FUNCTION_CONTRADICTIONS.iter().filter(|pair| pair.0 == attribute.kind);
-            if let Some(other) = clashes.filter_map(|pair| find(pair.1)).next() {
-                let message = format!("`{}` contradicts `{}`", other.kind, attribute.kind);
-                sink.report(ATTRIBUTE, other.span, message);
+        let all: Vec<_> =
+            self.module.attributes_at(self.attributes, AttributePosition::Function).collect();
+        let find = |kind| all.iter().find(|attribute| attribute.kind == kind);
+        for attribute in all.iter().filter(|it| it.kind != Kind::String) {
+            for (pairs, last) in
+                [(FUNCTION_CONTRADICTIONS, ir::Releases::NEWEST), (OLD_CONTRADICTIONS, 15)]
+            {
+                let mut clashes = pairs.iter().filter(|pair| pair.0 == attribute.kind);
+                if let Some(other) = clashes.find_map(|pair| find(pair.1)) {
+                    let message = format!("`{}` contradicts `{}`", other.kind, attribute.kind);
+                    sink.report(ATTRIBUTE, other.span, message).until(last);
+                }
             }
-            let fault = match (attribute.kind, attribute.argument) {
-                (Kind::OptNone, _) if find(Kind::NoInline).is_none() => {
-                    Some("`optnone` needs `noinline`".into())
+            let verdict = match (attribute.kind, attribute.argument) {
+                (Kind::OptNone, _) => {
+                    require(find(Kind::NoInline).is_some(), "`optnone` needs `noinline`")
                 }
                 (Kind::AllocSize, AttributeArgument::Pair(size, count)) => {
-                    self.size_fault(size, count)
+                    self.size_fault(size, count).map_or(Ok(()), |fault| fail(0, fault))
                 }
-                _ => None,
+                (Kind::VScaleRange, AttributeArgument::Pair(least, most)) => {
+                    check_scale(least, most.unwrap_or(least))
+                }
+                (Kind::AllocKind, _) => check_allocation(attribute.alloc_kind()),
+                _ => Ok(()),
             };
-            fault.map(|fault| sink.report(ATTRIBUTE, attribute.span, fault));
+            if let Err(Fault { message, since }) = verdict {
+                sink.report(ATTRIBUTE, attribute.span, message).since(since);
+            }
         }
+        super::string_attributes::check(&all, sink);
     }
 
     fn size_fault(&self, size: u32, count: Option<u32>) -> Option<String> {
@@ -177,106 +223,76 @@ impl Site<'_> {
     }
 }
 
-pub(super) fn check_group(members: &[Attribute], sink: &mut Sink) {
-    members.iter().for_each(|member| _ = check_position(member, sink));
+pub(super) fn check_positions(list: &[Attribute], sink: &mut Sink) {
+    list.iter().for_each(|member| _ = check_position(member, sink));
 }
 
-/// Also checks the arguments of function attributes. Says whether all is well.
+/// Says whether some release takes it there.
 #[inline]
 fn check_position(attribute: &Attribute, sink: &mut Sink) -> bool {
-    let (on_function, on_result, on_parameter) = match attribute.kind {
-        Kind::Group | Kind::String | Kind::Align | Kind::AlignStack | Kind::NoFreeObj => {
-            return true;
-        }
-        Kind::ReadNone | Kind::ReadOnly | Kind::WriteOnly | Kind::Preallocated => {
-            (true, false, true)
-        }
-        Kind::NoFree => (true, true, true),
-        Kind::NoUndef
-        | Kind::NonNull
-        | Kind::NoAlias
-        | Kind::Dereferenceable
-        | Kind::DereferenceableOrNull
-        | Kind::SignExt
-        | Kind::ZeroExt
-        | Kind::NoExt
-        | Kind::InReg
-        | Kind::NoFpClass
-        | Kind::Range => (false, true, true),
-        Kind::AllocAlign | Kind::ImmArg | Kind::Returned | Kind::SwiftAsync | Kind::SwiftSelf => {
-            (false, false, true)
-        }
-        kind => (!is_for_pointers(kind), false, is_for_pointers(kind)),
-    };
-    let place = match attribute.position {
-        AttributePosition::Function if on_function => {
-            return argument_fault(attribute)
-                .map(|it| sink.report(ATTRIBUTE, attribute.span, it))
-                .is_none();
-        }
-        AttributePosition::Function => "a function",
-        AttributePosition::Return if !on_result => "a result",
-        AttributePosition::Parameter(_) if !on_parameter => "a parameter",
+    let Attribute { kind, position, .. } = *attribute;
+    let last_to_reject = match (kind, position) {
+        _ if !kind.applies_to(position) => ir::Releases::NEWEST,
+        (Kind::NoFree, AttributePosition::Return) => 22,
+        (Kind::NoFree, AttributePosition::Parameter(_)) => 9,
+        (Kind::AlignStack, AttributePosition::Return) => 20,
+        (Kind::AlignStack, AttributePosition::Parameter(_)) => 12,
         _ => return true,
     };
-    reject(attribute, format!("`{}` does not apply to {place}", attribute.kind), sink);
-    false
+    let place = match position {
+        AttributePosition::Function => "a function",
+        AttributePosition::Return => "a result",
+        AttributePosition::Parameter(_) => "a parameter",
+    };
+    reject(attribute, format!("`{kind}` does not apply to {place}"), sink).until(last_to_reject);
+    kind.applies_to(position)
 }
 
-fn argument_fault(attribute: &Attribute) -> Option<&'static str> {
-    match (attribute.kind, attribute.argument) {
-        (Kind::VScaleRange, AttributeArgument::Pair(least, Some(most)))
-            if least > most && most > 0 =>
-        {
-            Some("the minimum of `vscale_range` is above its maximum")
+/// For a type that the attribute came to take later.
+#[inline]
+fn dated_type_fault(kind: Kind, ty: Type) -> Option<(ir::Releases, &'static str)> {
+    let (first, last, wanted) = match kind {
+        Kind::Align if ty.lanes().is_some() => (12, 13, "a pointer"),
+        Kind::NoFpClass if matches!(ty.kind(), TypeKind::Struct { .. }) => {
+            (0, 19, "a floating-point value")
         }
-        (Kind::AllocKind, AttributeArgument::Text { value, .. }) => {
-            let count =
-                |words: &[&str]| value.as_str().split(',').filter(|it| words.contains(it)).count();
-            let (main, traits) = (
-                count(&["alloc", "realloc", "free"]),
-                count(&["uninitialized", "zeroed", "aligned"]),
-            );
-            if main != 1 || main + traits != value.as_str().split(',').count() {
-                Some(
-                    "`allockind` takes one of alloc, realloc and free, then any of uninitialized, zeroed and aligned",
-                )
-            } else if count(&["uninitialized", "zeroed"]) > 1 || count(&["free"]) > 0 && traits > 0
-            {
-                Some("the parts of this `allockind` contradict each other")
-            } else {
-                None
-            }
+        Kind::SwiftError if ty.pointee().is_some_and(|it| !it.is_pointer()) => {
+            (0, 15, "a pointer to a pointer")
         }
-        _ => None,
+        _ => return None,
+    };
+    Some((ir::Releases { first, last }, wanted))
+}
+
+fn holds_floats(mut ty: Type) -> bool {
+    if let TypeKind::Struct { fields: [first, rest @ ..], .. } = ty.kind() {
+        return first.scalar().is_float() && rest.iter().all(|it| it == first);
     }
+    while let TypeKind::Array { element, .. } = ty.kind() {
+        ty = element;
+    }
+    ty.scalar().is_float()
 }
 
-fn is_for_pointers(kind: Kind) -> bool {
-    matches!(
-        kind,
-        Kind::AllocPtr
-            | Kind::ByRef
-            | Kind::ByVal
-            | Kind::Captures
-            | Kind::DeadOnReturn
-            | Kind::DeadOnUnwind
-            | Kind::Dereferenceable
-            | Kind::DereferenceableOrNull
-            | Kind::ElementType
-            | Kind::InAlloca
-            | Kind::Initializes
-            | Kind::Nest
-            | Kind::NoAlias
-            | Kind::NoCapture
-            | Kind::NonNull
-            | Kind::Preallocated
-            | Kind::ReadNone
-            | Kind::ReadOnly
-            | Kind::SRet
-            | Kind::SwiftError
-            | Kind::Writable
-    )
+/// A maximum of zero means none.
+fn check_scale(least: u32, most: u32) -> Verdict {
+    require(least <= most || most == 0, "the minimum of `vscale_range` is above its maximum")?;
+    require_since(14, least > 0, "the minimum of `vscale_range` cannot be zero")?;
+    let are_powers = least.is_power_of_two() && (most == 0 || most.is_power_of_two());
+    require_since(17, are_powers, "the bounds of `vscale_range` are powers of two")
+}
+
+fn check_allocation(kind: Option<AllocKind>) -> Verdict {
+    let main = AllocKind::ALLOC | AllocKind::REALLOC | AllocKind::FREE;
+    let Some(kind) = kind.filter(|&it| (it & main).bits().is_power_of_two()) else {
+        return require(
+            false,
+            "`allockind` takes one of alloc, realloc and free, then any of uninitialized, zeroed and aligned",
+        );
+    };
+    let is_sound = !kind.contains(AllocKind::UNINITIALIZED | AllocKind::ZEROED)
+        && (kind == AllocKind::FREE || !kind.contains(AllocKind::FREE));
+    require(is_sound, "the parts of this `allockind` contradict each other")
 }
 
 /// One of the `earlier` attributes that rules this one out.

@@ -63,7 +63,9 @@ pub(super) fn check_entry(cx: &FunctionContext<'_>, sink: &mut Sink) {
 
 pub(super) fn check_cases(cx: &FunctionContext<'_>, switch: Inst, sink: &mut Sink) {
     let mut first_with_value = FxHashMap::default();
-    for case in cx.function.operands(switch).iter().skip(2).step_by(2) {
+    for case in
+        cx.function.as_switch(switch).into_iter().flat_map(|it| it.cases()).map(|(case, _)| case)
+    {
         match cx.function.kind(case.value) {
             ValueKind::Int(_) | ValueKind::WideInt(_) => {
                 let first = *first_with_value.entry(case.value).or_insert(case.span);
@@ -72,7 +74,10 @@ pub(super) fn check_cases(cx: &FunctionContext<'_>, switch: Inst, sink: &mut Sin
                     sink.report(DUPLICATE_CASE, case.span, message).related(first, "given here");
                 }
             }
-            ValueKind::Undef | ValueKind::Poison => {
+            ValueKind::Expression(cast)
+                if cast.opcode != ir::Opcode::PtrToInt
+                    || !matches!(cx.function.kind(cast.operands[0]), ValueKind::Global(_)) => {}
+            ValueKind::Undef | ValueKind::Poison | ValueKind::Expression(_) => {
                 sink.report(TYPE_MISMATCH, case.span, "a case must be an integer constant");
             }
             _ => {}
@@ -107,6 +112,8 @@ fn check_blocks_of(function: &Function, addresses: &[(Name, Name, Span)], sink: 
     for &(owner, block, span) in addresses {
         if !blocks.contains(&block.as_local()) {
             sink.report(BLOCK_ADDRESS, span, format!("`@{owner}` has no block `%{block}`"));
+        } else if function.entry().and_then(name_of) == Some(block.as_local()) {
+            sink.report(BLOCK_ADDRESS, span, "the entry block has no address");
         }
     }
 }

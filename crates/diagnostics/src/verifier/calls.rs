@@ -1,13 +1,14 @@
 //! What every call must satisfy: its attributes, operand bundles and special arguments.
 
 use ir::{
-    AttributeKind as Kind, AttributePosition, Bundle, Flags, Function, Inst, Opcode, Type, Value,
-    ValueKind,
+    AttributeKind as Kind, AttributePosition, Flags, Function, Inst, Opcode, Type, Value, ValueKind,
 };
+
+use rustc_hash::FxHashSet;
 
 use super::attributes::{self, Site};
 use super::grammar::ATTRIBUTE;
-use super::{assembly, debug_info, intrinsics, musttail, unusual_types};
+use super::{assembly, bundles, debug_info, intrinsics, musttail, unusual_types};
 use crate::{FunctionContext, Sink};
 
 rule! {
@@ -25,20 +26,24 @@ rule! {
     pub(crate) const CALL = error("call");
 }
 
-pub(super) fn check(
-    cx: &FunctionContext<'_>,
-    call: Inst,
-    seen: &mut intrinsics::Seen,
-    sink: &mut Sink,
-) {
+/// What has been checked of a function's earlier calls.
+#[derive(Default)]
+pub(super) struct Seen {
+    pub(super) intrinsics: intrinsics::Seen,
+    /// The attribute groups, each with the type of the call.
+    groups: FxHashSet<(u64, Type)>,
+}
+
+pub(super) fn check(cx: &FunctionContext<'_>, call: Inst, seen: &mut Seen, sink: &mut Sink) {
     let function = cx.function;
     let data = &function[call];
     let Some(signature) = data.subject_type.signature() else { return };
-    let (callee, arguments) = (function.operands(call)[0], function.arguments(call));
+    let Some(view) = function.as_call(call) else { return };
+    let (callee, arguments) = (view.callee(), view.arguments());
     let intrinsic = function.callee(call).filter(|name| name.is_intrinsic());
     match (function.kind(callee.value), intrinsic) {
-        (ValueKind::Assembly(text), _) => assembly::check(cx, call, &text.constraints, sink),
-        (_, Some(name)) => intrinsics::check_call(cx, call, name, seen, sink),
+        (ValueKind::Assembly(text), _) => assembly::check(cx, view, text, sink),
+        (_, Some(name)) => intrinsics::check_call(cx, view, name, &mut seen.intrinsics, sink),
         // Its declaration has been reported.
         (ValueKind::Global(_), _) => {}
         _ => {
@@ -53,10 +58,11 @@ pub(super) fn check(
         }
     }
     if !data.attributes.is_empty() {
-        check_attributes(cx, call, signature.parameters.len() as u32, sink);
+        check_attributes(cx, call, signature.parameters.len() as u32, seen, sink);
     }
+    check_callee(cx, view, sink);
     if !data.bundles.is_empty() {
-        check_bundles(cx, call, sink);
+        bundles::check(cx, view, sink);
     }
     if data.flags.intersects(Flags::MUSTTAIL | Flags::FORWARDS_VARARGS) {
         musttail::check(cx, call, sink);
@@ -70,11 +76,46 @@ pub(super) fn check(
     }
 }
 
+#[inline]
+fn check_callee(cx: &FunctionContext<'_>, call: ir::Call<'_>, sink: &mut Sink) {
+    let (function, span) = (cx.function, call.callee().span);
+    let data = &function[call.inst];
+    if data.convention != ir::CallingConvention::C {
+        let convention = data.convention.keyword();
+        let since = match convention.strip_prefix("amdgpu_") {
+            Some("cs_chain" | "cs_chain_preserve") => Some(0),
+            Some("kernel" | "vs" | "gs" | "ps" | "cs" | "hs" | "ls" | "es") => Some(21),
+            _ => (convention == "spir_kernel").then_some(21),
+        };
+        since.map(|since| {
+            sink.report(CALL, span, format!("nothing can call with the convention `{convention}`"))
+                .since(since)
+        });
+    }
+    let is_assembly = |value| matches!(function.kind(value), ValueKind::Assembly(_));
+    if data.opcode == Opcode::CallBr
+        && !is_assembly(call.callee().value)
+        && call.callee_name().is_none_or(|it| !it.is_intrinsic())
+    {
+        sink.report(CALL, span, "`callbr` is for inline assembly");
+    } else if data.flags.contains(Flags::MUSTTAIL) && is_assembly(call.callee().value) {
+        sink.report(CALL, span, "inline assembly cannot be called with `musttail`");
+    } else if let Some(argument) = call.arguments().iter().find(|it| is_assembly(it.value)) {
+        sink.report(assembly::INLINE_ASSEMBLY, argument.span, "inline assembly can only be called");
+    }
+}
+
 fn is_barred(ty: Type, is_result: bool) -> bool {
     unusual_types::is_for_intrinsics(ty) && (is_result || ty != Type::X86_AMX)
 }
 
-fn check_attributes(cx: &FunctionContext<'_>, call: Inst, parameter_count: u32, sink: &mut Sink) {
+fn check_attributes(
+    cx: &FunctionContext<'_>,
+    call: Inst,
+    parameter_count: u32,
+    seen: &mut Seen,
+    sink: &mut Sink,
+) {
     let (function, module) = (cx.function, cx.module);
     let (attributes, arguments) = (function.attributes(call), function.arguments(call));
     let site = Site {
@@ -83,24 +124,28 @@ fn check_attributes(cx: &FunctionContext<'_>, call: Inst, parameter_count: u32, 
         result: function[call].ty,
         parameter: &|index| arguments[index as usize].passed_type(),
         parameter_count,
-        forwards_arguments: analysis::is_statepoint(function, call),
+        forwards_arguments: function.intrinsic(call) == Some(ir::Intrinsic::GcStatepoint),
     };
     site.check(sink);
-    let callee = || function.callee(call).and_then(|name| module.global(name));
+    let mut on_function = attributes.iter().filter(|it| it.position == AttributePosition::Function);
+    let is_new = |it: &ir::Attribute| match (it.kind, it.int()) {
+        (Kind::Group, Some(id)) => seen.groups.insert((id, function[call].subject_type)),
+        _ => true,
+    };
+    if on_function.any(is_new) {
+        site.check_function_attributes(sink);
+        check_function_attributes(cx, call, sink);
+    }
     let is_special = || {
-        let is_assembly =
-            matches!(function.kind(function.operand(call, 0)), ValueKind::Assembly(_));
+        let is_assembly = matches!(
+            function.kind(function.operand(call, ir::Call::CALLEE)),
+            ValueKind::Assembly(_)
+        );
         is_assembly || function.callee(call).is_some_and(|name| name.is_intrinsic())
     };
     for attribute in attributes {
-        let argument = match attribute.position {
-            AttributePosition::Parameter(index) => arguments[index as usize].value,
-            AttributePosition::Return => continue,
-            AttributePosition::Function => {
-                check_function_attribute(cx, attribute, &callee, sink);
-                continue;
-            }
-        };
+        let AttributePosition::Parameter(index) = attribute.position else { continue };
+        let argument = arguments[index as usize].value;
         let fault = match attribute.kind {
             Kind::ElementType if !is_special() => {
                 "`elementtype` is for intrinsics and inline assembly"
@@ -112,29 +157,76 @@ fn check_attributes(cx: &FunctionContext<'_>, call: Inst, parameter_count: u32, 
             Kind::SwiftError if is_alloca_without(function, argument, Flags::SWIFTERROR) => {
                 "this argument's `alloca` is not marked `swifterror`"
             }
+            Kind::SwiftError if !may_be_swift_error(function, argument) => {
+                "this argument is neither a `swifterror` parameter nor such an `alloca`"
+            }
+            Kind::InAlloca
+                if index as usize + 1 < arguments.len() && index + 1 >= parameter_count =>
+            {
+                "`inalloca` belongs on the last argument"
+            }
+            Kind::Preallocated
+                if function.bundle(call, "preallocated").is_none()
+                    && !function[call].flags.contains(Flags::MUSTTAIL) =>
+            {
+                "a `preallocated` argument needs a `\"preallocated\"` bundle, or `musttail`"
+            }
             _ => continue,
         };
         attributes::reject(attribute, fault, sink);
     }
 }
 
-fn check_function_attribute<'a>(
-    cx: &FunctionContext<'_>,
-    written: &ir::Attribute,
-    callee: &dyn Fn() -> Option<&'a ir::Global>,
-    sink: &mut Sink,
-) {
-    let position = AttributePosition::Function;
-    if written.kind == Kind::Align {
-        attributes::reject(written, "a call has no alignment", sink);
-    } else if cx.module.has_attribute(std::slice::from_ref(written), position, Kind::Speculatable)
-        && !callee().is_some_and(|callee| {
-            callee.name.is_intrinsic()
-                || cx.module.has_attribute(&callee.attributes, position, Kind::Speculatable)
-        })
-    {
-        let message = "a call can be `speculatable` only if its callee is declared so";
-        sink.report(ATTRIBUTE, written.span, message);
+fn check_function_attributes(cx: &FunctionContext<'_>, call: Inst, sink: &mut Sink) {
+    let (function, module, position) = (cx.function, cx.module, AttributePosition::Function);
+    let is_speculatable = |callee: &ir::Global| {
+        callee.name.is_intrinsic()
+            || module.has_attribute(&callee.attributes, position, Kind::Speculatable)
+    };
+    let callee = || function.callee(call).and_then(|name| module.global(name));
+    for attribute in module.attributes_at(function.attributes(call), position) {
+        let fault = match attribute.kind {
+            Kind::Align if function.attributes(call).contains(&attribute) => {
+                "a call has no alignment"
+            }
+            Kind::Speculatable
+                if function.intrinsic(call).is_none() && !callee().is_some_and(is_speculatable) =>
+            {
+                "a call can be `speculatable` only if its callee is declared so"
+            }
+            Kind::Speculatable
+                if function.intrinsic(call).is_some_and(|it| {
+                    it.effects().memory != ir::MemoryEffects::default()
+                        && !it.effects().speculatable
+                }) =>
+            {
+                sink.report(ATTRIBUTE, attribute.span, "this intrinsic is not `speculatable`")
+                    .since(9);
+                continue;
+            }
+            Kind::Preallocated
+                if function.intrinsic(call) != Some(ir::Intrinsic::CallPreallocatedArg) =>
+            {
+                "only a call of `llvm.call.preallocated.arg` can be `preallocated`"
+            }
+            _ => continue,
+        };
+        sink.report(ATTRIBUTE, attribute.span, fault);
+    }
+}
+
+fn may_be_swift_error(function: &Function, value: Value) -> bool {
+    match *function.kind(value) {
+        ValueKind::Parameter(index) => {
+            let mut attributes = function.header.attributes.iter();
+            attributes.any(|it| {
+                it.kind == Kind::SwiftError && it.position == AttributePosition::Parameter(index)
+            })
+        }
+        ValueKind::Result(inst) => {
+            !matches!(function[inst].opcode, Opcode::Load | Opcode::Call | Opcode::Phi)
+        }
+        ref other => matches!(other, ValueKind::Undefined | ValueKind::Invalid),
     }
 }
 
@@ -143,52 +235,19 @@ fn is_alloca_without(function: &Function, value: Value, flag: Flags) -> bool {
     data.is_some_and(|data| data.opcode == Opcode::Alloca && !data.flags.contains(flag))
 }
 
-fn check_bundles(cx: &FunctionContext<'_>, call: Inst, sink: &mut Sink) {
-    let bundles = cx.function.bundles(call);
-    for (index, bundle) in bundles.iter().enumerate() {
-        let tag = bundle.tag.as_str();
-        let is_known = match tag {
-            "deopt" | "funclet" | "gc-transition" => true,
-            "cfguardtarget" | "preallocated" | "gc-live" | "ptrauth" | "clang.arc.attachedcall" => {
-                cx.module.dialect().is_at_least(14)
-            }
-            _ => false,
-        };
-        if !is_known {
-            continue;
-        }
-        if let Some(first) = bundles[..index].iter().find(|earlier| earlier.tag == bundle.tag) {
-            sink.report(CALL, bundle.span, format!("a call can have only one `\"{tag}\"` bundle"))
-                .related(first.span, "the first is here");
-        } else if let Some(wanted) = wanted_operands(cx.function, call, bundle) {
-            sink.report(CALL, bundle.span, format!("a `\"{tag}\"` bundle holds {wanted}"));
-        }
-    }
-}
-
-/// `None` if it has the right ones.
-fn wanted_operands(function: &Function, call: Inst, bundle: &Bundle) -> Option<&'static str> {
-    let is_pad = |value| match *function.kind(value) {
-        ValueKind::Result(inst) => {
-            matches!(function[inst].opcode, Opcode::CatchPad | Opcode::CleanupPad | Opcode::Invalid)
-        }
-        ref other => *other == ValueKind::Undefined,
-    };
-    match (bundle.tag.as_str(), function.bundle_operands(call, bundle)) {
-        ("funclet", [pad]) if is_pad(pad.value) => None,
-        ("funclet", _) => Some("one `catchpad` or `cleanuppad`"),
-        ("cfguardtarget" | "preallocated", operands) => {
-            (operands.len() != 1).then_some("one operand")
-        }
-        ("ptrauth", [key, discriminator])
-            if key.ty == Type::I32
-                && function.as_int(key.value).is_some()
-                && discriminator.ty == Type::I64 =>
-        {
-            None
-        }
-        ("ptrauth", _) => Some("an `i32` constant and an `i64`"),
-        _ => None,
+/// A naked function has no prologue that could make its arguments values.
+pub(super) fn check_naked(cx: &FunctionContext<'_>, sink: &mut Sink) {
+    let function = cx.function;
+    if !function.parameters.is_empty()
+        && cx.module.has_attribute(
+            &function.header.attributes,
+            AttributePosition::Function,
+            Kind::Naked,
+        )
+        && let Some(using) = function.parameters.iter().find_map(|&it| cx.uses().of(it).first())
+    {
+        let span = function.operands(using.inst)[using.operand].span;
+        sink.report(CALL, span, "a `naked` function cannot use its parameters").since(20);
     }
 }
 
@@ -209,7 +268,7 @@ pub(super) fn check_swift_errors(cx: &FunctionContext<'_>, sink: &mut Sink) {
             let operand = function.operands(using.inst)[using.operand];
             let is_allowed = match function[using.inst].opcode {
                 Opcode::Load | Opcode::Invalid => true,
-                Opcode::Store => using.operand == 1,
+                Opcode::Store => using.operand == ir::Store::POINTER,
                 opcode if opcode.is_call() && using.operand > 0 => {
                     let position = AttributePosition::Parameter(using.operand as u32 - 1);
                     let mut attributes = cx.module.call_attributes(function, using.inst, position);

@@ -33,9 +33,44 @@ pub(super) fn check_nodes(cx: &ItemContext<'_>, pool: &Pool, sink: &mut Sink) {
                 let edit = Edit::new(Span::empty(data.span.start), "distinct ");
                 diagnostic.fix(Fix::exact("Insert `distinct`", vec![edit]));
             }
+        } else if let Some((since, fault)) = syntax_fault(owner, node) {
+            sink.report(METADATA, data.span, fault).since(since);
         } else if let Some((span, fault)) = fault(owner, node) {
             sink.report(DEBUG_INFO, span, fault);
         }
+    }
+}
+
+/// What LLVM's parser rejects, and since which release.
+#[inline]
+fn syntax_fault(owner: Owner<'_>, node: Node) -> Option<(u32, &'static str)> {
+    let data = owner.pool.node(node);
+    let field = |name| owner.pool.field(node, name).map(|field| field.value);
+    let is_written = |name| owner.pool.fields(node).iter().any(|field| field.name == name);
+    match data.kind {
+        Kind::Subprogram if !data.distinct => {
+            let is_definition = match field("spFlags") {
+                Some(_) => owner
+                    .words(node, "spFlags")
+                    .and_then(|it| it.parse::<u32>().ok())
+                    .is_some_and(|it| it & 8 != 0),
+                None => field("isDefinition") != Some(Metadata::Bool(false)),
+            };
+            is_definition
+                .then_some((4, "a `!DISubprogram` that is a definition must be `distinct`"))
+        }
+        Kind::CompileUnit if !data.distinct => Some((4, "a `!DICompileUnit` must be `distinct`")),
+        Kind::GlobalVariableExpression if !is_written("expr") => {
+            Some((6, "`!DIGlobalVariableExpression` needs the field `expr`"))
+        }
+        Kind::Enumerator if field("isUnsigned") == Some(Metadata::Bool(true)) => {
+            let is_negative = owner.text[owner.pool.field(node, "value")?.span].starts_with('-');
+            is_negative.then_some((0, "an unsigned enumerator cannot be negative"))
+        }
+        Kind::ArgList if owner.cx.parsed.node().is_some() => {
+            Some((18, "`!DIArgList` belongs in a function"))
+        }
+        _ => None,
     }
 }
 

@@ -2,6 +2,7 @@
 
 use ir::{Block, Flags, Inst, Opcode, Operand, Role, TypeKind, ValueKind};
 
+use super::funclets;
 use crate::{FunctionContext, Sink};
 
 rule! {
@@ -30,7 +31,7 @@ pub(super) fn is_involved(opcode: Opcode) -> bool {
 }
 
 pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
-    let function = cx.function;
+    let (function, before) = (cx.function, sink.0.len());
     let involved: Vec<Inst> =
         function.insts().filter(|&inst| is_involved(function[inst].opcode)).collect();
     // A pad that is out of place still makes its block a pad: that is one mistake.
@@ -45,6 +46,7 @@ pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
     if cx.has_ambiguous_blocks() {
         return;
     }
+    let mut unwinding = Vec::new();
     for terminator in function.blocks().filter_map(|block| function.terminator(block)) {
         let operands = function.operands(terminator).iter();
         let labels: Vec<_> = operands.filter(|it| it.role == Role::Successor).collect();
@@ -52,7 +54,49 @@ pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
             let Some(target) = function.as_block(label.value) else { continue };
             let edge = edge_kind(cx, terminator, index + 1 == labels.len(), label);
             check_edge(cx, function[terminator].opcode, edge, label, target, pads[target], sink);
+            let pad = function.first_non_phi(target).filter(|_| edge != Edge::Ordinary);
+            match (edge, pads[target], pad) {
+                (Edge::Unwind, Some(Opcode::CleanupPad | Opcode::CatchSwitch), to) => {
+                    unwinding.push(funclets::Edge { terminator, to, span: label.span });
+                }
+                (Edge::Handler, Some(Opcode::CatchPad), Some(pad)) => {
+                    check_handler(cx, terminator, pad, label, sink)
+                }
+                _ => {}
+            }
         }
+        let has_destination =
+            labels.last().is_some_and(|it| edge_kind(cx, terminator, true, it) == Edge::Unwind);
+        if matches!(function[terminator].opcode, Opcode::CleanupRet | Opcode::CatchSwitch)
+            && !has_destination
+        {
+            unwinding.push(funclets::Edge {
+                terminator,
+                to: None,
+                span: function[terminator].opcode_span,
+            });
+        }
+    }
+    // The nesting of pads that are wrong in themselves means nothing.
+    if sink.0.len() == before && cx.item.parsed.errors.is_empty() {
+        funclets::check(cx, &unwinding, sink);
+    }
+}
+
+fn check_handler(
+    cx: &FunctionContext<'_>,
+    switch: Inst,
+    pad: Inst,
+    label: &Operand,
+    sink: &mut Sink,
+) {
+    let function = cx.function;
+    let parent = function
+        .operands(pad)
+        .first()
+        .and_then(|it| function.result_of(Opcode::CatchSwitch, it.value));
+    if function[pad].opcode == Opcode::CatchPad && parent.is_some_and(|it| it != switch) {
+        sink.report(EXCEPTION_HANDLING, label.span, "this handler is within another `catchswitch`");
     }
 }
 
@@ -138,6 +182,14 @@ fn check_pad(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink) {
     for clause in operands.iter().filter(|clause| !clause.ty.is_unknown()) {
         if clause.role == Role::Filter && !matches!(clause.ty.kind(), TypeKind::Array { .. }) {
             report(clause.full_span(), "a `filter` is an array");
+        } else if clause.role == Role::Filter
+            && function
+                .kind(clause.value)
+                .parts()
+                .iter()
+                .any(|&it| function.as_int(it).is_some_and(|it| it != 0))
+        {
+            report(clause.full_span(), "a `filter` is an array of pointers");
         } else if clause.role != Role::Filter && !clause.ty.is_pointer() {
             report(clause.full_span(), "a `catch` takes a pointer");
         }

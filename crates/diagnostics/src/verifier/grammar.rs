@@ -34,7 +34,7 @@ rule! {
 
     /// A numbered value has a number that is taken, or lower than one before it. Unnamed
     /// parameters, blocks and results take numbers too, the entry block included. Gaps are no
-    /// error, since LLVM 19 accepts them. The fix renumbers the function.
+    /// error from LLVM 18 on. The fix renumbers the function.
     ///
     /// ```llvm
     /// define i32 @next(i32 %0) {

@@ -6,6 +6,7 @@ use ir::{
 };
 use parser::Content;
 
+use super::fault::{Fault, Verdict, fail, require, require_since};
 use super::grammar::TYPE_MISMATCH;
 use crate::{ItemContext, Sink};
 
@@ -64,10 +65,38 @@ pub(super) fn check_global(cx: &ItemContext<'_>, global: &GlobalDefinition, sink
         let message = format!("a variable needs a fixed size, and `{ty}` is scalable");
         sink.report(TYPE_MISMATCH, header.type_span, message);
     }
+    if header.kind == GlobalKind::Variable {
+        super::unusual_types::check_target_type(ty, header.type_span, sink);
+    } else if header.kind == GlobalKind::Alias && linkage == Linkage::AvailableExternally {
+        sink.report(LINKAGE, header.name_span, "an alias cannot be `available_externally`")
+            .until(15);
+    }
     let Some(value) = global.value else { return };
+    let verdict = match header.kind {
+        GlobalKind::Variable => {
+            let is_list = matches!(header.name.as_str(), "llvm.global_ctors" | "llvm.global_dtors");
+            let entry = cx
+                .module
+                .element_type(ty, 0)
+                .filter(|_| is_list)
+                .map(|it| cx.module.resolve(it).kind());
+            if matches!(entry, Some(TypeKind::Struct { fields: &[_, function], .. }) if function.pointee().is_some())
+            {
+                sink.report(LINKAGE, header.type_span, "an entry has a third field, for data")
+                    .since(9);
+            }
+            let is_sized = cx.module.layout(ty) != Err(ir::NoLayout::Unsized);
+            require_since(21, is_sized, "an initialiser needs a type with a size")
+        }
+        GlobalKind::Alias => check_aliasee_linkage(cx, global, value.value),
+        GlobalKind::IFunc => check_resolver(cx, global, value.value),
+        GlobalKind::Function => Ok(()),
+    };
+    if let Err(Fault { message, since }) = verdict {
+        sink.report(LINKAGE, value.full_span(), message).since(since);
+    }
     let fault = match (header.kind, header.name.as_str()) {
         (GlobalKind::Alias, _) => alias_fault(cx, global, value.value),
-        (GlobalKind::IFunc, _) => resolver_fault(cx, &global.pool, value.value),
         (_, "llvm.used" | "llvm.compiler.used") => used_fault(global, value.value),
         (_, "llvm.global_ctors" | "llvm.global_dtors") => constructors_fault(cx, header),
         _ => None,
@@ -81,7 +110,7 @@ fn check_common(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
     let is_elsewhere = !header.is_definition || linkage == Linkage::AvailableExternally;
     let (word, fault) = if linkage.is_local() && visibility != Visibility::Default {
         (visibility.keyword(), format!("what is `{linkage}` cannot also be `{visibility}`"))
-    } else if is_imported && !is_elsewhere && header.kind != GlobalKind::Alias {
+    } else if is_imported && !is_elsewhere {
         ("dllimport", "`dllimport` is for what another module defines".into())
     } else if is_imported && visibility != Visibility::Default {
         ("dllimport", format!("what is `{visibility}` cannot be imported"))
@@ -89,7 +118,19 @@ fn check_common(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
         ("dllimport", "what is `dso_local` cannot be imported".into())
     } else if header.comdat.is_some() && is_elsewhere {
         ("comdat", "what another module defines cannot be in a comdat".into())
+    } else if header.comdat == Some(header.name)
+        && linkage == Linkage::Private
+        && ir::Target::parse(cx.module.triple()).is_some_and(ir::Target::is_windows)
+    {
+        ("private", "on Windows, what gives a comdat its name cannot be `private`".into())
     } else {
+        if dll_storage == Some(DllStorage::Export)
+            && (linkage.is_local() || visibility == Visibility::Hidden)
+        {
+            let span = keyword_span(cx, header, "dllexport");
+            sink.report(LINKAGE, span, "what other modules cannot see cannot be exported")
+                .since(16);
+        }
         return;
     };
     sink.report(LINKAGE, keyword_span(cx, header, word), fault);
@@ -146,11 +187,39 @@ fn alias_fault(cx: &ItemContext<'_>, alias: &GlobalDefinition, aliasee: Value) -
     None
 }
 
-fn resolver_fault(cx: &ItemContext<'_>, pool: &Pool, resolver: Value) -> Option<String> {
-    let target = cx.module.global(global_behind(pool, resolver)?)?;
-    let is_wrong = target.kind == GlobalKind::Variable || !target.is_definition;
-    (is_wrong && cx.module.dialect().is_at_least(14))
-        .then(|| format!("a resolver is a function with a body, and `@{}` is not", target.name))
+fn check_aliasee_linkage(
+    cx: &ItemContext<'_>,
+    alias: &GlobalDefinition,
+    aliasee: Value,
+) -> Verdict {
+    let target = global_behind(&alias.pool, aliasee).and_then(|name| cx.module.global(name));
+    let is_elsewhere = |it: &Global| it.linkage == Linkage::AvailableExternally;
+    let is_alike = target
+        .is_none_or(|it| !it.is_definition || is_elsewhere(it) == is_elsewhere(&alias.header));
+    require(is_alike, "an alias and its target are both `available_externally`, or neither is")
+}
+
+fn check_resolver(cx: &ItemContext<'_>, ifunc: &GlobalDefinition, resolver: Value) -> Verdict {
+    let is_nothing =
+        matches!(ifunc.pool.kind(resolver), ValueKind::Null | ValueKind::Undef | ValueKind::Poison);
+    require_since(14, !is_nothing, "a resolver is a function")?;
+    let linkage = ifunc.header.linkage;
+    if matches!(
+        linkage,
+        Linkage::Common | Linkage::Appending | Linkage::ExternWeak | Linkage::AvailableExternally
+    ) {
+        return fail(14, format!("an ifunc cannot be `{linkage}`"));
+    }
+    let target = global_behind(&ifunc.pool, resolver).and_then(|name| cx.module.global(name));
+    let Some(target) = target.filter(|it| it.kind != GlobalKind::Alias) else { return Ok(()) };
+    require_since(14, target.kind == GlobalKind::Function, "a resolver is a function")?;
+    require_since(
+        15,
+        target.is_definition && target.linkage != Linkage::AvailableExternally,
+        "a resolver is a function with a body",
+    )?;
+    let result = target.result_type();
+    require_since(16, result.is_pointer() || result.is_unknown(), "a resolver returns a pointer")
 }
 
 fn used_fault(global: &GlobalDefinition, list: Value) -> Option<String> {

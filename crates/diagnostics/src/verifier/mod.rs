@@ -2,18 +2,21 @@
 //! instructions.
 //!
 //! An error must hold in every release that can read the file. So a check that came after LLVM 9
-//! applies only to syntax that is as new as the check, or to a module with opaque pointers.
+//! says since when, and `release.rs` decides whether it applies.
 
 mod assembly;
 mod atomics;
 mod attachments;
 mod attributes;
 mod branches;
+mod bundles;
 mod calls;
 mod debug_info;
 pub(crate) mod dominance;
 mod exceptions;
 mod expressions;
+mod fault;
+mod funclets;
 pub(crate) mod grammar;
 mod headers;
 mod intrinsics;
@@ -24,9 +27,11 @@ mod named_metadata;
 mod nodes;
 pub(crate) mod operand_types;
 pub(crate) mod phis;
-mod signatures;
+pub(crate) mod release;
+mod string_attributes;
 #[cfg(test)]
 mod tests;
+mod typed_pointers;
 pub(crate) mod undefined_names;
 mod unusual_types;
 mod use_lists;
@@ -40,7 +45,7 @@ pub(crate) use self::branches::{BLOCK_ADDRESS, BRANCH_TO_ENTRY, DUPLICATE_CASE};
 pub(crate) use self::calls::CALL;
 pub(crate) use self::debug_info::DEBUG_INFO;
 pub(crate) use self::exceptions::EXCEPTION_HANDLING;
-pub(crate) use self::intrinsics::INTRINSIC;
+pub(crate) use self::intrinsics::{INTRINSIC, OUTDATED_INTRINSIC, UNKNOWN_INTRINSIC};
 pub(crate) use self::linkage::LINKAGE;
 pub(crate) use self::musttail::MUSTTAIL;
 use crate::{FunctionContext, ItemContext, Sink};
@@ -59,27 +64,33 @@ pub(crate) fn check_item(cx: &ItemContext<'_>, sink: &mut Sink) {
             debug_info::check_nodes(cx, function, sink);
         }
         _ if !cx.parsed.errors.is_empty() => {}
-        Content::Global(global) => linkage::check_global(cx, global, sink),
-        Content::AttributeGroup(_, members) => attributes::check_group(members, sink),
+        Content::Global(global) => {
+            linkage::check_global(cx, global, sink);
+            attachments::check_global(cx, &global.header, &global.pool, &global.attachments, sink);
+            intrinsics::check_initializer(cx, global, sink);
+        }
+        &Content::Type(name, _) => unusual_types::check_definition(cx, name, sink),
+        Content::AttributeGroup(_, members) => attributes::check_positions(members, sink),
         &Content::NamedMetadata { name, ref pool, root: Some(root) } => {
             named_metadata::check(cx, name, pool, root, sink);
         }
         _ => {}
     }
     branches::check_block_addresses(cx, sink);
+    typed_pointers::check(cx, sink);
 }
 
 pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let function = cx.function;
     let mut attachments = attachments::Checked::default();
-    let mut intrinsics = intrinsics::Seen::default();
+    let mut seen = calls::Seen::default();
     let mut has_exceptions = false;
     for inst in function.insts() {
-        let data = &function[inst];
+        let (data, reported) = (&function[inst], sink.0.len());
         match data.opcode {
             Opcode::Invalid | Opcode::DebugRecord => continue,
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => {
-                calls::check(cx, inst, &mut intrinsics, sink);
+                calls::check(cx, inst, &mut seen, sink);
             }
             Opcode::Switch => branches::check_cases(cx, inst, sink),
             _ if data.ordering.is_some() => atomics::check(cx, inst, sink),
@@ -94,12 +105,16 @@ pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {
                 attachments.check(cx, inst, attachment, sink);
             }
         }
+        if sink.0.len() > reported && function.is_debug(inst) {
+            release::limit_to_debug_intrinsics(&mut sink.0[reported..]);
+        }
     }
     if has_exceptions {
         exceptions::check(cx, sink);
     }
     branches::check_entry(cx, sink);
-    intrinsics::check_addresses(cx, sink);
+    intrinsics::check_function(cx, &seen.intrinsics, sink);
+    calls::check_naked(cx, sink);
     calls::check_swift_errors(cx, sink);
     use_lists::check(cx, sink);
 }

@@ -111,15 +111,17 @@ fn return_fault(cx: &FunctionContext<'_>, call: Inst) -> Option<(Span, &'static 
     let following = block[block.partition_point(|&inst| inst <= call)..].iter().copied();
     let mut following = following.filter(|&inst| !function.is_debug(inst));
     let (mut next, mut result) = (following.next()?, function[call].result);
-    if function[next].opcode == Opcode::BitCast && Some(function.operand(next, 0)) == result {
+    if function[next].opcode == Opcode::BitCast
+        && function.as_cast(next).map(|it| it.source().value) == result
+    {
         (result, next) = (function[next].result, following.next()?);
     }
     match (function[next].opcode, function.operands(next)) {
         (Opcode::Invalid, _) | (Opcode::Ret, []) => None,
         (Opcode::Ret, [value]) => {
-            let is_excused = function.is_undef_or_poison(value.value)
+            let is_placeholder = function.is_undef_or_poison(value.value)
                 || *function.kind(value.value) == ir::ValueKind::Undefined;
-            (Some(value.value) != result && !is_excused)
+            (Some(value.value) != result && !is_placeholder)
                 .then_some((value.span, "the result of the `musttail` call must be returned"))
         }
         _ => Some((function[next].opcode_span, "a `ret` must follow the `musttail` call")),

@@ -12,18 +12,23 @@ use crate::{ItemContext, Severity, Sink};
 const MOST_NODES: usize = 256;
 
 // The behaviours of a module flag.
-const REQUIRE: i64 = 3;
-const APPEND: i64 = 5;
-const APPEND_UNIQUE: i64 = 6;
-const MAX: i64 = 7;
-const MIN: i64 = 8;
+const REQUIRE: u64 = 3;
+const APPEND: u64 = 5;
+const APPEND_UNIQUE: u64 = 6;
+const MAX: u64 = 7;
+const MIN: u64 = 8;
 
 pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, sink: &mut Sink) {
     let (owner, name) = (Owner::new(cx, pool), name.as_str());
     let mut flags = FxHashSet::default();
     let mut visited = FxHashSet::default();
     for entry in pool.fields(list) {
+        let is_specialised =
+            !matches!(owner.kind(entry.value), Some(MetadataKind::Tuple | MetadataKind::Invalid));
         let fault = match name {
+            "llvm.ident" | "llvm.commandline" | "llvm.module.flags" if is_specialised => {
+                Some(format!("an entry of `!{name}` is a tuple"))
+            }
             "llvm.ident" | "llvm.commandline" => owner.with_tuple(entry.value, |owner, fields| {
                 let is_string = matches!(fields, [only] if owner.string(only.value).is_some());
                 (!is_string).then(|| format!("an entry of `!{name}` holds one string"))
@@ -32,7 +37,7 @@ pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, s
                 flag_fault(owner, fields).map(Into::into).or_else(|| {
                     let key = owner
                         .string(fields[1].value)
-                        .filter(|_| owner.int(fields[0].value) != Some(REQUIRE))?;
+                        .filter(|_| owner.unsigned(fields[0].value) != Some(REQUIRE))?;
                     (!flags.insert(key.to_owned()))
                         .then(|| format!("the flag `{key}` is given twice"))
                 })
@@ -57,15 +62,62 @@ pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, s
                 None
             }
         };
-        fault.map(|fault| sink.report(METADATA, entry.span, fault));
+        match fault {
+            Some(fault) => _ = sink.report(METADATA, entry.span, fault),
+            None if name == "llvm.module.flags" => check_flag_in_release(owner, list, entry, sink),
+            None => {}
+        }
     }
+}
+
+/// For a flag that has the right shape.
+fn check_flag_in_release(outer: Owner<'_>, list: Node, entry: &Field, sink: &mut Sink) {
+    let value_of = |wanted: &str| {
+        outer.pool.fields(list).iter().find_map(|other| {
+            outer.with_tuple(other.value, |owner, fields| match fields {
+                [behaviour, key, value]
+                    if owner.string(key.value) == Some(wanted)
+                        && owner.unsigned(behaviour.value) != Some(REQUIRE) =>
+                {
+                    Some(owner.int(value.value))
+                }
+                _ => None,
+            })
+        })
+    };
+    outer.with_tuple(entry.value, |owner, fields| {
+        let [behaviour, key, value] = fields else { return None };
+        let mut report = |message: &str, first, last| {
+            _ = sink.report(METADATA, entry.span, message).rejected_by(ir::Releases { first, last })
+        };
+        let (oldest, newest) = (ir::Releases::OLDEST, ir::Releases::NEWEST);
+        match (owner.unsigned(behaviour.value)?, owner.string(key.value)?) {
+            (MIN, _) => report("a module flag's behaviour is an integer from 1 to 7", oldest, 14),
+            (_, "SemanticInterposition") if !owner.is_int(value.value) => {
+                report("this flag's value is an integer", 11, newest)
+            }
+            (REQUIRE, _) => owner.with_tuple(value.value, |owner, pair| {
+                let found = value_of(owner.string(pair.first()?.value)?);
+                let wanted = owner.int(pair.get(1)?.value);
+                found.is_none_or(|it| it != wanted).then(|| {
+                    report(
+                        "the flag that this requires is missing, or has another value",
+                        oldest,
+                        newest,
+                    )
+                })
+            })?,
+            _ => {}
+        }
+        Some(())
+    });
 }
 
 fn flag_fault(owner: Owner<'_>, fields: &[Field]) -> Option<&'static str> {
     let [behaviour, key, value] = fields else {
         return Some("a module flag is a behaviour, a name and a value");
     };
-    let Some(behaviour @ 1..=MIN) = owner.int(behaviour.value) else {
+    let Some(behaviour @ 1..=MIN) = owner.unsigned(behaviour.value) else {
         return Some("a module flag's behaviour is an integer from 1 to 8");
     };
     let Some(key) = owner.string(key.value) else {
@@ -83,6 +135,18 @@ fn flag_fault(owner: Owner<'_>, fields: &[Field]) -> Option<&'static str> {
             Some("a flag that is appended to has a node for its value")
         }
         MAX | MIN if !owner.is_int(value) => Some("this flag's value is an integer"),
+        MIN if owner.int(value).is_some_and(|it| it < 0) => {
+            Some("this flag's value cannot be negative")
+        }
+        _ if key == "Linker Options"
+            && !owner
+                .cx
+                .module
+                .defines(ir::Symbol::NamedMetadata(Name::new("llvm.linker.options")))
+            && owner.cx.module.dialect().is_at_least(5) =>
+        {
+            Some("`!llvm.linker.options` has replaced this flag")
+        }
         _ if key == "wchar_size" && !owner.is_int(value) => Some("this flag's value is an integer"),
         _ if key == "CG Profile" => owner.with_tuple(value, |owner, edges| {
             let is_edge = |owner: Owner<'_>, edge: &[Field]| {

@@ -2,6 +2,7 @@
 
 use ir::{Field, Metadata, MetadataKind, Node, Pool, Symbol, Type};
 
+use super::fault::Verdict;
 use crate::ItemContext;
 
 /// The pool and the text that an item's metadata refers to.
@@ -44,6 +45,32 @@ impl<'a> Owner<'a> {
             let is_tuple = owner.pool.node(node).kind == MetadataKind::Tuple;
             is_tuple.then(|| read(owner, owner.pool.fields(node)))?
         })
+    }
+
+    /// What is no tuple, or is broken, passes.
+    pub(super) fn check_tuple(
+        self,
+        metadata: Metadata,
+        check: &dyn Fn(Owner<'_>, &[Field]) -> Verdict,
+    ) -> Verdict {
+        self.with_tuple(metadata, |owner, fields| Some(check(owner, fields))).unwrap_or(Ok(()))
+    }
+
+    /// LLVM makes one node of two that have the same contents. This compares their first strings.
+    pub(super) fn may_be_equal(self, one: Metadata, other: Metadata) -> bool {
+        let name = |node| {
+            self.with_tuple(node, |owner, fields| {
+                Some(owner.string(fields.first()?.value)?.to_owned())
+            })
+        };
+        name(one) == name(other)
+    }
+
+    pub(super) fn unsigned(self, metadata: Metadata) -> Option<u64> {
+        match metadata {
+            Metadata::Value(value) => self.pool.as_unsigned(value),
+            _ => None,
+        }
     }
 
     /// `None` for what is no node. A reference to nothing is [`MetadataKind::Invalid`].

@@ -3,7 +3,7 @@
 use ir::{Inst, Module, Opcode, Type, TypeKind};
 
 use super::grammar::TYPE_MISMATCH;
-use crate::{FunctionContext, Sink};
+use crate::{FunctionContext, ItemContext, Sink};
 
 /// Only an intrinsic can take or give such a value.
 pub(super) fn is_for_intrinsics(ty: Type) -> bool {
@@ -19,16 +19,68 @@ pub(super) fn check_instruction(cx: &FunctionContext<'_>, inst: Inst, sink: &mut
             return;
         }
         Opcode::Load => (data.ty, data.type_span),
-        Opcode::Alloca | Opcode::GetElementPtr => (data.subject_type, data.type_span),
+        Opcode::Alloca => {
+            check_alloca(cx, inst, sink);
+            (data.subject_type, data.type_span)
+        }
+        Opcode::GetElementPtr => (data.subject_type, data.type_span),
         Opcode::Store => {
-            let value = cx.function.operands(inst)[0];
+            let value = cx.function.operands(inst)[ir::Store::VALUE];
             (value.ty, value.full_span())
         }
         _ => return,
     };
-    if ty.is_aggregate() {
-        check_struct(cx.module, data.opcode, ty)
-            .map(|fault| sink.report(TYPE_MISMATCH, span, fault));
+    if !ty.is_aggregate() {
+        check_target_type(ty, span, sink);
+    } else if let Some(fault) = check_struct(cx.module, data.opcode, ty) {
+        sink.report(TYPE_MISMATCH, span, fault);
+    } else if cx.module.is_scalable(ty) {
+        sink.report(TYPE_MISMATCH, span, format!("`{ty}` has no size")).until(16);
+    }
+}
+
+/// For a type that is kept in memory. Only the target types that LLVM knows have a size.
+#[inline]
+pub(super) fn check_target_type(ty: Type, span: ir::Span, sink: &mut Sink) {
+    const KNOWN: &[&str] =
+        &["spirv.", "dx.", "aarch64.svcount", "riscv.vector.tuple", "amdgcn.", "llvm.test."];
+    if let TypeKind::Target { name, .. } = ty.kind()
+        && !KNOWN.iter().any(|prefix| name.as_str().starts_with(prefix))
+    {
+        let message = format!("LLVM does not know `{ty}`, so it cannot be kept in memory");
+        sink.report(TYPE_MISMATCH, span, message)
+            .rejected_by(ir::Releases { first: 16, last: ir::Releases::CURRENT });
+    }
+}
+
+fn check_alloca(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
+    let (function, module) = (cx.function, cx.module);
+    let data = &function[inst];
+    let (space, stack) = (data.ty.address_space(), module.data_layout().alloca_address_space);
+    let count = function.as_alloca(inst).and_then(|it| it.count());
+    let mut report = |message: &str, releases| {
+        _ = sink.report(TYPE_MISMATCH, data.opcode_span, message).rejected_by(releases)
+    };
+    let since = |first| ir::Releases { first, ..ir::Releases::ALL };
+    let is_one = count.is_none_or(|it| function.as_unsigned(it.value) == Some(1));
+    if data.flags.contains(ir::Flags::SWIFTERROR)
+        && !(is_one && (data.subject_type.is_pointer() || data.subject_type.is_unknown()))
+    {
+        report("a `swifterror` slot holds one pointer", since(15));
+    } else if space.is_some_and(|it| it != 5) && module.triple().starts_with("amdgcn") {
+        report("on AMDGPU, an `alloca` is in `addrspace(5)`", since(21));
+    } else if space.is_some_and(|it| it != stack) {
+        report(
+            "this is not in the data layout's address space for the stack",
+            ir::Releases { last: 12, ..ir::Releases::ALL },
+        );
+    }
+}
+
+pub(super) fn check_definition(cx: &ItemContext<'_>, name: ir::Name, sink: &mut Sink) {
+    if cx.module.layout(Type::new(TypeKind::Named(name))) == Err(ir::NoLayout::Recursive) {
+        let message = format!("`%{name}` holds a struct that holds itself");
+        sink.report(TYPE_MISMATCH, parser::name_span(cx.text), message).since(20);
     }
 }
 

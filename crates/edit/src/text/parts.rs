@@ -21,7 +21,7 @@ pub fn modules(document: &Document) -> Option<Vec<Part>> {
     let modules = parts.iter().filter(|part| part.is_ir).map(|part| Part {
         name: part.name.to_owned(),
         start: part.body.start as u32,
-        document: Document::new(text[part.body.clone()].to_owned()),
+        document: document.with_text(text[part.body.clone()].to_owned()),
     });
     (!parts.is_empty()).then(|| modules.collect())
 }

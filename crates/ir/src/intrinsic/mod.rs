@@ -145,6 +145,12 @@ impl Intrinsic {
         word.is_some_and(|word| TARGET_PREFIXES.contains(&word))
     }
 
+    /// Whether `name` is a target's intrinsic that LLVM now reads as an instruction, so that its
+    /// `immarg`s no longer count.
+    pub fn became_an_instruction(name: &str) -> bool {
+        ["llvm.amdgcn.atomic.", "llvm.amdgcn.ds.f"].iter().any(|prefix| name.starts_with(prefix))
+    }
+
     fn row(self) -> &'static Row {
         &ROWS[self as usize]
     }

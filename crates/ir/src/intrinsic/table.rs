@@ -285,7 +285,8 @@ intrinsics! {
             "void (P nocapture writeonly destination, Q nocapture readonly source, N bytes, i32 immarg element_bytes)";
         /// Like `llvm.memcpy`, but never becomes a library call.
         MemcpyInline = "llvm.memcpy.inline", since(11), ARGUMENTS,
-            "void (P nocapture writeonly destination, Q nocapture readonly source, N bytes, i1 immarg volatile)";
+            "void (P nocapture writeonly destination, Q nocapture readonly source, N bytes, i1 immarg volatile)",
+            "..18: void (P nocapture writeonly destination, Q nocapture readonly source, N immarg bytes, i1 immarg volatile)";
         /// Copies bytes between ranges that may overlap.
         Memmove = "llvm.memmove", ALWAYS, ARGUMENTS,
             "void (P nocapture writeonly destination, Q nocapture readonly source, N bytes, i1 immarg volatile)",
@@ -316,8 +317,7 @@ intrinsics! {
         /// cache.
         Prefetch = "llvm.prefetch", ALWAYS, ARGUMENTS.and_inaccessible(),
             "void (P nocapture readonly address, i32 immarg write, i32 immarg locality, i32 immarg data)",
-            "..9: void (ptr nocapture readonly address, i32 immarg write, i32 immarg locality, i32 immarg data)",
-            "..2: void (ptr nocapture address, i32 write, i32 locality)";
+            "..9: void (ptr nocapture readonly address, i32 immarg write, i32 immarg locality, i32 immarg data)";
         /// A `getelementptr` into an array that BPF can relocate when the program is loaded.
         PreserveArrayAccessIndex = "llvm.preserve.array.access.index", ALWAYS, NO_MEMORY,
             "P (Q base, i32 immarg dimension, i32 immarg index)";

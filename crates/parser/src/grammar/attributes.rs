@@ -1,6 +1,6 @@
 use ir::{
     Access, Attribute, AttributeArgument as Argument, AttributeKind as Kind, AttributePosition,
-    Captures, MemoryEffects, Name, Symbol, ValueKind,
+    Captures, Feature, MemoryEffects, Name, Symbol, ValueKind,
 };
 
 use super::{Parser, Result, Stop};
@@ -26,6 +26,12 @@ impl Parser<'_> {
         ) {
             let start = self.start();
             let Some((kind, argument)) = self.attribute(position)? else { break };
+            self.note(Feature::Attribute(kind), self.since(start));
+            if let Some(feature) =
+                form_feature(kind, self.since(start).len() as usize > kind.keyword().len())
+            {
+                self.note(feature, self.since(start));
+            }
             self.attributes.push(Attribute { kind, position, argument, span: self.since(start) });
         }
         Ok(())
@@ -59,6 +65,10 @@ impl Parser<'_> {
             // Groups write `align=8`.
             Kind::Align | Kind::AlignStack => {
                 self.eat(TokenKind::Equals);
+                let is_parenthesized = self.at(TokenKind::LeftParen);
+                if is_parenthesized && kind == Kind::Align {
+                    self.note_previous(Feature::ParenthesizedAlignment);
+                }
                 return self.alignment().map(Argument::Int);
             }
             // Types came with LLVM 9 to 13, and the other two arguments later.
@@ -137,6 +147,9 @@ impl Parser<'_> {
                 "an alignment is a power of two, up to 2^32",
             );
         }
+        if bytes > 1 << 29 {
+            self.note_previous(Feature::HugeAlignment);
+        }
         if parenthesized {
             self.expect(TokenKind::RightParen)?;
         }
@@ -162,6 +175,13 @@ impl Parser<'_> {
         let (mut effects, mut has_location) = (MemoryEffects::default(), false);
         loop {
             let location = self.eat_key(LOCATIONS)?;
+            match location {
+                Some("errnomem") => self.note_previous(Feature::ErrnoMemory),
+                Some(name) if name.starts_with("target_") => {
+                    self.note_previous(Feature::TargetMemory)
+                }
+                _ => {}
+            }
             let access = self.eat_keyword(|word| match word {
                 "none" => Some(Access::empty()),
                 "read" => Some(Access::READ),
@@ -294,4 +314,18 @@ impl Parser<'_> {
         };
         Ok(Argument::Range { ty, bounds })
     }
+}
+
+/// For the attributes whose argument came, or became mandatory, after their keyword.
+#[inline]
+fn form_feature(kind: Kind, has_argument: bool) -> Option<Feature> {
+    Some(match (kind, has_argument) {
+        (Kind::ByVal | Kind::SRet, false) => Feature::UntypedByVal,
+        (Kind::InAlloca, false) => Feature::UntypedInAlloca,
+        (Kind::SRet, true) => Feature::TypedSRet,
+        (Kind::InAlloca, true) => Feature::TypedInAlloca,
+        (Kind::UwTable, true) => Feature::UnwindTableKind,
+        (Kind::DeadOnReturn, true) => Feature::DeadBytes,
+        _ => return None,
+    })
 }

@@ -1,16 +1,15 @@
 //! A function's body: blocks, and statements that are read or recovered from one at a time.
 
 use ir::{
-    Block, DebugRecordKind, EntityRef, Flags, Inst, InstData, Opcode, Role, Span, Type, ValueKind,
+    Block, DebugRecordKind, EntityRef, Feature, Flags, Inst, InstData, Opcode, Role, Span, Type,
+    ValueKind,
 };
 
-use super::{Parser, Result};
+use super::{MOST_ERRORS, Parser, Result};
 use crate::{ErrorKind, Token, TokenKind};
 
 /// A guess at the length of a statement, to size the arenas.
 const BYTES_PER_STATEMENT: usize = 48;
-/// For one function. Each error costs far more memory than the text that caused it.
-const MOST_ERRORS: usize = 10_000;
 
 impl Parser<'_> {
     /// What follows the `{` at `open`.
@@ -267,6 +266,7 @@ impl Parser<'_> {
             }
         };
         inst.opcode_span = self.previous;
+        self.note_previous(Feature::Instruction(inst.opcode));
         Ok(())
     }
 
@@ -276,6 +276,8 @@ impl Parser<'_> {
         (inst.opcode, inst.debug_record, inst.opcode_span) =
             (Opcode::DebugRecord, Some(kind), self.token.span);
         self.bump();
+        let is_newest = kind == DebugRecordKind::DeclareValue;
+        self.note_previous(if is_newest { Feature::DeclareValue } else { Feature::DebugRecords });
         self.expect(TokenKind::LeftParen)?;
         let count = match kind {
             DebugRecordKind::Label => 2,

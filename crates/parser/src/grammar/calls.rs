@@ -1,8 +1,8 @@
 //! `call`, `invoke` and `callbr`.
 
 use ir::{
-    AttributePosition, Bundle, CallingConvention, Flags, InstData, Opcode, Operand, Signature,
-    Span, Type, TypeKind,
+    AttributePosition, Bundle, CallingConvention, Feature, Flags, InstData, Opcode, Operand,
+    Signature, Span, Type, TypeKind,
 };
 
 use super::{Parser, Result};
@@ -67,6 +67,7 @@ impl Parser<'_> {
         const RISCV_VLS: u16 = 112;
         let word = self.word();
         if self.eat_word("riscv_vls_cc") {
+            self.note_previous(Feature::Convention("riscv_vls_cc"));
             let has_width = self.at(TokenKind::LeftParen);
             let bits = if has_width { self.parenthesized(Self::unsigned32)? } else { 128 };
             return Ok(CallingConvention(RISCV_VLS + (bits / 32).max(1).ilog2() as u16));
@@ -78,10 +79,14 @@ impl Parser<'_> {
         if !word.starts_with("cc") && !word.ends_with("cc") && !word.contains('_') {
             return Ok(CallingConvention::C);
         }
-        let numbered = || word.strip_prefix("cc")?.parse().ok().map(CallingConvention);
-        Ok(self
-            .eat_keyword(|word| CallingConvention::from_keyword(word).or_else(numbered))
-            .unwrap_or(CallingConvention::C))
+        if let Some(&(keyword, number)) = CallingConvention::KEYWORDS.iter().find(|it| it.0 == word)
+        {
+            self.bump();
+            self.note_previous(Feature::Convention(keyword));
+            return Ok(CallingConvention(number));
+        }
+        let numbered = |word: &str| word.strip_prefix("cc")?.parse().ok().map(CallingConvention);
+        Ok(self.eat_keyword(numbered).unwrap_or(CallingConvention::C))
     }
 
     /// `written` is the whole function type, or the result alone if the arguments imply the rest.

@@ -2,7 +2,10 @@
 
 use std::sync::Arc;
 
-use ir::{Block, ConstantExpression, EntityRef, InstData, Opcode, Operand, Type, Value, ValueKind};
+use ir::{
+    Block, ConstantExpression, EntityRef, Feature, InstData, Opcode, Operand, Type, Value,
+    ValueKind,
+};
 
 use super::{Parser, Result, literals};
 use crate::TokenKind;
@@ -15,10 +18,12 @@ impl Parser<'_> {
         let mut inst = InstData::new(opcode, Type::UNKNOWN, Block::new(0));
         inst.opcode_span = self.token.span;
         self.bump();
+        self.note_previous(Feature::Expression(opcode));
         self.flags_and_predicate(&mut inst)?;
         if opcode == Opcode::GetElementPtr && self.eat_word("inrange") {
             let keyword = self.previous;
             let (low, high) = self.parenthesized(Self::integer_pair)?;
+            self.note(Feature::InRangeOffsets, self.since(keyword.start));
             if low >= high {
                 self.mismatch(self.since(keyword.start), "`inrange` must end above its start");
             }
@@ -56,8 +61,9 @@ impl Parser<'_> {
         match inst.opcode {
             Opcode::GetElementPtr => {
                 while self.eat(TokenKind::Comma) {
-                    // Up to LLVM 18 it marked one index.
-                    self.eat_word("inrange");
+                    if self.eat_word("inrange") {
+                        self.note_previous(Feature::InRangeIndex);
+                    }
                     operands.push(self.typed_constant()?);
                 }
             }

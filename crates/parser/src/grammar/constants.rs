@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use ir::{
-    InlineAssembly, Name, Opcode, Operand, Role, Span, Symbol, Type, TypeKind, Value, ValueKind,
+    Feature, InlineAssembly, Name, Opcode, Operand, Role, Span, Symbol, Type, TypeKind, Value,
+    ValueKind,
 };
 
 use super::{Parser, Result, literals};
@@ -127,10 +128,16 @@ impl Parser<'_> {
         let Some(format) = ty.float_type() else {
             return self.not_of_type(self.previous, "a floating-point number", ty);
         };
-        format.parse(text).map(|bits| format.constant(bits)).unwrap_or_else(|message| {
-            self.mismatch(self.previous, message);
-            ValueKind::Invalid
-        })
+        match format.parse(text) {
+            Ok(bits) => {
+                self.note_float(format, bits);
+                format.constant(bits)
+            }
+            Err(message) => {
+                self.mismatch(self.previous, message);
+                ValueKind::Invalid
+            }
+        }
     }
 
     pub(super) fn global_reference(&mut self) -> Result<Name> {
@@ -185,6 +192,14 @@ impl Parser<'_> {
             _ => return Err(self.expected("a value")),
         };
         self.bump();
+        match word {
+            "poison" => self.note_previous(Feature::Poison),
+            "splat" => self.note_previous(Feature::Splat),
+            "ptrauth" => self.note_previous(Feature::PtrAuth),
+            "dso_local_equivalent" => self.note_previous(Feature::DsoLocalEquivalent),
+            "no_cfi" => self.note_previous(Feature::NoCfi),
+            _ => {}
+        }
         self.nested(|parser| read(parser, start, ty))
     }
 
@@ -219,8 +234,10 @@ impl Parser<'_> {
 
     fn assembly(&mut self, start: u32, _: Type) -> Result<ValueKind> {
         let has_side_effects = self.eat_word("sideeffect");
-        for keyword in ["alignstack", "inteldialect", "unwind"] {
-            self.eat_word(keyword);
+        self.eat_word("alignstack");
+        self.eat_word("inteldialect");
+        if self.eat_word("unwind") {
+            self.note_previous(Feature::UnwindingAssembly);
         }
         self.string()?;
         self.comma()?;
@@ -251,6 +268,17 @@ impl Parser<'_> {
         }
         for (part, expected) in parts.iter().zip([ty, Type::I32, Type::I64]) {
             self.require_type(part, expected);
+        }
+        for (index, part) in parts.iter().enumerate() {
+            let (fits, what) = match index {
+                1 | 2 => (self.function.as_int(part.value).is_some(), "an integer constant"),
+                _ => (part.ty.is_pointer(), "a pointer"),
+            };
+            if !fits && !part.ty.is_unknown() {
+                self.mismatch(part.full_span(), format!("`ptrauth` needs {what} here"));
+            } else if index == 4 {
+                self.note(Feature::PtrAuthSymbol, part.full_span());
+            }
         }
         Ok(ValueKind::PtrAuth(parts.iter().map(|part| part.value).collect()))
     }

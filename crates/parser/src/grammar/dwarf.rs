@@ -1,16 +1,16 @@
 //! The names that DWARF and LLVM give to tags, encodings, operations and flags.
 
-/// Whether `prefix` and `rest` make a name. Vendors' names, which start with a capital, and the
-/// lists that grow with every release are taken on trust.
+/// Whether `prefix` and `rest` make a name in some release up to 22.
 pub(super) fn is_known(prefix: &str, rest: &str) -> bool {
-    let is_vendors = rest.starts_with(|first: char| first.is_ascii_uppercase());
     match prefix {
-        "DW_TAG_" => TAGS.contains(&rest) || is_vendors,
-        "DW_ATE_" => ENCODINGS.contains(&rest) || is_vendors,
+        "DW_TAG_" => TAGS.contains(&rest) || VENDOR_TAGS.contains(&rest),
+        "DW_ATE_" => ENCODINGS.contains(&rest) || VENDOR_ENCODINGS.contains(&rest),
         "DW_OP_" => {
-            is_vendors
-                || OPERATIONS.contains(&rest.trim_end_matches(|last: char| last.is_ascii_digit()))
+            OPERATIONS.contains(&rest.trim_end_matches(|last: char| last.is_ascii_digit()))
+                || VENDOR_OPERATIONS.contains(&rest)
         }
+        "DW_LANG_" => LANGUAGES.contains(&rest),
+        "DW_CC_" => CONVENTIONS.contains(&rest),
         "DW_VIRTUALITY_" => matches!(rest, "none" | "virtual" | "pure_virtual"),
         "DW_MACINFO_" => {
             matches!(rest, "define" | "undef" | "start_file" | "end_file" | "vendor_ext")
@@ -18,6 +18,21 @@ pub(super) fn is_known(prefix: &str, rest: &str) -> bool {
         "DIFlag" => FLAGS.contains(&rest),
         "DISPFlag" => SUBPROGRAM_FLAGS.contains(&rest) || rest.starts_with("Defaulted"),
         _ => !rest.is_empty(),
+    }
+}
+
+/// Whether a later release may have added the name. Vendors' names start with a capital.
+pub(super) fn may_be_new(prefix: &str, rest: &str) -> bool {
+    prefix == "DW_LANG_"
+        || prefix.starts_with("DW_") && rest.starts_with(|first: char| first.is_ascii_uppercase())
+}
+
+/// The largest number that can stand for a name.
+pub(super) fn largest(prefix: &str) -> u64 {
+    match prefix {
+        "DW_VIRTUALITY_" => 2,
+        "DW_ATE_" | "DW_CC_" | "DW_MACINFO_" => u8::MAX.into(),
+        _ => u16::MAX.into(),
     }
 }
 
@@ -77,4 +92,58 @@ const FLAGS: &[&str] = &[
 const SUBPROGRAM_FLAGS: &[&str] = &[
     "Definition", "Optimized", "LocalToUnit", "Zero", "Virtual", "PureVirtual", "Pure", "Elemental",
     "Recursive", "MainSubprogram", "Deleted", "ObjCDirect",
+];
+
+#[rustfmt::skip]
+const VENDOR_TAGS: &[&str] = &[
+    "MIPS_loop", "GNU_BINCL", "GNU_EINCL", "GNU_template_template_param",
+    "GNU_template_parameter_pack", "GNU_formal_parameter_pack", "GNU_call_site",
+    "GNU_call_site_parameter", "APPLE_property", "SUN_function_template", "SUN_class_template",
+    "SUN_struct_template", "SUN_union_template", "SUN_indirect_inheritance", "SUN_codeflags",
+    "SUN_memop_info", "SUN_omp_child_func", "SUN_rtti_descriptor", "SUN_dtor_info", "SUN_dtor",
+    "SUN_f90_interface", "SUN_fortran_vax_structure", "SUN_hi", "LLVM_ptrauth_type",
+    "ALTIUM_circ_type", "ALTIUM_mwa_circ_type", "ALTIUM_rev_carry_type", "ALTIUM_rom",
+    "LLVM_annotation", "GHS_namespace", "GHS_using_namespace", "GHS_using_declaration",
+    "GHS_template_templ_param", "UPC_shared_type", "UPC_strict_type", "UPC_relaxed",
+    "PGI_kanji_type", "PGI_interface_block", "BORLAND_property", "BORLAND_Delphi_string",
+    "BORLAND_Delphi_dynamic_array", "BORLAND_Delphi_set", "BORLAND_Delphi_variant",
+];
+
+#[rustfmt::skip]
+const VENDOR_ENCODINGS: &[&str] = &[
+    "UTF", "UCS", "ASCII", "HP_complex_float", "HP_float128", "HP_complex_float128",
+    "HP_floathpintel", "HP_imaginary_float90", "HP_imaginary_float128",
+];
+
+#[rustfmt::skip]
+const VENDOR_OPERATIONS: &[&str] = &[
+    "LLVM_fragment", "LLVM_arg", "LLVM_convert", "LLVM_entry_value", "LLVM_tag_offset",
+    "LLVM_implicit_pointer", "LLVM_extract_bits_sext", "LLVM_extract_bits_zext",
+    "GNU_push_tls_address", "HP_is_value", "HP_fltconst4", "HP_fltconst8", "HP_mod_range",
+    "HP_unmod_range", "HP_tls", "INTEL_bit_piece", "WASM_location", "WASM_location_int",
+    "APPLE_uninit", "GNU_implicit_pointer", "GNU_entry_value", "PGI_omp_thread_num",
+    "GNU_addr_index", "GNU_const_index", "LLVM_user",
+];
+
+#[rustfmt::skip]
+const LANGUAGES: &[&str] = &[
+    "C89", "C", "Ada83", "C_plus_plus", "Cobol74", "Cobol85", "Fortran77", "Fortran90", "Pascal83",
+    "Modula2", "Java", "C99", "Ada95", "Fortran95", "PLI", "ObjC", "ObjC_plus_plus", "UPC", "D",
+    "Python", "OpenCL", "Go", "Modula3", "Haskell", "C_plus_plus_03", "C_plus_plus_11", "OCaml",
+    "Rust", "C11", "Swift", "Julia", "Dylan", "C_plus_plus_14", "Fortran03", "Fortran08",
+    "RenderScript", "BLISS", "Kotlin", "Zig", "Crystal", "C_plus_plus_17", "C_plus_plus_20", "C17",
+    "Fortran18", "Ada2005", "Ada2012", "HIP", "Assembly", "C_sharp", "Mojo", "GLSL", "GLSL_ES",
+    "HLSL", "OpenCL_CPP", "CPP_for_OpenCL", "SYCL", "Metal", "Ruby", "Move", "Hylo",
+    "Mips_Assembler", "GOOGLE_RenderScript", "BORLAND_Delphi",
+];
+
+#[rustfmt::skip]
+const CONVENTIONS: &[&str] = &[
+    "normal", "program", "nocall", "pass_by_reference", "pass_by_value", "GNU_renesas_sh",
+    "GNU_borland_fastcall_i386", "BORLAND_safecall", "BORLAND_stdcall", "BORLAND_pascal",
+    "BORLAND_msfastcall", "BORLAND_msreturn", "BORLAND_thiscall", "BORLAND_fastcall",
+    "LLVM_vectorcall", "LLVM_Win64", "LLVM_X86_64SysV", "LLVM_AAPCS", "LLVM_AAPCS_VFP",
+    "LLVM_IntelOclBicc", "LLVM_SpirFunction", "LLVM_DeviceKernel", "LLVM_Swift",
+    "LLVM_PreserveMost", "LLVM_PreserveAll", "LLVM_X86RegCall", "LLVM_M68kRTD", "LLVM_PreserveNone",
+    "LLVM_RISCVVectorCall", "LLVM_SwiftTail", "LLVM_RISCVVLSCall", "GDB_IBM_OpenCL",
 ];

@@ -1,12 +1,12 @@
 //! The headers of functions, and variables, aliases and ifuncs.
 
 use ir::{
-    AttributePosition, DllStorage, Global, GlobalDefinition, GlobalKind, Linkage, Name, Opcode,
-    Operand, Role, Signature, Symbol, Type, TypeKind, Visibility,
+    AttributePosition, DllStorage, Feature, Global, GlobalDefinition, GlobalKind, Linkage, Name,
+    Opcode, Operand, Role, Signature, Symbol, Type, TypeKind, Visibility,
 };
 
 use super::{Parser, Result};
-use crate::TokenKind;
+use crate::{ErrorKind, TokenKind};
 
 impl Parser<'_> {
     fn header(&mut self) -> &mut Global {
@@ -80,6 +80,7 @@ impl Parser<'_> {
             self.header().align = Some(self.alignment()?);
         }
         if self.eat_word("prefalign") {
+            self.note_previous(Feature::PreferredAlignment);
             self.alignment()?;
         }
         if self.eat_word("gc") {
@@ -196,7 +197,7 @@ impl Parser<'_> {
         } else if has_value_type {
             self.typed_constant()?
         } else if written.pointee().is_some() {
-            // LLVM 3.7 wrote only the pointer's type.
+            self.note(Feature::UntypedAlias, self.since(start));
             self.constant_from(start, written)?
         } else {
             return Err(self.expected("`,`"));
@@ -253,16 +254,25 @@ impl Parser<'_> {
         while self.eat(TokenKind::Comma) {
             if self.at(TokenKind::MetadataName) {
                 self.attachment()?;
+            } else if self.function.header.kind != GlobalKind::Variable
+                && !self.at_word("partition")
+            {
+                return Err(self.expected("`partition`"));
             } else if self.eat_word("align") {
                 self.header().align = Some(self.alignment()?);
-            } else if self.eat_word("section")
-                || self.eat_word("partition")
-                || self.eat_word("code_model")
-            {
+            } else if self.eat_word("section") || self.eat_word("partition") {
                 self.string()?;
-            } else if !self.comdat()?
-                && self.eat_keyword(|word| MARKERS.contains(&word).then_some(())).is_none()
-            {
+            } else if self.eat_word("code_model") {
+                self.note_previous(Feature::CodeModel);
+                if !["tiny", "small", "kernel", "medium", "large"]
+                    .contains(&&self.text[self.string()?])
+                {
+                    let message = "a code model is tiny, small, kernel, medium or large";
+                    self.error(ErrorKind::Attribute, self.previous, message);
+                }
+            } else if self.eat_keyword(|word| MARKERS.contains(&word).then_some(())).is_some() {
+                self.note_previous(Feature::SanitizerMarker);
+            } else if !self.comdat()? {
                 return Err(self.expected("`align`, `section`, `comdat` or a metadata attachment"));
             }
         }

@@ -1,6 +1,8 @@
 //! What follows the opcode of each instruction but a call.
 
-use ir::{Flags, InstData, Opcode, Operand, Ordering, Predicate, RmwOperation, Role, Span, Type};
+use ir::{
+    Feature, Flags, InstData, Opcode, Operand, Ordering, Predicate, RmwOperation, Role, Span, Type,
+};
 
 use super::{Parser, Result, Stop};
 use crate::{ErrorKind, TokenKind};
@@ -129,6 +131,7 @@ impl Parser<'_> {
             && let Some(flag) = self.eat_keyword(read)
         {
             inst.flags |= flag;
+            self.note_previous(Feature::Flag(inst.opcode, flag));
         }
     }
 
@@ -321,10 +324,10 @@ impl Parser<'_> {
             Opcode::CmpXchg => self.push_typed_list(3)?,
             Opcode::AtomicRmw => {
                 let operation = self.eat_keyword(RmwOperation::from_keyword);
-                inst.rmw_operation = Some(
-                    operation
-                        .ok_or_else(|| self.expected("an operation, such as `add` or `xchg`"))?,
-                );
+                let operation = operation
+                    .ok_or_else(|| self.expected("an operation, such as `add` or `xchg`"))?;
+                self.note_previous(Feature::RmwOperation(operation));
+                inst.rmw_operation = Some(operation);
                 self.push_typed_list(2)?;
             }
             _ => self.push_typed_list(2)?,
@@ -336,14 +339,19 @@ impl Parser<'_> {
             inst.failure_ordering = Some(self.ordering()?);
         }
         while self.eat_operand_comma() {
+            let comma = self.previous.start;
             self.instruction_alignment(inst)?;
+            if matches!(opcode, Opcode::CmpXchg | Opcode::AtomicRmw) {
+                self.note(Feature::AtomicAlignment, self.since(comma));
+            }
         }
         Ok(())
     }
 
     fn scope_and_ordering(&mut self, inst: &mut InstData) -> Result<()> {
-        // `singlethread` is the spelling up to LLVM 4.
-        if !self.eat_word("singlethread") && self.eat_word("syncscope") {
+        if self.eat_word("singlethread") {
+            self.note_previous(Feature::SingleThread);
+        } else if self.eat_word("syncscope") {
             self.parenthesized(Self::string)?;
         }
         inst.ordering = Some(self.ordering()?);

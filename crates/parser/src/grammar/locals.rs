@@ -1,6 +1,6 @@
 //! The `%` names of one function.
 
-use ir::{LocalName, Name, Span, Type, Value, ValueKind};
+use ir::{Feature, LocalName, Name, Span, Type, Value, ValueKind};
 use rustc_hash::FxHashMap;
 
 use super::Parser;
@@ -14,6 +14,8 @@ pub(super) struct Locals<'a> {
     /// Numbers too high to index by.
     sparse: FxHashMap<u32, Option<Value>>,
     next_number: u32,
+    /// How many parameters have spelt out their number.
+    spelt_parameters: u64,
     /// The value that took the last number.
     last_numbered: Option<Value>,
 }
@@ -97,6 +99,8 @@ impl<'a> Parser<'a> {
             (LocalName::Number(number), _) => {
                 if number < self.locals.next_number {
                     self.number_too_low(number, place, earlier);
+                } else if number > self.locals.next_number {
+                    self.note(Feature::NumberingGap, place);
                 }
                 self.locals.next_number = number.saturating_add(1);
                 self.locals.last_numbered = Some(value);
@@ -130,15 +134,22 @@ impl<'a> Parser<'a> {
 
     pub(super) fn define_parameter(&mut self, mut name: Option<Token>, ty: Type) {
         let place = name.map_or(Span::empty(self.previous.end), |name| name.span);
-        // Up to LLVM 16, only the parameters that spelt out their number were counted.
-        let explicit = |&&value: &&Value| {
-            self.function.number(value).is_some() && !self.function.definition(value).is_empty()
-        };
-        if let Some(token) = name
-            && token.number < self.locals.next_number.into()
-            && token.number == self.function.parameters.iter().filter(explicit).count() as u64
-        {
-            name = None;
+        if let Some(token) = name.filter(|token| token.number != NO_NUMBER) {
+            // Up to LLVM 17, only the parameters that spelt out their number were counted.
+            let (spelt, next) = (self.locals.spelt_parameters, u64::from(self.locals.next_number));
+            self.locals.spelt_parameters += 1;
+            if token.number == spelt && spelt < next {
+                self.note(Feature::UncountedParameter, place);
+                name = None;
+            } else if token.number == next {
+                let is_plain = spelt == next;
+                let feature = if is_plain {
+                    Feature::NumberedParameter
+                } else {
+                    Feature::ParameterAfterUnnamed
+                };
+                self.note(feature, place);
+            }
         }
         let value = self.claim_local(name, place);
         let kind = ValueKind::Parameter(self.function.parameters.len() as u32);

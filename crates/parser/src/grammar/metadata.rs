@@ -1,6 +1,6 @@
 use ir::{
-    Attachment, Field, Metadata, MetadataKind, MetadataNode, Name, Node, Operand, Role, Span,
-    Symbol, Type, ValueKind,
+    Attachment, Feature, Field, Metadata, MetadataKind, MetadataNode, Name, Node, Operand, Role,
+    Span, Symbol, Type, ValueKind,
 };
 
 use super::node_fields::{self, FieldType, Schema};
@@ -97,6 +97,7 @@ impl Parser<'_> {
             _ => return Err(self.expected("a metadata node")),
         };
         self.bump();
+        self.note_previous(Feature::Node(kind));
         self.expect(if kind == MetadataKind::Tuple {
             TokenKind::LeftBrace
         } else {
@@ -162,7 +163,7 @@ impl Parser<'_> {
 
     fn named_fields(&mut self, kind: MetadataKind, node_span: Span) -> Result<()> {
         let schema: Schema = node_fields::schema(kind);
-        let (mut seen, mut next) = (0u64, 0);
+        let (mut seen, mut next, dated) = (0u64, 0, node_fields::dated(kind));
         let errors = self.errors.len();
         self.list(TokenKind::RightParen, |parser| {
             if !parser.at(TokenKind::Label) {
@@ -188,8 +189,34 @@ impl Parser<'_> {
             let start = parser.start();
             let value = parser.field_value(name, ty)?;
             parser.fields.push(Field { name, value, span: parser.since(start) });
+            if dated & 1 << index != 0 {
+                parser.note(Feature::Field(kind, name), parser.since(label.start));
+            }
             Ok(())
         })?;
+        let is_given = |name| {
+            schema.fields.iter().position(|it| it.0 == name).is_some_and(|it| seen >> it & 1 != 0)
+        };
+        let fault = match kind {
+            MetadataKind::Subrange if !is_given("count") => {
+                self.note(Feature::UncountedSubrange, node_span);
+                None
+            }
+            MetadataKind::GlobalVariable if !is_given("name") => {
+                self.note(Feature::UnnamedVariable, node_span);
+                None
+            }
+            MetadataKind::File if is_given("checksumkind") != is_given("checksum") => {
+                Some("needs both `checksumkind` and `checksum`, or neither")
+            }
+            MetadataKind::CompileUnit if is_given("language") == is_given("sourceLanguageName") => {
+                Some("needs either `language` or `sourceLanguageName`")
+            }
+            _ => None,
+        };
+        if let Some(fault) = fault.filter(|_| self.errors.len() == errors) {
+            self.error(ErrorKind::Metadata, node_span, format!("`!{kind}` {fault}"));
+        }
         let missing = schema.required & !seen;
         if missing != 0 && self.errors.len() == errors {
             let name = schema.fields[missing.trailing_zeros() as usize].0;
@@ -219,12 +246,16 @@ impl Parser<'_> {
                 Metadata::Bool(value)
             }
             FieldType::String | FieldType::NonEmptyString => Metadata::String(self.string()?),
-            FieldType::Word(_) if is_number => {
-                Metadata::Int(self.unsigned(u16::MAX.into())? as i64)
+            FieldType::Size if !self.at_word("null") => {
+                self.note(Feature::ComputedSize, self.token.span);
+                self.metadata()?
+            }
+            FieldType::Word(prefix) if is_number => {
+                Metadata::Int(self.unsigned(dwarf::largest(prefix))? as i64)
             }
             FieldType::Word(prefix) => self.dwarf_word(prefix)?,
-            FieldType::Choice(_) if is_number => {
-                Metadata::Int(self.unsigned(u8::MAX.into())? as i64)
+            FieldType::Choice(words) if is_number => {
+                Metadata::Int(self.unsigned(words.len() as u64 - 1)? as i64)
             }
             FieldType::Choice(words) => {
                 self.expect_one_of(words).map(|()| Metadata::Words(self.previous))?
@@ -261,7 +292,10 @@ impl Parser<'_> {
         let Some(rest) = self.word().strip_prefix(prefix) else {
             return Err(self.expected(&format!("a number or a `{prefix}` name")));
         };
-        if !dwarf::is_known(prefix, rest) {
+        let is_known = dwarf::is_known(prefix, rest);
+        if !is_known && dwarf::may_be_new(prefix, rest) {
+            self.note(Feature::UnlistedDwarfName, self.token.span);
+        } else if !is_known {
             self.error(
                 ErrorKind::Metadata,
                 self.token.span,

@@ -7,6 +7,7 @@ mod calls;
 mod constant_expressions;
 mod constants;
 mod dwarf;
+mod features;
 mod globals;
 mod instructions;
 mod literals;
@@ -14,6 +15,8 @@ mod locals;
 mod metadata;
 mod node_fields;
 mod recovery;
+#[cfg(test)]
+mod tests;
 mod top_level;
 mod types;
 mod typing;
@@ -29,6 +32,9 @@ use crate::{Error, ErrorKind, Reference, Token, TokenKind};
 
 /// How deeply types, constants and inline metadata may nest. It bounds all recursion over them.
 pub const MAX_NESTING: u32 = 256;
+
+/// For one item. Each error costs far more memory than the text that caused it.
+const MOST_ERRORS: usize = 10_000;
 
 /// The statement cannot be read any further. Its error has been recorded.
 struct Stop;
@@ -49,6 +55,7 @@ struct Parser<'a> {
     references: Vec<Reference>,
     block_addresses: Vec<(Name, Name, Span)>,
     errors: Vec<Error>,
+    features: features::Features,
     // The parts of the statement that is being read.
     operands: Vec<Operand>,
     listed_debug_operands: Vec<Operand>,
@@ -76,6 +83,7 @@ impl<'a> Parser<'a> {
             references: Vec::new(),
             block_addresses: Vec::new(),
             errors: Vec::new(),
+            features: features::Features::new(module.dialect()),
             operands: Vec::new(),
             listed_debug_operands: Vec::new(),
             attributes: Vec::new(),

@@ -1,11 +1,13 @@
 //! The fields of each specialised metadata node, over all releases. A field is required only if
 //! every release requires it.
 
+use std::sync::LazyLock;
+
 use FieldType::{
     Any, Bool, Bound, Choice, Count, Flags, Integer, List, NonEmptyString, NonNull, Size, String,
     Unsigned, Word,
 };
-use ir::MetadataKind;
+use ir::{Feature, MetadataKind, Releases};
 
 #[derive(Clone, Copy)]
 pub(super) struct Schema {
@@ -71,6 +73,22 @@ macro_rules! fields {
     };
 }
 
+/// A bit for each field of the schema that only some releases have.
+#[inline]
+pub(super) fn dated(kind: MetadataKind) -> u64 {
+    static BY_KIND: LazyLock<Vec<u64>> = LazyLock::new(|| {
+        let of_kind = |&kind| {
+            let is_dated = |name| Feature::Field(kind, name).releases() != Releases::ALL;
+            schema(kind)
+                .fields
+                .iter()
+                .rfold(0, |bits, field| bits << 1 | u64::from(is_dated(field.0)))
+        };
+        MetadataKind::ALL.iter().map(of_kind).collect()
+    });
+    BY_KIND[kind as usize]
+}
+
 #[rustfmt::skip]
 pub(super) fn schema(kind: MetadataKind) -> Schema {
     match kind {
@@ -84,7 +102,7 @@ pub(super) fn schema(kind: MetadataKind) -> Schema {
         ],
         MetadataKind::DerivedType => fields![
             "tag" TAG => required, "name" String, "scope" Any, "file" Any, "line" LINE,
-            "baseType" Any => required, "size" Size, "align" WIDE, "offset" Size, "flags" FLAGS,
+            "baseType" Any => required, "size" Size, "align" LINE, "offset" Size, "flags" FLAGS,
             "extraData" Any, "dwarfAddressSpace" LINE, "annotations" Any, "ptrAuthKey" BYTE,
             "ptrAuthIsAddressDiscriminated" Bool, "ptrAuthExtraDiscriminator" SHORT,
             "ptrAuthIsaPointer" Bool, "ptrAuthAuthenticatesNullValues" Bool
@@ -103,7 +121,7 @@ pub(super) fn schema(kind: MetadataKind) -> Schema {
         ],
         MetadataKind::BasicType => fields![
             "tag" TAG, "name" String, "scope" Any, "file" Any, "line" LINE, "size" Size,
-            "align" WIDE, "dataSize" LINE, "encoding" ENCODING, "num_extra_inhabitants" LINE,
+            "align" LINE, "dataSize" LINE, "encoding" ENCODING, "num_extra_inhabitants" LINE,
             "flags" FLAGS
         ],
         MetadataKind::CommonBlock => fields![
@@ -121,7 +139,7 @@ pub(super) fn schema(kind: MetadataKind) -> Schema {
         ],
         MetadataKind::CompositeType => fields![
             "tag" TAG => required, "name" String, "scope" Any, "file" Any, "line" LINE,
-            "baseType" Any, "size" Size, "align" WIDE, "offset" Size, "num_extra_inhabitants" LINE,
+            "baseType" Any, "size" Size, "align" LINE, "offset" Size, "num_extra_inhabitants" LINE,
             "flags" FLAGS, "elements" Any, "runtimeLang" LANGUAGE, "vtableHolder" Any,
             "templateParams" Any, "identifier" String, "discriminator" Any, "dataLocation" Any,
             "associated" Any, "allocated" Any, "rank" Bound, "annotations" Any, "specification" Any,
@@ -136,7 +154,7 @@ pub(super) fn schema(kind: MetadataKind) -> Schema {
         ],
         MetadataKind::FixedPointType => fields![
             "tag" TAG, "name" String, "scope" Any, "file" Any, "line" LINE, "size" Size,
-            "align" WIDE, "encoding" ENCODING, "flags" FLAGS, "kind" FIXED_POINT, "factor" Integer,
+            "align" LINE, "encoding" ENCODING, "flags" FLAGS, "kind" FIXED_POINT, "factor" Integer,
             "numerator" Integer, "denominator" Integer
         ],
         MetadataKind::GenericNode => fields![
@@ -187,14 +205,14 @@ pub(super) fn schema(kind: MetadataKind) -> Schema {
         ],
         MetadataKind::StringType => fields![
             "tag" TAG, "name" String, "stringLength" Any, "stringLengthExpression" Any,
-            "stringLocationExpression" Any, "size" Size, "align" WIDE, "encoding" ENCODING,
+            "stringLocationExpression" Any, "size" Size, "align" LINE, "encoding" ENCODING,
             "charType" Any
         ],
         MetadataKind::Subrange => fields![
             "count" Count, "lowerBound" Bound, "upperBound" Bound, "stride" Bound
         ],
         MetadataKind::SubrangeType => fields![
-            "name" String, "scope" Any, "file" Any, "line" LINE, "size" Size, "align" WIDE,
+            "name" String, "scope" Any, "file" Any, "line" LINE, "size" Size, "align" LINE,
             "flags" FLAGS, "baseType" Any, "lowerBound" Bound, "upperBound" Bound, "stride" Bound,
             "bias" Bound
         ],

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use ir::{
-    Attribute, AttributePosition, DataLayout, Declaration, MetadataKind, MetadataNode, Module,
-    Name, Node, Span, Symbol, Type, TypeDefinition,
+    Attribute, AttributePosition, DataLayout, Declaration, Feature, MetadataKind, MetadataNode,
+    Module, Name, Node, Span, Symbol, Type, TypeDefinition,
 };
 
 use super::{Parser, Result, Stop};
@@ -20,9 +20,10 @@ pub fn parse(text: &str, module: &Module) -> Parsed {
         parser.skim_item();
     }
     let span = parser.since(start);
-    let Parser { references, block_addresses, errors, function, .. } = parser;
+    parser.note_block_comments();
+    let Parser { references, block_addresses, errors, features, function, .. } = parser;
     let content = content.unwrap_or_else(|| Content::Function(Box::new(function)));
-    Parsed { content, span, references, block_addresses, errors }
+    Parsed { content, span, references, block_addresses, errors, features: features.uses }
 }
 
 /// Reads no more of an item than it takes to say what it declares. Of `module`, only the type
@@ -123,6 +124,7 @@ impl Parser<'_> {
                 self.expect(TokenKind::Equals)?;
                 self.string()?;
             } else if self.eat_word("deplibs") {
+                self.note_previous(Feature::DependentLibraries);
                 self.expect(TokenKind::Equals)?;
                 self.expect(TokenKind::LeftBracket)?;
                 self.list(TokenKind::RightBracket, |parser| parser.string().map(drop))?;
@@ -275,6 +277,11 @@ impl Parser<'_> {
         self.bump();
         self.expect(TokenKind::Equals)?;
         self.expect_word("comdat")?;
+        match self.word() {
+            "nodeduplicate" => self.note(Feature::NoDeduplicate, self.token.span),
+            "noduplicates" => self.note(Feature::NoDuplicates, self.token.span),
+            _ => {}
+        }
         self.expect_one_of(&[
             "any",
             "exactmatch",
@@ -294,6 +301,7 @@ impl Parser<'_> {
             return self.string_as_name().map(Declaration::Triple);
         }
         let string = self.string()?;
+        self.note_data_layout(string);
         let (layout, errors) = DataLayout::parse(&self.text[string]);
         for error in errors {
             self.error(

@@ -1,4 +1,4 @@
-use ir::{FloatType, Signature, Span, Symbol, Type, TypeDefinition, TypeKind};
+use ir::{Feature, FloatType, Signature, Span, Symbol, Type, TypeDefinition, TypeKind};
 
 use super::{MAX_NESTING, Parser, Result};
 use crate::TokenKind;
@@ -27,9 +27,14 @@ impl Parser<'_> {
         let start = self.start();
         let ty = if self.at(TokenKind::IntType) && (1..=MAX_INT_BITS).contains(&self.token.number) {
             let ty = Type::int(self.token.number as u32);
+            let is_huge = self.token.number > 1 << 23;
             self.bump();
+            if is_huge {
+                self.note_previous(Feature::HugeInteger);
+            }
             ty
         } else if self.eat_word("ptr") {
+            self.note_opaque_pointer();
             Type::pointer(self.address_space()?.unwrap_or(0))
         } else {
             self.uncommon_type()?
@@ -94,6 +99,7 @@ impl Parser<'_> {
             return Ok(self.unsigned(MAX_ADDRESS_SPACE)? as u32);
         }
         let (layout, span) = (self.module.data_layout(), self.string()?);
+        self.note_previous(Feature::SymbolicAddressSpace);
         match &self.text[span] {
             "A" => Ok(layout.alloca_address_space),
             "G" => Ok(layout.globals_address_space),
@@ -133,6 +139,7 @@ impl Parser<'_> {
 
     fn keyword_type(&mut self) -> Result<Type> {
         if self.eat_word("target") {
+            self.note_previous(Feature::TargetType);
             return self.nested(|parser| parser.parenthesized(Self::target_type));
         }
         let ty = self.eat_keyword(|word| match word {
@@ -147,7 +154,15 @@ impl Parser<'_> {
                 (1..=MAX_INT_BITS as u32).contains(&bits).then(|| Type::new(TypeKind::Byte(bits)))
             }),
         });
-        ty.ok_or_else(|| self.expected("a type"))
+        let ty = ty.ok_or_else(|| self.expected("a type"))?;
+        match ty.kind() {
+            TypeKind::Float(FloatType::BFloat) => self.note_previous(Feature::BFloat),
+            TypeKind::X86Amx => self.note_previous(Feature::X86Amx),
+            TypeKind::X86Mmx => self.note_previous(Feature::X86Mmx),
+            TypeKind::Byte(_) => self.note_previous(Feature::ByteType),
+            _ => {}
+        }
+        Ok(ty)
     }
 
     fn named_type(&mut self) -> Type {
@@ -165,6 +180,14 @@ impl Parser<'_> {
     fn element_type(&mut self, container: &str) -> Result<Type> {
         let start = self.start();
         let ty = self.ty()?;
+        if matches!(ty.lanes(), Some((_, true))) && container != "a vector" {
+            let feature = if container == "a struct" {
+                Feature::ScalableField
+            } else {
+                Feature::ScalableElement
+            };
+            self.note(feature, self.since(start));
+        }
         let fits = match ty.kind() {
             TypeKind::Label | TypeKind::Metadata | TypeKind::Function(_) | TypeKind::Token => false,
             TypeKind::X86Amx => container == "a struct",
@@ -261,6 +284,8 @@ impl Parser<'_> {
         let ty = self.ty()?;
         if ty.signature().is_some() {
             return Ok(self.mismatch(self.since(start), "a function can only be passed by pointer"));
+        } else if ty == Type::LABEL {
+            self.note_previous(Feature::LabelParameter);
         }
         Ok(ty)
     }

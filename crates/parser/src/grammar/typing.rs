@@ -1,7 +1,7 @@
 //! The type of each result, and whether the written types of a statement suit its opcode.
 //! Instructions and constant expressions share these rules.
 
-use ir::{Flags, InstData, NoLayout, Opcode, Operand, Span, Type, TypeKind, ValueKind};
+use ir::{Feature, Flags, InstData, NoLayout, Opcode, Operand, Span, Type, TypeKind, ValueKind};
 
 use super::Parser;
 
@@ -91,6 +91,11 @@ impl Parser<'_> {
     }
 
     fn fast_math(&mut self, inst: &InstData, ty: Type) {
+        match ty.kind() {
+            TypeKind::Array { .. } => self.note(Feature::FastMathOnArray, inst.opcode_span),
+            TypeKind::Struct { .. } => self.note(Feature::FastMathOnStruct, inst.opcode_span),
+            _ => {}
+        }
         let mut element = ty;
         while let TypeKind::Array { element: inner, .. } = element.kind() {
             element = inner;
@@ -317,8 +322,16 @@ impl Parser<'_> {
             Opcode::UiToFp | Opcode::SiToFp => {
                 (a.is_int() && b.is_float(), "an integer into a float")
             }
-            Opcode::PtrToInt | Opcode::PtrToAddr => {
-                (a.is_pointer() && b.is_int(), "a pointer into an integer")
+            Opcode::PtrToInt => (a.is_pointer() && b.is_int(), "a pointer into an integer"),
+            Opcode::PtrToAddr => {
+                let is_as_wide = |space| {
+                    !self.module.has_known_layout()
+                        || b == Type::int(self.module.data_layout().index_bits(space))
+                };
+                (
+                    b.is_int() && a.address_space().is_some_and(is_as_wide),
+                    "a pointer into an integer as wide as its address",
+                )
             }
             Opcode::IntToPtr => (a.is_int() && b.is_pointer(), "an integer into a pointer"),
             Opcode::AddrSpaceCast => (

@@ -53,7 +53,14 @@ impl Server {
         self.clear_diagnostics(uri);
     }
 
-    fn store(&self, snapshot: Snapshot) {
+    /// Checks the open documents again, for the release that the settings now name.
+    pub(super) fn retarget(&self) {
+        let open: Vec<_> = self.documents.iter().map(|entry| entry.value().clone()).collect();
+        open.into_iter().for_each(|snapshot| self.store(snapshot));
+    }
+
+    fn store(&self, mut snapshot: Snapshot) {
+        snapshot.document = snapshot.document.with_target(self.settings().llvm);
         self.verifications.cancel(&snapshot.uri);
         self.check(snapshot.clone());
         self.documents.insert(snapshot.uri.clone(), snapshot);

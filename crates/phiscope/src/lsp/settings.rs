@@ -21,6 +21,9 @@ const SECTION: &str = "phiscope";
 pub(super) struct Settings {
     /// A path or a name on `PATH`; empty for one that reads the file.
     pub(super) opt: String,
+    /// The release that files are checked against, unless they name their own.
+    #[serde(deserialize_with = "release")]
+    pub(super) llvm: Option<u32>,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
     pub(super) opt_arguments: Vec<String>,
     /// For one run of `opt`.
@@ -82,6 +85,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             opt: String::new(),
+            llvm: None,
             opt_arguments: Vec::new(),
             timeout: Duration::from_secs(30),
             runs: 5,
@@ -101,6 +105,14 @@ impl Default for InlayHints {
 
 fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
     Duration::try_from_secs_f64(f64::deserialize(deserializer)?).map_err(de::Error::custom)
+}
+
+fn release<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    let written = Option::<u32>::deserialize(deserializer)?;
+    written
+        .map(|it| ir::Releases::parse_target(&it.to_string()))
+        .transpose()
+        .map_err(de::Error::custom)
 }
 
 /// Our part of what a client sent: under our key, or bare. Some clients send an empty value when
@@ -163,6 +175,9 @@ impl Server {
         let old = self.settings.send_replace(new.clone());
         if self.documents.is_empty() {
             return;
+        }
+        if old.llvm != new.llvm {
+            self.retarget();
         }
         if old.inlay_hints != new.inlay_hints {
             self.refresh_hints();

@@ -17,17 +17,17 @@ pub(super) enum Fixed {
 
 /// Applies the fixes that involve no guess until none is left, and saves the result. After a
 /// failure `source` is as it was read.
-pub(super) fn apply_exact(source: &mut Source) -> io::Result<Fixed> {
-    let outcome = fix_in_memory(source).and_then(|fixed| source.save().map(|()| fixed));
+pub(super) fn apply_exact(source: &mut Source, target: Option<u32>) -> io::Result<Fixed> {
+    let outcome = fix_in_memory(source, target).and_then(|fixed| source.save().map(|()| fixed));
     outcome.inspect_err(|_| source.revert())
 }
 
 /// A fix can uncover a fault, or wait for another that touches the same text.
-fn fix_in_memory(source: &mut Source) -> io::Result<Fixed> {
+fn fix_in_memory(source: &mut Source, target: Option<u32>) -> io::Result<Fixed> {
     let (mut applied, mut seen, hasher) = (0, HashSet::new(), RandomState::new());
     // Two fixes that undo each other must not go on for ever.
     while seen.insert(hasher.hash_one(source.bytes())) {
-        let document = Document::new(source.text().into_owned());
+        let document = Document::new(source.text().into_owned()).with_target(target);
         let found = diagnostics::check(&document);
         let (count, edits) = diagnostics::exact_edits(&document, &found);
         let has_fixes = found.iter().any(|it| it.is_error() && !it.fixes.is_empty());

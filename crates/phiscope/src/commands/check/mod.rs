@@ -23,6 +23,7 @@ const EXAMPLES: &str = "\
 Examples:
   phiscope check a.ll tests/
   phiscope check --fix broken.ll
+  phiscope check --llvm 19 out.ll
   phiscope check --opt opt-22 --format sarif tests/ > phiscope.sarif";
 
 /// Files are checked side by side, and printed in order, this many at a time.
@@ -40,6 +41,9 @@ pub(crate) struct Arguments {
     /// Apply the fixes that involve no guess, and report what is left
     #[arg(long)]
     fix: bool,
+    /// Check against this release of LLVM, unless a file names its own
+    #[arg(long, value_name = "N", value_parser = ir::Releases::parse_target)]
+    llvm: Option<u32>,
     /// Also report what this opt rejects: a path, or a name on PATH
     #[arg(long)]
     opt: Option<String>,
@@ -148,7 +152,7 @@ fn check_file(
 ) -> Result<()> {
     let mut source = Source::read_any(path)?;
     if arguments.fix {
-        match fix::apply_exact(&mut source) {
+        match fix::apply_exact(&mut source, arguments.llvm) {
             Ok(Fixed::Applied(0)) => {}
             Ok(Fixed::Applied(count)) => {
                 report.fixes = count;
@@ -162,7 +166,7 @@ fn check_file(
             Err(error) => report.failures.push(error.to_string()),
         }
     }
-    let document = Document::new(source.into_text());
+    let document = Document::new(source.into_text()).with_target(arguments.llvm);
     let name = path.to_string_lossy();
     let mut found = diagnostics::check(&document);
     if let Some(opt) = opt {

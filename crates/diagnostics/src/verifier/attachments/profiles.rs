@@ -1,0 +1,72 @@
+//! `!prof`, on instructions and on functions.
+
+use ir::{Field, Function, Inst, Opcode, Role};
+
+use crate::verifier::fault::{Verdict, fail, require, require_since};
+use crate::verifier::nodes::Owner;
+
+pub(super) fn check(
+    owner: Owner<'_>,
+    fields: &[Field],
+    function: &Function,
+    inst: Inst,
+) -> Verdict {
+    let name = fields.first().and_then(|it| owner.string(it.value));
+    require_since(10, name.is_some(), "starts with a string that tells its kind")?;
+    match name {
+        Some("branch_weights") => check_weights(owner, &fields[1..], function, inst),
+        Some("VP") => require_since(
+            21,
+            !fields.len().is_multiple_of(2) && fields.len() > 1,
+            "holds a kind, a total, and pairs of value and count",
+        ),
+        Some("unknown") => Ok(()),
+        _ => require_since(21, false, "is `branch_weights` or `VP`"),
+    }
+}
+
+fn check_weights(owner: Owner<'_>, rest: &[Field], function: &Function, inst: Inst) -> Verdict {
+    let has_origin = rest.first().is_some_and(|it| owner.string(it.value).is_some());
+    let weights = &rest[usize::from(has_origin)..];
+    let edges = match function[inst].opcode {
+        Opcode::Br | Opcode::Switch | Opcode::IndirectBr | Opcode::CallBr => {
+            function.operands(inst).iter().filter(|it| it.role == Role::Successor).count()
+        }
+        Opcode::Invoke => weights.len().clamp(1, 2),
+        Opcode::Select => 2,
+        Opcode::Call => 1,
+        _ => {
+            return require_since(
+                10,
+                false,
+                "has weights, which belong on a branch, a `select` or a call",
+            );
+        }
+    };
+    if weights.len() != edges {
+        return fail(10, format!("has {} weights for {edges} edges", weights.len()));
+    }
+    require_since(10, weights.iter().all(|it| owner.is_int(it.value)), "needs integer weights")
+}
+
+pub(super) fn check_entry_count(owner: Owner<'_>, fields: &[Field]) -> Verdict {
+    match fields.first().and_then(|name| owner.string(name.value)) {
+        Some("function_entry_count" | "synthetic_function_entry_count") => require(
+            fields.get(1).is_some_and(|it| owner.is_int(it.value)),
+            "needs an integer after the name of its count",
+        ),
+        Some("unknown") => Ok(()),
+        _ => require(false, "of a function starts with `!\"function_entry_count\"`"),
+    }
+}
+
+/// Whether weights are marked `!"expected"`.
+pub(super) fn has_origin(owner: Owner<'_>, node: ir::Metadata) -> bool {
+    let read = |owner: Owner<'_>, fields: &[Field]| {
+        Some(
+            owner.string(fields.first()?.value)? == "branch_weights"
+                && owner.string(fields.get(1)?.value).is_some(),
+        )
+    };
+    owner.with_tuple(node, read) == Some(true)
+}

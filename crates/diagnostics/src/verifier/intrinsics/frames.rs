@@ -1,0 +1,177 @@
+//! Intrinsics that belong in a certain place, or whose arguments must come from one.
+
+use ir::{
+    AttributeKind, AttributePosition, Function, GlobalKind, Intrinsic, Opcode, Type, Value,
+    ValueKind,
+};
+
+use super::{Seen, Site, assumptions};
+use crate::verifier::fault::{Verdict, require, require_since};
+use crate::verifier::nodes::Owner;
+
+#[inline]
+pub(super) fn check(site: &Site<'_>, seen: &mut Seen) -> Verdict {
+    use Intrinsic::*;
+    let Site { cx, function, call, .. } = *site;
+    let is_alloca = |name| site.argument(name).is_none_or(|it| may_be_alloca(function, it.value));
+    let is_setup = |inst| function.intrinsic(inst) == Some(CallPreallocatedSetup);
+    match site.intrinsic {
+        // The older form is dropped if its pointer is anything else.
+        LifetimeStart | LifetimeEnd if call.arguments().len() == 1 => {
+            let is_poison = *function.kind(call.arguments()[0].value) == ValueKind::Poison;
+            require(
+                is_poison || site.is_made_by("object", |it| function[it].opcode == Opcode::Alloca),
+                "needs an `alloca`",
+            )
+        }
+        Localescape => {
+            require(
+                seen.escape.replace(call.callee().span).is_none(),
+                "can be called once in a function",
+            )?;
+            require(
+                function.entry() == Some(function[call.inst].block),
+                "belongs in the entry block",
+            )?;
+            let is_allowed = |it: &ir::Operand| {
+                *function.kind(it.value) == ValueKind::Null || may_be_alloca(function, it.value)
+            };
+            require(call.arguments().iter().all(is_allowed), "takes only `alloca`s")
+        }
+        Localrecover => require(
+            names_global(site, "function", |it| {
+                it.kind == GlobalKind::Function && it.is_definition
+            }),
+            "needs a function of this module",
+        ),
+        InitTrampoline => require(
+            names_global(site, "function", |it| it.kind == GlobalKind::Function),
+            "needs a function",
+        ),
+        ThreadlocalAddress => require_since(
+            19,
+            names_global(site, "global", |it| it.is_thread_local),
+            "needs a `thread_local` global",
+        ),
+        Stackprotector => require(is_alloca("slot"), "needs an `alloca` for its slot"),
+        VaStart => require_since(
+            19,
+            function.header.signature().is_none_or(|it| it.variadic),
+            "belongs in a function that takes `...`",
+        ),
+        EhExceptioncode | EhExceptionpointer => require(
+            site.is_made_by("pad", |it| function[it].opcode == Opcode::CatchPad),
+            "needs a `catchpad`",
+        ),
+        CoroId => {
+            let is_null = site
+                .argument("parts")
+                .is_some_and(|it| *function.kind(it.value) == ValueKind::Null);
+            let is_table = |it: &ir::Global| {
+                it.is_constant && it.is_definition && it.value_type.is_aggregate()
+            };
+            require(
+                is_null || names_global(site, "parts", is_table),
+                "takes `null` or a constant array as its last argument",
+            )
+        }
+        Guard => {
+            require(function.bundle(call.inst, "deopt").is_some(), "needs a `\"deopt\"` bundle")
+        }
+        Deoptimize => check_deoptimize(site),
+        CallPreallocatedTeardown => require(
+            site.is_made_by("setup", is_setup),
+            "needs a token of `llvm.call.preallocated.setup`",
+        ),
+        CallPreallocatedArg => {
+            let written = function.attributes(call.inst);
+            let is_marked = cx.module.has_attribute(
+                written,
+                AttributePosition::Function,
+                AttributeKind::Preallocated,
+            );
+            require(is_marked, "needs the attribute `preallocated` on its call")?;
+            require(
+                site.is_made_by("setup", is_setup),
+                "needs a token of `llvm.call.preallocated.setup`",
+            )?;
+            let is_within = |setup| {
+                let count =
+                    function.arguments(setup).first().and_then(|it| function.as_unsigned(it.value));
+                count.zip(site.unsigned("index")).is_none_or(|(count, index)| index < count)
+            };
+            require(
+                site.is_made_by("setup", is_within),
+                "needs an index below the count that was set up",
+            )
+        }
+        NoaliasScopeDecl => {
+            let count = match site.argument("scopes").map(|it| function.kind(it.value)) {
+                Some(&ValueKind::Metadata(list))
+                    if crate::verifier::attachments::follows_deeply(cx.item) =>
+                {
+                    Owner::new(cx.item, function).with_tuple(list, |_, scopes| Some(scopes.len()))
+                }
+                _ => None,
+            };
+            require(count.is_none_or(|it| it == 1), "needs a list of one scope")
+        }
+        Assume => assumptions::check(site),
+        _ => Ok(()),
+    }
+}
+
+fn check_deoptimize(site: &Site<'_>) -> Verdict {
+    let (function, call) = (site.function, site.call.inst);
+    require(function.bundle(call, "deopt").is_some(), "needs a `\"deopt\"` bundle")?;
+    require(
+        site.result_type().matches(function.header.result_type()),
+        "must give what the function returns",
+    )?;
+    let rest = function[function[call].block].insts.iter().copied();
+    let next = rest.skip_while(|&it| it <= call).find(|&it| !function.is_debug(it));
+    let is_returned = |next| match function.as_return(next) {
+        Some(exit) => exit.value().is_none_or(|it| Some(it.value) == function[call].result),
+        None => function[next].opcode == Opcode::Invalid,
+    };
+    require(next.is_none_or(is_returned), "must be followed by a `ret` of its result")
+}
+
+/// Whether the argument may be a global that `suits`, behind casts.
+fn names_global(site: &Site<'_>, name: &str, suits: impl Fn(&ir::Global) -> bool) -> bool {
+    let function = site.function;
+    site.argument(name).is_none_or(|argument| {
+        match *function.kind(function.strip_constant_casts(argument.value)) {
+            ValueKind::Global(name) => site
+                .cx
+                .module
+                .global(name)
+                .is_none_or(|it| it.kind == GlobalKind::Alias || suits(it)),
+            ValueKind::Result(inst) => may_keep_address(function[inst].opcode),
+            ref other => matches!(
+                other,
+                ValueKind::Expression(_) | ValueKind::Undefined | ValueKind::Invalid
+            ),
+        }
+    })
+}
+
+/// A cast of one counts as one.
+pub(super) fn may_be_alloca(function: &Function, value: Value) -> bool {
+    match *function.kind(value) {
+        ValueKind::Result(inst) => {
+            function[inst].opcode == Opcode::Alloca || may_keep_address(function[inst].opcode)
+        }
+        ref other => {
+            matches!(other, ValueKind::Undefined | ValueKind::Invalid)
+                || function.type_of(value) == Type::UNKNOWN
+        }
+    }
+}
+
+fn may_keep_address(opcode: Opcode) -> bool {
+    matches!(
+        opcode,
+        Opcode::BitCast | Opcode::AddrSpaceCast | Opcode::GetElementPtr | Opcode::Invalid
+    )
+}

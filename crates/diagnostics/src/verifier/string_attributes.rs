@@ -1,0 +1,130 @@
+//! The string attributes whose values LLVM's verifier reads.
+
+use ir::{Attribute, AttributeArgument, Releases};
+
+use super::grammar::ATTRIBUTE;
+use crate::Sink;
+
+/// A function can have one of each list, from this release on.
+const EXCLUSIVE: &[(u32, &[&str])] = &[
+    (16, &["aarch64_pstate_sm_enabled", "aarch64_pstate_sm_compatible"]),
+    (
+        19,
+        &[
+            "aarch64_new_za",
+            "aarch64_in_za",
+            "aarch64_out_za",
+            "aarch64_inout_za",
+            "aarch64_preserves_za",
+        ],
+    ),
+    (
+        18,
+        &[
+            "aarch64_new_zt0",
+            "aarch64_in_zt0",
+            "aarch64_out_zt0",
+            "aarch64_inout_zt0",
+            "aarch64_preserves_zt0",
+        ],
+    ),
+];
+
+/// `all` are the function attributes of a function or a call, with groups expanded.
+pub(super) fn check(all: &[Attribute], sink: &mut Sink) {
+    let has = |key| all.iter().any(|it| it.text_for(key).is_some());
+    for (index, attribute) in all.iter().enumerate() {
+        let AttributeArgument::Text { key, value } = attribute.argument else { continue };
+        let (key, value) = (key.as_str(), value.as_str());
+        let mut report = |releases, fault: &str| {
+            // Of two values for one key, the last counts.
+            if all[index + 1..].iter().all(|later| later.text_for(key).is_none()) {
+                sink.report(ATTRIBUTE, attribute.span, format!("`\"{key}\"` {fault}"))
+                    .rejected_by(releases);
+            }
+        };
+        if let Some((releases, wanted)) = value_fault(key, value) {
+            report(releases, &format!("takes {wanted}, not \"{value}\""));
+        } else if key == "sign-return-address-key" && !has("sign-return-address") {
+            report(since(19), "needs `\"sign-return-address\"` beside it");
+        } else if key.starts_with("aarch64_")
+            && let Some(&(first, keys)) = EXCLUSIVE.iter().find(|row| row.1.contains(&key))
+            && let Some(other) = keys.iter().take_while(|it| **it != key).find(|it| has(it))
+        {
+            report(since(first), &format!("contradicts `\"{other}\"`"));
+        }
+    }
+}
+
+fn since(first: u32) -> Releases {
+    Releases { first, ..Releases::ALL }
+}
+
+/// The releases that reject the value, and what they take.
+#[inline]
+fn value_fault(key: &str, value: &str) -> Option<(Releases, &'static str)> {
+    let between = |first, last| Releases { first, last };
+    let flag =
+        |releases| (matches!(value, "" | "true" | "false"), releases, "\"true\" or \"false\"");
+    let number = |first| {
+        (
+            value.bytes().all(|it| it.is_ascii_digit()) && value.parse::<u32>().is_ok(),
+            since(first),
+            "a number",
+        )
+    };
+    let (holds, releases, wanted) = match key {
+        "less-precise-fpmad"
+        | "no-infs-fp-math"
+        | "no-inline-line-tables"
+        | "no-jump-tables"
+        | "no-nans-fp-math"
+        | "no-signed-zeros-fp-math"
+        | "profile-sample-accurate"
+        | "use-sample-profile" => flag(since(13)),
+        "unsafe-fp-math" => flag(between(13, 21)),
+        "approx-func-fp-math" => flag(between(15, 21)),
+        "branch-target-enforcement" => flag(since(18)),
+        "branch-protection-pauth-lr" | "guarded-control-stack" => flag(since(19)),
+        "patchable-function-entry" | "patchable-function-prefix" => number(10),
+        "target-features" => {
+            let is_signed = |feature: &str| feature.is_empty() || feature.starts_with(['+', '-']);
+            (value.split(',').all(is_signed), since(22), "features that each start with + or -")
+        }
+        "warn-stack-size" => number(13),
+        "frame-pointer" => {
+            let releases = match value {
+                "reserved" => between(10, 18),
+                "non-leaf-no-reserve" => between(10, 21),
+                _ => since(10),
+            };
+            (
+                matches!(value, "all" | "non-leaf" | "none"),
+                releases,
+                "\"all\", \"non-leaf\" or \"none\"",
+            )
+        }
+        "sign-return-address" => (
+            matches!(value, "all" | "non-leaf" | "none"),
+            since(18),
+            "\"all\", \"non-leaf\" or \"none\"",
+        ),
+        "sign-return-address-key" => {
+            (matches!(value, "a_key" | "b_key"), since(18), "\"a_key\" or \"b_key\"")
+        }
+        "denormal-fp-math" | "denormal-fp-math-f32" => {
+            let is_mode =
+                |it| matches!(it, "" | "ieee" | "preserve-sign" | "positive-zero" | "dynamic");
+            (
+                value.splitn(2, ',').all(is_mode),
+                since(20),
+                "one or two of ieee, preserve-sign, positive-zero and dynamic",
+            )
+        }
+        "patchable-function-entry-section" | "alloc-variant-zeroed" => {
+            (!value.is_empty(), since(21), "a name")
+        }
+        _ => return None,
+    };
+    (!holds).then_some((releases, wanted))
+}
