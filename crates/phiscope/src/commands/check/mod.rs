@@ -24,6 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   phiscope check a.ll tests/
   phiscope check --fix broken.ll
+  phiscope check --llvm 19 out.ll
   phiscope check --opt opt-22 --format sarif tests/ > phiscope.sarif";
 
 /// Files are checked side by side, and printed in order, this many at a time.
@@ -44,6 +45,9 @@ pub(crate) struct Arguments {
     /// Also compare the files, as modules of one program
     #[arg(long, conflicts_with = "fix")]
     link: bool,
+    /// Check against this release of LLVM, unless a file names its own
+    #[arg(long, value_name = "N", value_parser = ir::Releases::parse_target)]
+    llvm: Option<u32>,
     /// Also report what this opt rejects: a path, or a name on PATH
     #[arg(long)]
     opt: Option<String>,
@@ -145,6 +149,7 @@ fn check_file(
         Some(known) => known,
         None => (read_and_fix(path, arguments, report)?, Vec::new()),
     };
+    let document = document.with_target(arguments.llvm);
     let name = path.to_string_lossy();
     let mut found = diagnostics::check(&document);
     if let Some(opt) = opt {
@@ -177,7 +182,7 @@ fn check_file(
 fn read_and_fix(path: &Path, arguments: &Arguments, report: &mut Report) -> Result<Document> {
     let mut source = Source::read_any(path)?;
     if arguments.fix {
-        match fix::apply_exact(&mut source) {
+        match fix::apply_exact(&mut source, arguments.llvm) {
             Ok(Fixed::Applied(0)) => {}
             Ok(Fixed::Applied(count)) => {
                 report.fixes = count;
