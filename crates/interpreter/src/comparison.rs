@@ -34,6 +34,9 @@ pub(crate) struct Comparison<'a> {
 
 impl<'a> Comparison<'a> {
     pub(crate) fn search(&self) -> Result<Verdict, Reason> {
+        if let Some(coroutine) = crate::machine::coroutine_of(self.programs, self.names[1]) {
+            return self.search_part(coroutine);
+        }
         let (routines, mut tally) = (self.routines(self.names)?, Tally::default());
         let is_direct = obstacle::have_same_interface(routines.each_ref().map(|it| it.function()));
         if is_direct && let Some(counterexample) = self.search_from(&routines, &mut tally)? {
@@ -105,7 +108,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// Searches the inputs of `routines`, which are the functions under test or callers of them.
-    fn search_from(&self, routines: &[Rc<Routine>; 2], tally: &mut Tally) -> Found {
+    pub(crate) fn search_from(&self, routines: &[Rc<Routine>; 2], tally: &mut Tally) -> Found {
         let (mut pair, mut first) = (self.pair(routines), Tally::default());
         // Finding the callers means reading the whole module, which few verdicts need.
         let is_internal = self.is_internal(routines[1].name);
@@ -157,7 +160,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn routines(&self, names: [Name; 2]) -> Result<[Rc<Routine>; 2], Reason> {
+    pub(crate) fn routines(&self, names: [Name; 2]) -> Result<[Rc<Routine>; 2], Reason> {
         obstacle::in_modules(self.programs, names)?;
         let load = |side: Side| {
             self.programs[side as usize].routine(names[side as usize]).map_err(|stop| match stop {

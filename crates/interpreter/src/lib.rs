@@ -14,6 +14,7 @@
 mod arithmetic;
 mod bits;
 mod callers;
+mod cause;
 mod comparison;
 mod datum;
 mod history;
@@ -22,6 +23,7 @@ mod library;
 mod machine;
 mod memory;
 mod obstacle;
+mod parts;
 mod program;
 mod refinement;
 mod run;
@@ -46,6 +48,7 @@ use ir::Name;
 
 pub use self::bits::Bits;
 use self::callers::Usage;
+pub use self::cause::{Cause, Instruction, Resumption, Runtime};
 use self::comparison::Comparison;
 pub use self::input::{Call, Choice, Ending, Input, Object, Place, Write};
 use self::program::Program;

@@ -3,6 +3,7 @@
 use ir::{Function, Intrinsic, Name};
 
 use crate::library;
+use crate::machine::Poll;
 use crate::program::Program;
 use crate::verdict::Reason;
 
@@ -40,21 +41,23 @@ pub(crate) fn in_bodies(
     [before, after]: [&Function; 2],
 ) -> Result<(), Reason> {
     let (old, new) = (programs[0].module, programs[1].module);
-    let suspends = |function: &Function| {
-        function.mentioned_intrinsics().any(|it| it == Intrinsic::CoroSuspend)
+    let suspends = |function: &Function, kinds: &[Intrinsic]| {
+        function.mentioned_intrinsics().any(|it| kinds.contains(&it))
     };
-    if suspends(before) && !suspends(after) {
-        return refuse("the pass split a coroutine, and resuming one is not modelled");
+    let is_split = |kinds: &[Intrinsic]| suspends(before, kinds) && !suspends(after, kinds);
+    if is_split(&[Intrinsic::CoroSuspendRetcon, Intrinsic::CoroSuspendAsync]) {
+        return refuse(
+            "the pass split a coroutine of the retcon or async ABI, which is not modelled",
+        );
     }
-    let has_poll =
-        old.global(Name::new("gc.safepoint_poll")).is_some() && before.header.gc.is_some();
-    if has_poll && after.inst_count() > before.inst_count() {
-        return refuse("the pass may have added safepoint polls, whose effects are intended");
+    if before.header.name != after.header.name && is_split(&[Intrinsic::CoroSuspend]) {
+        return refuse("a coroutine is compared with its split form only under the same name");
     }
+    Poll::added(programs, [before, after]).map_err(|why| Reason::Incomparable(why.into()))?;
     let is_added = |&name: &Name| {
         old.global(name).is_none()
             && new.global(name).is_some_and(|global| !global.is_definition)
-            && (name.intrinsic() == Some(Intrinsic::GcStatepoint) || !name.is_intrinsic())
+            && !name.is_intrinsic()
             && library::classify(name).is_none()
     };
     match after.mentioned_globals().find(is_added) {

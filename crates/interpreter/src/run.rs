@@ -6,6 +6,7 @@ use std::rc::Rc;
 use ir::{Block, Inst, Name, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::cause::Runtime;
 use crate::datum::Datum;
 use crate::memory::{Contents, Life};
 use crate::program::Routine;
@@ -54,6 +55,7 @@ pub(crate) struct Log {
     /// The bytes of shared memory that were accessed, if the function has atomic accesses.
     pub(crate) atomicity: FxHashMap<Pointer, Accesses>,
     pub(crate) steering: Steering,
+    pub(crate) runtime: Runtime,
     /// Only for a counterexample.
     pub(crate) details: Option<Details>,
 }

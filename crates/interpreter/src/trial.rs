@@ -337,6 +337,7 @@ impl<'a> Pair<'a> {
         }
         let (mut input, calls) = (self.world.input.clone(), std::mem::take(&mut runs[0].log.calls));
         input.calls.truncate(calls.len());
+        let runtime = std::mem::take(&mut runs[1].log.runtime);
         let [before, after] = runs.map(|run| execution(run, mismatch.event));
         let functions = self.routines.each_ref().map(|routine| routine.name);
         Ok(Box::new(Counterexample {
@@ -347,6 +348,7 @@ impl<'a> Pair<'a> {
             calls,
             before,
             after,
+            runtime,
         }))
     }
 }

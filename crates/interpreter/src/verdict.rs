@@ -2,6 +2,7 @@
 
 use ir::{Block, Inst, Name, Type, Value};
 
+use crate::cause::Runtime;
 use crate::input::Input;
 use crate::value::{Byte, Pointer, Scalar};
 
@@ -47,6 +48,7 @@ pub struct Counterexample {
     pub calls: Vec<(Callee, Type)>,
     pub before: Execution,
     pub after: Execution,
+    pub runtime: Runtime,
 }
 
 /// How the function after departs from the one before.
@@ -128,6 +130,8 @@ pub enum Callee {
     Output(Box<[u8]>),
     VolatileLoad,
     VolatileStore,
+    /// A coroutine is suspended. The arguments are its frame, its promise and the promise's end.
+    Suspension,
 }
 
 /// A kind of undefined behaviour.
@@ -151,6 +155,8 @@ pub enum Undefined {
     InvalidCallee,
     MismatchedCall,
     InvalidJump,
+    InvalidResume,
+    StalePointer,
     /// An attribute or metadata, by its keyword, says something that is not so.
     BrokenPromise(&'static str),
 }

@@ -56,7 +56,7 @@ impl Modules<'_> {
         };
         let span =
             counterexample.after.position.map_or(after.header.name_span, |inst| after[inst].span);
-        Description {
+        let description = Description {
             input: speller.input(before, counterexample),
             before: speller.execution(
                 &counterexample.before,
@@ -73,7 +73,8 @@ impl Modules<'_> {
                 path(after, &counterexample.after.path),
             ],
             span: span.in_file(item.span.start),
-        }
+        };
+        counterexample.runtime.describe(self.documents, counterexample, description)
     }
 
     /// One of the values of a counterexample, as [`describe`](Self::describe) spells it.
@@ -167,6 +168,7 @@ impl Speller<'_> {
             Outcome::Returns(result) if result.lanes.is_empty() => "returns".into(),
             Outcome::Returns(result) => format!("returns {}", self.typed(result)),
             Outcome::Unwinds => "unwinds".into(),
+            Outcome::Calls { callee: Callee::Suspension, .. } => "is suspended".into(),
             Outcome::Calls { index, callee, arguments } => {
                 let arguments: Vec<_> = arguments.iter().map(|it| self.typed(it)).collect();
                 let action = match (callee, &arguments[..]) {
@@ -196,6 +198,8 @@ impl Speller<'_> {
                         format!("offset {offset} of an object that it made")
                     }
                 };
+                let place =
+                    crate::cause::place_in_frame(&execution.outcome, difference).unwrap_or(place);
                 let bytes: Vec<_> = bytes[side as usize].iter().map(|&it| byte(it)).collect();
                 format!("{text} with the bytes {} at {place}", bytes.join(" "))
             }
@@ -351,6 +355,7 @@ impl Display for Callee {
             Self::Output(_) => f.write_str("the output function"),
             Self::VolatileLoad => f.write_str("a volatile load"),
             Self::VolatileStore => f.write_str("a volatile store"),
+            Self::Suspension => f.write_str("a suspend"),
         }
     }
 }
@@ -377,6 +382,8 @@ impl Display for Undefined {
             Self::InvalidCallee => "calls null, poison or undef",
             Self::MismatchedCall => "calls a function with the wrong type or convention",
             Self::InvalidJump => "jumps to a block that `indirectbr` omits",
+            Self::InvalidResume => "resumes or destroys a coroutine where it may not",
+            Self::StalePointer => "uses a pointer whose object has moved",
             Self::BrokenPromise(keyword) => return write!(f, "breaks the promise of `{keyword}`"),
         })
     }

@@ -246,6 +246,10 @@ impl Machine<'_, '_> {
         // LLVM may hoist a load to where the object is dead, and then ignores the result.
         match life {
             Life::Live => {}
+            // A split reloads what the coroutine uses after it has freed its frame, through no fault of its own.
+            Life::Freed if self.side == Side::After && self.script.coroutines.has_any => {
+                return Err(Stop::undecided("uses freed memory, which may be a coroutine's frame"));
+            }
             Life::Dormant | Life::Freed if !is_write || is_old => {
                 self.undefined_before_only(Undefined::DeadObject)?
             }

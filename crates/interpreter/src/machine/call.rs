@@ -8,6 +8,7 @@ use super::Machine;
 use super::access::Site;
 use super::activation::CallSite;
 use super::control::Frame;
+use crate::cause::Instruction;
 use crate::datum::{Datum, Lanes};
 use crate::library::{self, Library};
 use crate::memory::{Cell, Kind, Life};
@@ -20,7 +21,7 @@ use crate::value::{Byte, ObjectId, Pointer, Scalar};
 use crate::verdict::{Callee, Side, Undefined};
 
 /// Calls are run by recursion, so this bounds the stack.
-const MAX_DEPTH: usize = 32;
+pub(super) const MAX_DEPTH: usize = 32;
 
 /// A call that is being made.
 #[derive(Clone, Copy)]
@@ -36,6 +37,10 @@ pub(super) struct Call<'a> {
 }
 
 impl Call<'_> {
+    pub(super) fn instruction(&self) -> Instruction {
+        Instruction { function: self.routine.name, inst: self.inst }
+    }
+
     pub(super) fn is_tail(&self) -> bool {
         self.data.flags.intersects(Flags::TAIL | Flags::MUSTTAIL)
     }
@@ -84,10 +89,20 @@ impl<'a> Machine<'_, 'a> {
             notes,
             arguments,
         };
-        let completion = match name {
-            Some(name) if name.is_intrinsic() => self.call_intrinsic(name, &call)?,
-            Some(name) => self.call_named(name, library, &call)?,
-            None => self.call_unknown(callee, None, &call)?,
+        let mut played = None;
+        if let Some(intrinsic) = name.and_then(Name::intrinsic) {
+            played = match self.coroutine_intrinsic(frame, intrinsic, &call)? {
+                None => self.collector_intrinsic(frame, intrinsic, &call)?,
+                some => some,
+            };
+        } else if function.header.gc.is_some() {
+            played = self.call_under_collector(&callee, &call)?;
+        }
+        let completion = match (played, name) {
+            (Some(completion), _) => completion,
+            (None, Some(name)) if name.is_intrinsic() => self.call_intrinsic(name, &call)?,
+            (None, Some(name)) => self.call_named(name, library, &call)?,
+            (None, None) => self.call_unknown(callee, None, &call)?,
         };
         let mut completion =
             if is_trusted { completion } else { self.complete(&contract, completion)? };
@@ -103,8 +118,11 @@ impl<'a> Machine<'_, 'a> {
         }
     }
 
-    fn callee_at(&mut self, address: &Datum) -> Result<Callee> {
+    pub(super) fn callee_at(&mut self, address: &Datum) -> Result<Callee> {
         self.log.control |= address.taint - Taint::UNDEF;
+        if let Some(name) = self.coroutines.intrinsic_at(address) {
+            return Ok(Callee::Named(name));
+        }
         let pointer = match address.scalar() {
             Scalar::Pointer(pointer) => pointer.place(),
             Scalar::Poison | Scalar::Undef => return Err(Undefined::InvalidCallee.into()),
@@ -220,7 +238,7 @@ impl<'a> Machine<'_, 'a> {
         arguments: &[Datum],
         site: Option<CallSite>,
     ) -> Result<Completion> {
-        if self.activations.len() == MAX_DEPTH {
+        if self.activations.len() >= MAX_DEPTH {
             return Err(Stop::undecided("nests calls too deeply"));
         }
         let function = routine.function();
@@ -260,6 +278,7 @@ impl<'a> Machine<'_, 'a> {
         if is_subject {
             self.subject_frame = None;
         }
+        self.leave_part(&mut frame)?;
         frame.allocas.iter().try_for_each(|&alloca| self.kill(alloca, Life::Popped))?;
         if !self.activations.is_empty() {
             self.forget_dead_arguments(contract, arguments, &completion)?;

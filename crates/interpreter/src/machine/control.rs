@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use ir::{Block, Function, Inst, Opcode, Role, Type, Value, ValueKind};
 
+use super::coroutine::Part;
 use super::operation::Operation;
 use super::{Machine, operand};
 use crate::datum::{Datum, Lanes};
@@ -14,7 +15,7 @@ use crate::stop::{Result, Stop};
 use crate::taint::Taint;
 use crate::trace::Slot;
 use crate::value::{ObjectId, Pointer, Scalar};
-use crate::verdict::Undefined;
+use crate::verdict::{Side, Undefined};
 
 /// A counterexample keeps at least so many of the last values of a run.
 const KEPT_VALUES: usize = 4096;
@@ -32,6 +33,10 @@ pub(super) struct Frame {
     pub(super) allocas: Vec<ObjectId>,
     /// What the next `landingpad` gives.
     exception: Datum,
+    /// Set from `llvm.coro.begin` on, in a coroutine that is not split.
+    pub(super) part: Option<Part>,
+    /// How the frame ends, if the latest call has ended it, as `llvm.coro.end` does.
+    pub(super) ending: Option<Completion>,
 }
 
 enum Flow {
@@ -51,6 +56,8 @@ impl Frame {
             registers: vec![None; function.values().len()],
             allocas: Vec::new(),
             exception: Datum::VOID,
+            part: None,
+            ending: None,
         })
     }
 }
@@ -108,6 +115,9 @@ impl Machine<'_, '_> {
                 details.values.drain(parameters..KEPT_VALUES);
             }
             details.values.push((register, datum.lanes.to_vec()));
+        }
+        if frame.routine.is_collected {
+            self.note_base(frame.routine.function(), register, &datum);
         }
         frame.registers[register.as_u32() as usize] = Some(datum);
     }
@@ -203,6 +213,18 @@ impl Machine<'_, '_> {
             }
         }
         (self.taint, self.has_made_nan) = (taint, false);
+        if routine.is_collected {
+            self.check_relocated(routine, inst, operands)?;
+            if data.opcode == Opcode::Load
+                && let Some(answer) = self.poll_load(routine, data.ty, operand(operands, 0)?)?
+            {
+                self.set(frame, data.result, answer);
+                return Ok(Flow::Next);
+            }
+        }
+        if self.options.keeps_details && self.side == Side::After {
+            self.watch_frames(routine, inst, operands);
+        }
         if !data.attachments.is_empty() {
             let notes = routine.notes(self.program, inst);
             if let Some((taint, source)) = &notes.unchecked {
@@ -235,6 +257,9 @@ impl Machine<'_, '_> {
             Opcode::Call | Opcode::Invoke | Opcode::CallBr => {
                 let earlier_calls = self.log.calls.len();
                 let completion = self.call(frame, routine, inst, operands)?;
+                if let Some(ending) = frame.ending.take() {
+                    return Ok(Flow::Leave(ending));
+                }
                 if data.opcode == Opcode::Invoke {
                     self.steer_invoke(routine, inst, earlier_calls, &completion);
                 }

@@ -12,7 +12,7 @@ use crate::program::Allocator;
 use crate::stop::{Result, Stop};
 use crate::taint::Taint;
 use crate::value::{Byte, ObjectId, Pointer, Scalar};
-use crate::verdict::Undefined;
+use crate::verdict::{Side, Undefined};
 
 /// What `malloc` gives on common targets.
 const MALLOC_ALIGN: u64 = 16;
@@ -75,6 +75,9 @@ impl Machine<'_, '_> {
             return Err(Stop::undecided("allocates with an alignment that is no power of two"));
         }
         let align = align.max(MALLOC_ALIGN).max(call.contract.result.align);
+        // LLVM promises a resume function the padding after its frame, which `llvm.coro.size` omits.
+        let is_padded = self.side == Side::After && self.script.coroutines.has_any;
+        let bytes = bytes.checked_next_multiple_of(align).filter(|_| is_padded).unwrap_or(bytes);
         let fill = if allocator.is_zeroed { Byte::Bits(0) } else { Byte::Undef };
         let pointer = self
             .allocate(Kind::Heap, bytes, align, fill)

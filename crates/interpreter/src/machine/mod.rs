@@ -10,10 +10,13 @@ mod activation;
 mod atomic;
 mod call;
 mod choice;
+mod collector;
 mod constant;
 mod control;
+mod coroutine;
 mod encoding;
 mod floating;
+mod forward;
 mod heap;
 mod intrinsic;
 mod object;
@@ -35,7 +38,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::activation::{Activation, Parameter};
 pub(crate) use self::choice::Forks;
+use self::collector::Collector;
+pub(crate) use self::collector::Poll;
 pub(crate) use self::constant::integer_constant;
+use self::coroutine::Coroutines;
+pub(crate) use self::coroutine::{FrameLayout, Outline, coroutine_of};
 pub(crate) use self::script::Script;
 use crate::datum::{Datum, Lanes};
 use crate::memory::{Cell, Object};
@@ -113,6 +120,8 @@ pub(crate) struct Machine<'run, 'a> {
     random: Rng,
     /// Only a buffer.
     cells: Vec<Cell>,
+    coroutines: Coroutines,
+    collector: Collector,
     log: Log,
 }
 
@@ -149,6 +158,8 @@ impl<'run, 'a> Machine<'run, 'a> {
             last_throwing_call: None,
             variadic: FxHashMap::default(),
             cells: Vec::new(),
+            coroutines: Coroutines::default(),
+            collector: Collector::default(),
             log: Log { details: options.keeps_details.then(Details::default), ..Log::default() },
         }
     }
@@ -157,7 +168,7 @@ impl<'run, 'a> Machine<'run, 'a> {
     pub(crate) fn run(mut self, routine: &Rc<Routine>) -> Run {
         let result = self.arguments(routine).and_then(|mut arguments| {
             let completion = self.call_from_outside(routine, &mut arguments)?;
-            Ok((completion, arguments))
+            Ok((self.drive_coroutine(routine, completion)?, arguments))
         });
         if matches!(result, Err(Stop::Undefined(_))) {
             self.log.control |= self.taint - Taint::UNDEF;

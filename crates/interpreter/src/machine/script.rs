@@ -4,6 +4,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::collector::CollectorScript;
+use super::coroutine::CoroutineScript;
 use crate::input::{Ending, Write};
 use crate::taint::Taint;
 use crate::value::{Pointer, Scalar};
@@ -21,6 +23,8 @@ pub(crate) struct Script {
     pub(super) variadic_lists: FxHashMap<u64, Pointer>,
     /// A call of the input was made up anew, so the input has changed under earlier runs.
     pub(crate) has_replaced_call: bool,
+    pub(super) coroutines: CoroutineScript,
+    pub(super) collector: CollectorScript,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

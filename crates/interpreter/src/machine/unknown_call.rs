@@ -289,8 +289,10 @@ impl Machine<'_, '_> {
                 is_exact &= lane.is_concrete();
                 match lane.pointer() {
                     // An address that the pass may change cannot show in the result.
-                    Some(it) if self.world.is_movable(it.object) || promises.by_value.is_some() => {
-                    }
+                    Some(it)
+                        if self.world.is_movable(it.object)
+                            || promises.by_value.is_some()
+                            || self.script.coroutines.is_in_frame(it) => {}
                     Some(pointer) => self.world.address(pointer).hash(&mut hasher),
                     None => lane
                         .bits()
@@ -641,7 +643,9 @@ impl Machine<'_, '_> {
         for lane in lanes {
             match lane {
                 Scalar::Bits(bits) => Some(bits.low()).hash(&mut hasher),
-                Scalar::Pointer(it) if self.world.is_movable(it.object) => {}
+                Scalar::Pointer(it)
+                    if self.world.is_movable(it.object)
+                        || self.script.coroutines.is_in_frame(*it) => {}
                 Scalar::Pointer(pointer) => self.world.address(*pointer).hash(&mut hasher),
                 _ => taint |= Taint::PROMISE,
             }

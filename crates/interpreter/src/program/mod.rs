@@ -17,12 +17,14 @@ use parser::Content;
 use rustc_hash::FxHashMap;
 
 pub(crate) use self::aliasing::ScopeLists;
-pub(crate) use self::contract::{Allocator, Contract};
+pub(crate) use self::contract::{Allocator, Contract, Written};
 pub(crate) use self::metadata::Item;
 pub(crate) use self::notes::{Invariance, Notes};
 pub(crate) use self::promises::Promises;
 pub(crate) use self::routine::{Environment, Routine, constant_index};
+use crate::cause::Instruction;
 use crate::library::Library;
+use crate::machine::{FrameLayout, Outline, Poll};
 use crate::memory::Initial;
 use crate::shape::Shape;
 use crate::stop::{Result, Stop};
@@ -32,6 +34,13 @@ pub(crate) struct Program<'a> {
     pub(crate) module: &'a Module,
     pub(crate) initializers: Cache<Name, Result<Initial>>,
     pub(crate) libraries: Cache<Name, Option<Library>>,
+    pub(crate) outlines: Cache<Name, Rc<Outline>>,
+    pub(crate) frame_layouts: Cache<Name, FrameLayout>,
+    /// By a function, and a global that one of its GC pointers leads to.
+    pub(crate) moved_globals: Cache<(Name, Name), bool>,
+    pub(crate) polls: Cache<Name, Option<Rc<Poll>>>,
+    /// By the call of an intrinsic, the function that it calls, and the count of its arguments.
+    pub(crate) forwarded_contracts: Cache<(Instruction, Option<Name>, usize), Rc<Contract>>,
     routines: Cache<Name, Result<Rc<Routine>>>,
     shapes: Cache<Type, Result<Rc<Shape>>>,
     field_offsets: Cache<Type, Option<Rc<[u64]>>>,
@@ -74,6 +83,11 @@ impl<'a> Program<'a> {
             module: document.module(),
             initializers: Cache::default(),
             libraries: Cache::default(),
+            outlines: Cache::default(),
+            frame_layouts: Cache::default(),
+            moved_globals: Cache::default(),
+            polls: Cache::default(),
+            forwarded_contracts: Cache::default(),
             routines: Cache::default(),
             shapes: Cache::default(),
             field_offsets: Cache::default(),

@@ -26,6 +26,8 @@ pub(crate) struct Routine {
     /// The pointers that the function seems to test for null.
     pub(crate) nullable: EntitySet<Value>,
     pub(crate) has_atomics: bool,
+    /// It has a GC strategy.
+    pub(crate) is_collected: bool,
     /// By [`Inst`].
     notes: Vec<OnceCell<Box<Notes>>>,
     plain: Notes,
@@ -60,6 +62,7 @@ impl Routine {
             marked_allocas: marked_allocas(function),
             nullable: nullable(function),
             has_atomics: function.insts().any(|inst| function[inst].ordering.is_some()),
+            is_collected: function.header.gc.is_some(),
             notes: (0..function.inst_count()).map(|_| OnceCell::new()).collect(),
             plain: Notes::default(),
             index_steps: Cache::default(),

@@ -205,11 +205,12 @@ impl Search<'_, '_> {
                 self.schedule.seen.extend(&trial.before.log.steering.taken);
             }
             if has_run_subject {
-                self.repeats = if self.tally.agreeing.insert(fingerprint(&input)) {
-                    0
-                } else {
-                    self.repeats + 1
-                };
+                self.repeats =
+                    if self.tally.agreeing.insert(fingerprint(&input, after.log.events.len())) {
+                        0
+                    } else {
+                        self.repeats + 1
+                    };
             }
         }
         let (is_new, has_new_block) =
@@ -251,8 +252,9 @@ impl Search<'_, '_> {
 }
 
 /// The same for inputs that list the same, so that one which comes up twice counts once.
-fn fingerprint(input: &Input) -> u64 {
+/// `events` tells apart how far a coroutine was resumed.
+fn fingerprint(input: &Input, events: usize) -> u64 {
     let memory = input.memory.iter().map(|(place, byte)| FxBuildHasher.hash_one((place, byte)));
     let calls: Vec<_> = input.calls.iter().map(|call| (call.ending as u8, &call.result)).collect();
-    FxBuildHasher.hash_one((&input.arguments, memory.fold(0, u64::wrapping_add), calls))
+    FxBuildHasher.hash_one((&input.arguments, memory.fold(0, u64::wrapping_add), calls, events))
 }
