@@ -2,6 +2,9 @@
 //!
 //! A [`Document`] holds only what each item declares. Bodies are parsed when they are needed and
 //! then dropped: by [`Document::parse`] for a request, and by a [`Memo`] for work on every item.
+//!
+//! A clone is a snapshot. Items tile the text, and after [`Document::edit`] all is as if the text had
+//! been read afresh. A document speaks in [`ir::FileSpan`]s, and a parsed item in [`ir::Span`]s.
 
 mod cache;
 mod changes;

@@ -1,5 +1,3 @@
-use std::borrow::Cow;
-
 use ir::Span;
 use memchr::{memchr, memchr2, memmem};
 
@@ -99,21 +97,6 @@ static CLASSES: [u8; 256] = {
     }
     classes
 };
-
-/// What to write for `new` in place of `span`, so that it does not run into the token on either
-/// side, as a constant would in `i32%x`.
-pub fn kept_apart<'a>(text: &str, span: Span, new: &'a str) -> Cow<'a, str> {
-    let (text, bytes) = (text.as_bytes(), new.as_bytes());
-    let gap = |left: Option<&u8>, right: Option<&u8>| {
-        let joins = [left, right].iter().all(|byte| byte.is_some_and(|&it| is_name_byte(it)));
-        if joins && !span.is_empty() { " " } else { "" }
-    };
-    let before = gap(text[..span.start as usize].last(), bytes.first());
-    match (before, gap(bytes.last(), text.get(span.end as usize))) {
-        ("", "") => new.into(),
-        (before, after) => [before, new, after].concat().into(),
-    }
-}
 
 pub(crate) fn is_name_byte(byte: u8) -> bool {
     CLASSES[byte as usize] & NAME != 0

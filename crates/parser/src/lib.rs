@@ -11,6 +11,6 @@ mod parsed;
 mod split;
 
 pub use grammar::{MAX_NESTING, declare, parse};
-pub use lexer::{Token, TokenKind, kept_apart, line_ending, tokens};
+pub use lexer::{Token, TokenKind, line_ending, tokens};
 pub use parsed::{Content, Error, ErrorKind, Parsed, Reference};
 pub use split::{ItemStart, Split, has_poison, name_span, pointer_style, split, starts_item};
