@@ -114,7 +114,9 @@ fn slot_for(function: &Function, module: &Module, value: Value) -> Option<Slot> 
                 1 => element,
                 len => Type::new(TypeKind::Array { len, element }),
             };
-            (ty, function[inst].align().or(Some(module.layout(element).ok()?.preferred_align)))
+            // LLVM 22 has no alignment of its own for `i1`, and takes that of `i8`.
+            let aligned_as = if element == Type::I1 { Type::I8 } else { element };
+            (ty, function[inst].align().or(Some(module.layout(aligned_as).ok()?.preferred_align)))
         }
         _ => by_value(function, module, value).unwrap_or((function.type_of(value), None)),
     };

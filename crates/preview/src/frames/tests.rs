@@ -125,8 +125,12 @@ mod needs_llvm {
         assert_all_confirmed(batches(50).map(random_coroutine::module));
     }
 
-    /// A slot of each type whose size or alignment differs between targets.
-    fn coroutine_of_many_types() -> String {
+    /// A spill and an alloca of each type whose size or alignment differs between targets. AMD's
+    /// GPUs get no allocas, as theirs are in another address space than the frame.
+    fn coroutine_of_many_types(triple: &str) -> String {
+        let has_allocas = !triple.starts_with("amdgcn") && triple != "r600";
+        let (alloca, slot) =
+            if has_allocas { ("%slot# = alloca TY\n", "%slot#") } else { ("", "%memory") };
         let types = "i1|i8|i16|i32|i64|i128|half|float|double|fp128|ptr|ptr addrspace(1)|<2 x i32>\
                      |<4 x i32>|<8 x i32>|{ i8, i64 }|{ i8 }|[3 x i16]";
         let lines = |line: &str| -> String {
@@ -134,7 +138,7 @@ mod needs_llvm {
             each.map(|(at, ty)| line.replace("TY", ty).replace('#', &at.to_string())).collect()
         };
         format!(
-            "declare void @keep(ptr)
+            "target triple = \"{triple}\"
             define void @f(ptr %memory) presplitcoroutine {{
               {}
               %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
@@ -149,25 +153,24 @@ mod needs_llvm {
               call void @llvm.coro.end(ptr %handle, i1 false, token none)
               ret void
             }}",
-            lines("%slot# = alloca TY\n"),
-            lines("%value# = load volatile TY, ptr %slot#\n"),
-            lines("store volatile TY %value#, ptr %slot#\n"),
+            lines(alloca),
+            lines(&format!("%value# = load volatile TY, ptr {slot}\n")),
+            lines(&format!("store volatile TY %value#, ptr {slot}\n")),
         )
     }
 
     #[test]
     #[ignore = "needs LLVM"]
     fn the_triple_of_any_target_stands_in_for_a_missing_data_layout() {
+        // Not AVR, for which LLVM's own `coro-split` writes invalid IR.
         let triples = "aarch64-linux-gnu aarch64_32 aarch64_be arm64-apple-macos arm64e-apple-ios \
-            arm64_32-apple-watchos amdgcn-amd-amdhsa arm-linux-gnueabi armeb armv7-apple-ios avr bpf \
+            arm64_32-apple-watchos amdgcn-amd-amdhsa arm-linux-gnueabi armeb armv7-apple-ios bpf \
             bpfeb bpfel hexagon lanai loongarch32 loongarch64 m68k mips mips64 mips64el mipsel msp430 \
             nvptx nvptx64 powerpc powerpcle powerpc64-linux powerpc64le powerpc64-ibm-aix r600 riscv32 \
             riscv32be riscv64 riscv64be sparc sparcel sparcv9 spirv spirv32 spirv64 s390x thumb thumbeb \
             ve wasm32 wasm64 i686-linux-gnu i686-pc-windows-msvc x86_64-linux-gnu x86_64-linux-gnux32 \
             xcore xtensa";
-        let coroutine = coroutine_of_many_types();
-        let module = |triple| format!("target triple = \"{triple}\"\n{coroutine}");
-        assert_all_confirmed(triples.split(' ').map(module));
+        assert_all_confirmed(triples.split(' ').map(coroutine_of_many_types));
     }
 
     #[test]
