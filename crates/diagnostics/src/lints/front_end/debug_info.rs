@@ -9,6 +9,9 @@ use crate::{FunctionContext, ItemContext, Sink};
 
 const VERSION_KEY: &str = "Debug Info Version";
 const VERSION: i64 = 3;
+/// Following a location parses it a second time, which for all of them would add half to the time
+/// of a check. So in a module that has this node, only the likeliest to be wrong are followed.
+const LARGE_MODULE: u32 = 5000;
 /// Scopes can form a cycle, which has an error of its own.
 const MOST_LINKS: usize = 1000;
 
@@ -87,6 +90,8 @@ pub(super) struct Scopes<'a> {
     subprogram: u32,
     /// For locations, variables and scopes. `None` where a link is missing or of a wrong kind.
     owners: FxHashMap<u32, Option<Owners>>,
+    /// In a large module: the first and the last instruction that have a location.
+    ends: Option<[Inst; 2]>,
     is_reported: bool,
 }
 
@@ -95,12 +100,23 @@ impl<'a> Scopes<'a> {
     pub(super) fn new(cx: &'a FunctionContext<'a>) -> Option<Self> {
         let attached = cx.function.header_attachments.iter().find(|it| it.kind == Name::DBG)?;
         let subprogram = reference(attached.node)?;
-        (cx.module.metadata_kind(subprogram) == Some(MetadataKind::Subprogram)).then(|| Self {
-            cx,
-            subprogram,
-            owners: FxHashMap::default(),
-            is_reported: false,
-        })
+        cx.module.metadata_kind(subprogram).filter(|&kind| kind == MetadataKind::Subprogram)?;
+        let ends = cx.module.metadata_kind(LARGE_MODULE).and_then(|_| {
+            let has_location =
+                |&inst: &Inst| cx.function.attachments(inst).iter().any(|it| it.kind == Name::DBG);
+            Some([
+                cx.function.insts().find(has_location)?,
+                cx.function.insts().rfind(has_location)?,
+            ])
+        });
+        Some(Self { cx, subprogram, owners: FxHashMap::default(), ends, is_reported: false })
+    }
+
+    /// A builder that keeps its location from another function shows at one end of this one. And as
+    /// LLVM numbers nodes by their first use, a location below the subprogram was used elsewhere.
+    fn is_worth_following(&self, inst: Inst, location: Metadata) -> bool {
+        self.ends.is_none_or(|ends| ends.contains(&inst))
+            || reference(location).is_none_or(|id| id < self.subprogram)
     }
 
     /// One report is enough for a function, as one wrong scope is shared by many locations.
@@ -127,6 +143,7 @@ impl<'a> Scopes<'a> {
             }
             _ => (attached(), None),
         };
+        let location = location.filter(|&(it, _)| self.is_worth_following(inst, it));
         let Some((owners, span)) =
             location.and_then(|(it, span)| Some((self.owners(function, it, 0)?, span)))
         else {
@@ -231,6 +248,18 @@ define void @caller() !dbg !5 {
   ret void, !dbg !8
 }";
         check(&[functions, NODES, LISTS].concat());
+    }
+
+    #[test]
+    fn a_large_module_is_checked_at_the_ends_of_its_functions() {
+        let function = r"
+define void @caller() !dbg !5 {
+  fence seq_cst, !dbg !8
+  ret void, !dbg !7
+  ;         ^ warning: this location is in the subprogram `!4`, but that of `@caller` is `!5`, so LLVM drops all debug info
+}
+!5000 = !{}";
+        check(&[function, NODES, LISTS].concat());
     }
 
     #[test]
