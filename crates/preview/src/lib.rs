@@ -35,6 +35,10 @@ use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
 use toolchain::{Error, Limits, Opt, OptSettings, Remark, Stage};
 
+pub use self::behavior::{
+    FlagChange, FunctionVerdict, Proving, TracedValue, UnreachedBlock, Verdict, compare, flags,
+    pairs,
+};
 pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;
@@ -79,12 +83,15 @@ pub struct Preview {
     pub whole_file: Option<MergeFailure>,
     /// Placed in `after`.
     pub findings: Vec<Diagnostic>,
+    /// How each changed function behaves, against what it did.
+    pub functions: Vec<FunctionVerdict>,
     /// What was checked, what was not, and why nothing changed.
     pub notes: Vec<Note>,
     /// What another run gave in place of `after`.
     pub other: Option<Document>,
     changed_functions: Vec<Name>,
     rerun: Option<Rerun>,
+    unproved: Option<behavior::Unproved>,
     parts: Option<Parts>,
 }
 
@@ -205,9 +212,11 @@ impl Preview {
             edits,
             whole_file: None,
             findings: Vec::new(),
+            functions: Vec::new(),
             notes: Vec::new(),
             other: None,
             rerun: None,
+            unproved: None,
             parts: None,
         }
     }
@@ -245,7 +254,7 @@ impl Preview {
         };
         let verdict = match self.findings.is_empty() {
             true if self.edits.is_empty() => String::new(),
-            true => "; no finding".into(),
+            true => format!("; no finding{}", behavior::reservations(&self.functions)),
             false => format!("; found {}", codes(&self.findings)),
         };
         format!("{} ({}) {change}{verdict}", self.pass, self.engine)
@@ -255,7 +264,7 @@ impl Preview {
 fn edited(document: &Document, edits: &[FileEdit]) -> Document {
     match edits {
         [] => document.clone(),
-        _ => Document::new(Edit::apply(&document.text(), edits)),
+        _ => document.with_text(Edit::apply(&document.text(), edits)),
     }
 }
 

@@ -15,7 +15,7 @@ use toolchain::{Banner, Error, Limits, Opt, When};
 
 use crate::changes::global_name;
 use crate::merge::{self, Printed, tokens};
-use crate::{Excerpt, PassRequest, Preview, Step, Steps, verdict};
+use crate::{Excerpt, FunctionVerdict, PassRequest, Preview, Step, Steps, verdict};
 
 /// Reads `log` to its end. `function` is spelt as a user would. `opt` only gives the passes the
 /// names that they have in a pipeline.
@@ -49,7 +49,7 @@ pub fn steps_in_log(
             findings: vec![finding],
             other: None,
         };
-        reader.steps.steps.push(Step { pass, function: None, change });
+        reader.steps.steps.push(Step { pass, function: None, change, functions: Vec::new() });
     } else if reader.functions.is_empty() {
         let missing = function.map_or("no IR".into(), |name| format!("no function {name}"));
         let advice = "-print-changed -print-module-scope makes LLVM write a log";
@@ -123,9 +123,9 @@ impl Reader<'_> {
             let is_on_function =
                 banner.when == When::After && banner.is_on_function && passes.len() == 1;
             let scope = if is_on_function { Scope::Function } else { Scope::Module };
-            let change = self.change(before.as_ref(), &after, &changed, scope)?;
+            let (change, functions) = self.change(before.as_ref(), &after, &changed, scope)?;
             let function = <[_; 1]>::try_from(&*changed).ok().map(|[(name, _)]| name);
-            self.steps.steps.push(Step { pass: passes.join(" or "), function, change });
+            self.steps.steps.push(Step { pass: passes.join(" or "), function, change, functions });
         }
         for item in after.functions() {
             if let Some(name) = global_name(&after, item).filter(|&it| self.is_chosen(it)) {
@@ -170,7 +170,7 @@ impl Reader<'_> {
         after: &Document,
         changed: &[(Name, Item)],
         scope: Scope,
-    ) -> Result<Excerpt, Error> {
+    ) -> Result<(Excerpt, Vec<FunctionVerdict>), Error> {
         let mut preview = Preview::new(before.unwrap_or(after), Vec::new(), &self.request);
         if before.is_some() {
             preview.after = after.clone();
@@ -189,11 +189,12 @@ impl Reader<'_> {
             changed.iter().filter_map(|it| self.functions.get(&it.0).cloned()).collect(),
         );
         let new: Vec<_> = changed.iter().map(|(_, item)| item.span).collect();
-        Ok(Excerpt::of_items(
+        let change = Excerpt::of_items(
             (&old, &[FileSpan::new(0, old.len())]),
             (after, &new),
             &preview.findings,
-        ))
+        );
+        Ok((change, preview.functions))
     }
 }
 

@@ -17,6 +17,7 @@ mod process_tree;
 mod program;
 mod remarks;
 mod report;
+mod solver;
 
 pub use choice::OptSettings;
 pub use dumps::Dump;
@@ -27,3 +28,4 @@ pub use pipeline::{PassInfo, pass_names};
 pub use program::{Finished, Limits, Program, Stream};
 pub use remarks::{Remark, RemarkKind};
 pub use report::Rejection;
+pub use solver::Solver;

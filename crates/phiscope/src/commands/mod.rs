@@ -3,13 +3,18 @@
 mod cfg;
 mod check;
 mod completions;
+mod diff;
 mod explain;
-mod frame;
+pub(crate) mod frame;
 mod pass;
+mod proofs;
 mod serve;
 mod steps;
 
+use std::io::{self, IsTerminal};
 use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// How a command that could run ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +35,7 @@ pub(crate) enum Command {
     Check(check::Arguments),
     Pass(pass::Arguments),
     Steps(steps::Arguments),
+    Diff(diff::Arguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -44,6 +50,7 @@ impl Command {
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
             Self::Steps(arguments) => steps::run(arguments),
+            Self::Diff(arguments) => diff::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
@@ -53,4 +60,16 @@ impl Command {
 
 fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+/// It draws only on a terminal.
+fn progress_bar(activity: &str, count: usize, units: &str) -> ProgressBar {
+    if !io::stderr().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let template = format!("{{spinner}} {activity}: {{pos}}/{{len}} {units}, {{elapsed}}");
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    let bar = ProgressBar::new(count as u64).with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
 }

@@ -10,6 +10,7 @@ use preview::{PassRequest, Preview, Steps};
 use serde_json::{Value, json};
 use toolchain::{Limits, OptSettings};
 
+use super::proofs::ProofArguments;
 use super::{Outcome, Result, seconds};
 use crate::report;
 use crate::source::Source;
@@ -64,6 +65,8 @@ pub(crate) struct Arguments {
     /// Write such a result all the same
     #[arg(long, requires = "write")]
     force: bool,
+    #[command(flatten)]
+    proofs: ProofArguments,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
 }
@@ -97,7 +100,8 @@ pub(super) fn run(arguments: Arguments) -> Result {
         opt: opt.as_ref(),
         ..PassRequest::new(&arguments.name, limits)
     };
-    let steps = arguments.steps.then(|| preview::steps(&document, &request)).transpose()?;
+    let trace = || arguments.proofs.with(|proving| preview::steps(&document, &request, proving));
+    let steps = arguments.steps.then(trace).transpose()?.transpose()?;
     let is_blamed = steps.as_ref().is_some_and(|steps| steps.blamed().is_some());
     if let (Some(steps), Format::Human) = (&steps, arguments.format) {
         print_steps(steps, arguments.diff)?;
@@ -105,12 +109,20 @@ pub(super) fn run(arguments: Arguments) -> Result {
     }
 
     let mut preview = preview::run(&document, &request)?;
+    // The result does not wait for its verdict, unless it is to be written.
+    let prints = !arguments.write && arguments.against.is_none();
+    if prints && arguments.format == Format::Human && preview.has_result() {
+        print(&mut source, &file, &preview, arguments.diff)?;
+        io::stdout().flush()?;
+    }
     preview.repeat(&request, arguments.runs as usize)?;
+    arguments.proofs.with(|proving| preview.prove(proving, &limits))??;
     if arguments.against.is_some() {
-        let other = OptSettings { opt: arguments.against, ..settings }.find()?;
+        let other = OptSettings { opt: arguments.against.clone(), ..settings }.find()?;
         let request = PassRequest { opt: Some(&other), ..request };
         let mut theirs = preview::run(&document, &request)?;
         theirs.repeat(&request, arguments.runs as usize)?;
+        arguments.proofs.with(|proving| theirs.prove(proving, &limits))??;
         return compare(&file, &preview, &theirs, arguments.format);
     }
     match arguments.format {
@@ -119,8 +131,6 @@ pub(super) fn run(arguments: Arguments) -> Result {
     }
     if arguments.write {
         write(&mut source, &preview, arguments.force)?;
-    } else if arguments.format == Format::Human && preview.has_result() {
-        print(&mut source, &file, &preview, arguments.diff)?;
     }
     Ok(if is_blamed || !preview.findings.is_empty() { Outcome::Faulty } else { Outcome::Clean })
 }
@@ -213,6 +223,7 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
         "changed": !preview.edits.is_empty(),
         "output": preview.after.text(),
         "findings": findings(&preview.findings, &preview.after),
+        "functions": preview.functions.iter().map(report::verdicts::json).collect::<Value>(),
         "remarks": preview.remarks().map(report::remark_to_json).collect::<Value>(),
         "summary": preview.summary(),
         "notes": report::notes(preview),
@@ -229,13 +240,14 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
 }
 
 pub(super) fn steps_to_json(file: &str, steps: &Steps) -> Value {
-    let step = |preview::Step { pass, function, change }: &preview::Step| {
+    let step = |preview::Step { pass, function, change, functions }: &preview::Step| {
         let after = Document::new(change.after.clone());
         json!({
             "pass": pass,
             "function": function.map(|name| name.to_string()),
             "before": change.before,
             "after": change.after,
+            "functions": functions.iter().map(report::verdicts::json).collect::<Value>(),
             "findings": change.findings.iter().map(|it| report::json(file, &after, it)).collect::<Value>(),
         })
     };

@@ -9,7 +9,7 @@ use std::time::Duration;
 use diagnostics::{Diagnostic, Rule, Severity};
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
-use toolchain::{Limits, Opt};
+use toolchain::Limits;
 use tower_lsp::lsp_types::{ConfigurationItem, MessageType};
 
 use super::Server;
@@ -19,10 +19,13 @@ const SECTION: &str = "phiscope";
 #[derive(Clone, Deserialize, PartialEq)]
 #[serde(default, rename_all = "camelCase")]
 pub(super) struct Settings {
-    /// A path or a name on `PATH`; empty for whichever is found.
+    /// A path or a name on `PATH`; empty for one that reads the file.
     pub(super) opt: String,
+    /// The release that files are checked against, unless they name their own.
+    #[serde(deserialize_with = "release")]
+    pub(super) llvm: Option<u32>,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
-    opt_arguments: Vec<String>,
+    pub(super) opt_arguments: Vec<String>,
     /// For one run of `opt`.
     #[serde(deserialize_with = "seconds")]
     timeout: Duration,
@@ -54,11 +57,6 @@ pub(super) struct InlayHints {
 }
 
 impl Settings {
-    pub(super) fn find_opt(&self) -> Result<Opt, toolchain::Error> {
-        let opt = Opt::find(Some(&*self.opt).filter(|choice| !choice.is_empty()))?;
-        Ok(opt.with_arguments(self.opt_arguments.clone()))
-    }
-
     pub(super) fn has_same_opt(&self, other: &Self) -> bool {
         (&self.opt, &self.opt_arguments) == (&other.opt, &other.opt_arguments)
     }
@@ -87,6 +85,7 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             opt: String::new(),
+            llvm: None,
             opt_arguments: Vec::new(),
             timeout: Duration::from_secs(30),
             runs: 5,
@@ -106,6 +105,14 @@ impl Default for InlayHints {
 
 fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
     Duration::try_from_secs_f64(f64::deserialize(deserializer)?).map_err(de::Error::custom)
+}
+
+fn release<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    let written = Option::<u32>::deserialize(deserializer)?;
+    written
+        .map(|it| ir::Releases::parse_target(&it.to_string()))
+        .transpose()
+        .map_err(de::Error::custom)
 }
 
 /// Our part of what a client sent: under our key, or bare. Some clients send an empty value when
@@ -168,6 +175,9 @@ impl Server {
         let old = self.settings.send_replace(new.clone());
         if self.documents.is_empty() {
             return;
+        }
+        if old.llvm != new.llvm {
+            self.retarget();
         }
         if old.inlay_hints != new.inlay_hints {
             self.refresh_hints();

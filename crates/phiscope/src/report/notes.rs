@@ -13,6 +13,7 @@ pub(crate) fn notes(preview: &Preview) -> Vec<String> {
         preview.notes.iter().partition(|it| matches!(it, Note::Remark(_)));
     let words = |it| note(it, &preview.engine);
     let mut notes: Vec<_> = others.into_iter().map(words).collect();
+    notes.extend(super::verdicts::notes(&preview.functions));
     notes.extend(remarks.iter().copied().take(MOST_REMARKS).map(words));
     if remarks.len() > MOST_REMARKS {
         let more = counted((remarks.len() - MOST_REMARKS) as u64, "more remark");
@@ -63,7 +64,6 @@ fn note(note: &Note, engine: &str) -> String {
         Note::VerdictFailed => {
             "Behaviour was not checked, as phiscope failed while judging it. The result is unaffected.".into()
         }
-        Note::Behavior(text) => text.clone(),
     }
 }
 
