@@ -63,6 +63,10 @@ impl Notes {
         let items = || program.items(function, attachment.node);
         let number = || items().first().and_then(Item::number).ok_or(Taint::PROMISE);
         let promises = &mut self.promises;
+        // `rewrite-statepoints-for-gc` marks the bases that it makes, and the collector checks them.
+        if attachment.kind.as_str() == "is_base_value" {
+            return Ok(());
+        }
         // A kind that only some target knows may tell its passes anything.
         match attachment.known_kind().ok_or(Taint::GUESS)? {
             AttachmentKind::NoUndef => promises.no_undef = true,
