@@ -18,6 +18,10 @@ pub enum NameClass {
     Comdat,
     Attributes,
     Metadata,
+    /// Such as `CHECK-NEXT`.
+    Directive,
+    /// In a CHECK line.
+    Regex,
 }
 
 pub struct ClassifiedName {
@@ -37,6 +41,8 @@ pub fn classify_names(document: &Document, range: FileSpan) -> Vec<ClassifiedNam
             all.push(ClassifiedName { span, class, is_definition: mention.is_definition });
         }
     }
+    all.extend(crate::lit_test::classify(document, range));
+    all.sort_by_key(|name| name.span);
     all
 }
 

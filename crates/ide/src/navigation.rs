@@ -3,6 +3,7 @@
 use db::Document;
 use ir::{FileSpan, Name, Symbol, Value, ValueKind};
 
+use crate::lit_test;
 use crate::names::{Mention, Scope, Target, map_scopes_mentioning};
 
 /// Highlights of a module-level name reach this many bytes either way: far past any screen.
@@ -27,6 +28,9 @@ pub(crate) fn resolve(document: &Document, offset: u32) -> Option<(Scope<'_>, Ta
 }
 
 pub fn definition(document: &Document, offset: u32) -> Option<Definition> {
+    if let Some(in_test) = lit_test::definition(document, offset) {
+        return Some(in_test);
+    }
     match resolve(document, offset)? {
         (scope, Target::Local(value)) => {
             let function = scope.any_function()?;
@@ -49,6 +53,10 @@ pub fn definition(document: &Document, offset: u32) -> Option<Definition> {
 
 /// In the order of the text. A definition whose number is implied has an empty span.
 pub fn references(document: &Document, offset: u32) -> Vec<Occurrence> {
+    if let Some(of_variable) = lit_test::variable_occurrences(document, offset) {
+        return of_variable;
+    }
+    let offset = lit_test::in_ir(document, offset);
     match resolve(document, offset) {
         Some((scope, Target::Local(value))) => {
             let mut all = in_function(&scope, value, false);
@@ -71,6 +79,10 @@ pub fn references(document: &Document, offset: u32) -> Vec<Occurrence> {
 
 /// The references near `offset`, with those in `; preds =` comments.
 pub fn highlights(document: &Document, offset: u32) -> Vec<Occurrence> {
+    if let Some(of_variable) = lit_test::variable_occurrences(document, offset) {
+        return of_variable;
+    }
+    let offset = lit_test::in_ir(document, offset);
     let mut all = match resolve(document, offset) {
         Some((scope, Target::Local(value))) => in_function(&scope, value, true),
         Some((_, Target::Symbol(symbol))) => {

@@ -160,8 +160,10 @@ pub fn folds(document: &Document) -> Vec<Fold> {
     }
     if document.len() <= MAX_PARSED_BYTES {
         comment_runs(&document.text()).into_iter().for_each(|run| add(run, true));
+        crate::lit_test::folds(document).into_iter().for_each(|lines| add(lines, true));
     }
     folds.sort_by_key(|fold| fold.first_line);
+    folds.dedup_by_key(|fold| (fold.first_line, fold.last_line));
     folds
 }
 

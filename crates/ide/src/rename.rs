@@ -8,11 +8,15 @@ use ir::{FileSpan, Name, Span, Symbol, Value, ValueKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
+use crate::lit_test;
 use crate::names::{Scope, Target, map_scopes_mentioning};
 use crate::navigation::resolve;
 
 /// The name at `offset`, without its sigil.
 pub fn prepare_rename(document: &Document, offset: u32) -> Option<FileSpan> {
+    if let Some(in_check_line) = lit_test::prepare_rename(document, offset) {
+        return Some(in_check_line);
+    }
     let scope = Scope::at(document, offset);
     let mention = scope.mention_at(offset - scope.start).filter(|it| !scope.is_bare_comdat(it))?;
     let is_label = mention.is_definition && is_block(&scope, mention.target);
@@ -32,6 +36,10 @@ fn is_block(scope: &Scope<'_>, target: Target) -> bool {
 /// `new` may come with or without its sigil, and a label with its colon. The error says why it
 /// cannot be used.
 pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdit>, String> {
+    if let Some(of_variable) = lit_test::rename_variable(document, offset, new) {
+        return of_variable;
+    }
+    let offset = lit_test::in_ir(document, offset);
     let (scope, target) = resolve(document, offset).ok_or("There is no name here.")?;
     let edits = match target {
         Target::Symbol(symbol) => {
@@ -44,7 +52,10 @@ pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdi
         }
         Target::Address { .. } => unreachable!("`resolve` follows addresses"),
     };
-    Ok(splice::safe_in_file(document, edits))
+    let mut edits = splice::safe_in_file(document, edits);
+    edits.extend(lit_test::follow_rename(document, scope.start, target, &edits));
+    edits.sort_by_key(|edit| edit.span);
+    Ok(edits)
 }
 
 fn read_name(written: &str, sigil: char) -> Result<Name, String> {

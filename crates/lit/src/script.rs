@@ -121,7 +121,7 @@ impl Test {
     /// not if a RUN line has to read the same text with success.
     pub fn expects_rejection(&self, part: Option<&str>) -> bool {
         let names_it = |word: &Word| match part {
-            Some(part) => word.text.rsplit('/').next() == Some(part),
+            Some(part) => word.is_part(part),
             None => word.text == "%s",
         };
         let reads = |it: &Command| it.arguments().iter().chain(it.input()).any(names_it);

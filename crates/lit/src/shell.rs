@@ -27,6 +27,12 @@ pub struct Redirect {
     pub target: Word,
 }
 
+impl Word {
+    pub(crate) fn is_part(&self, name: &str) -> bool {
+        self.text.strip_suffix(name).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    }
+}
+
 impl Command {
     /// The program that does the work, after any `not`, `not --crash` or `env NAME=VALUE`.
     pub fn program(&self) -> &Word {
@@ -66,6 +72,11 @@ impl Command {
     /// Whether `file`, such as `%s`, is an argument or the standard input.
     pub fn reads(&self, file: &str) -> bool {
         self.arguments().iter().chain(self.input()).any(|word| word.text == file)
+    }
+
+    /// Whether an argument or the standard input is the `split-file` part of this name.
+    pub fn names_part(&self, name: &str) -> bool {
+        self.arguments().iter().chain(self.input()).any(|word| word.is_part(name))
     }
 
     fn redirected(&self, operators: &[&str]) -> Option<&Word> {

@@ -95,13 +95,20 @@ impl Server {
         run_blocking(move |cancelled| work(&snapshot, cancelled)).await
     }
 
-    /// [`Self::with_snapshot`] for a request about one place, which `work` gets as an offset.
+    /// [`Self::with_snapshot`] for a request about one place, which `work` gets as an offset. Of
+    /// a `split-file` test, it sees the module that holds the place.
     pub(super) async fn at<T: Send + 'static>(
         &self,
         TextDocumentPositionParams { text_document, position }: TextDocumentPositionParams,
         work: impl FnOnce(&Snapshot, u32) -> T + Send + 'static,
     ) -> Result<T> {
-        let work = move |snapshot: &Snapshot, _: &_| work(snapshot, snapshot.offset(position));
+        let work = move |snapshot: &Snapshot, _: &_| {
+            let offset = snapshot.offset(position);
+            match ide::module_at(&snapshot.document, offset) {
+                Some(document) => work(&Snapshot { document, ..snapshot.clone() }, offset),
+                None => work(snapshot, offset),
+            }
+        };
         self.with_snapshot(&text_document.uri, work).await
     }
 }

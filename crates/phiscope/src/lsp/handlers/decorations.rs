@@ -10,8 +10,18 @@ use crate::lsp::{Server, Snapshot};
 /// A longer document has tokens only by range.
 const MAX_FULL_BYTES: u32 = 2 << 20;
 
-const TYPES: [&str; 8] =
-    ["function", "variable", "parameter", "label", "type", "namespace", "decorator", "property"];
+const TYPES: [&str; 10] = [
+    "function",
+    "variable",
+    "parameter",
+    "label",
+    "type",
+    "namespace",
+    "decorator",
+    "property",
+    "keyword",
+    "regexp",
+];
 const DECLARATION: u32 = 1;
 const STATIC: u32 = 2;
 const READONLY: u32 = 4;
@@ -67,6 +77,8 @@ fn tokens(snapshot: &Snapshot, span: FileSpan) -> SemanticTokens {
             NameClass::Comdat => ("namespace", 0),
             NameClass::Attributes => ("decorator", 0),
             NameClass::Metadata => ("property", 0),
+            NameClass::Directive => ("keyword", 0),
+            NameClass::Regex => ("regexp", 0),
         };
         let column = if start.line == previous.line { previous.character } else { 0 };
         let token = SemanticToken {
