@@ -52,7 +52,8 @@ provide_llvms() {
   provide_llvm 22 "llvm-22 llvm-22-runtime llvm-22-tools clang-22" "llvm-tools=22 llvmdev=22 clangxx=22" &&
     provide_llvm_headers &&
     provide_llvm 14 "llvm-14 llvm-14-runtime" "llvm-tools=14" &&
-    provide_llvm 9 "" "llvm-tools=9.0.1"
+    provide_llvm 9 "" "llvm-tools=9.0.1" &&
+    { have lit-22 FileCheck-22 || have lit FileCheck split-file || from_apt llvm-22-tools; }
 }
 
 # provide PROGRAM CONDA_PACKAGE: puts the program on PATH.

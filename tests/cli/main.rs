@@ -3,6 +3,7 @@
 mod check;
 mod diff;
 mod limits;
+mod lit_tests;
 mod merges;
 mod passes;
 mod plugins;

@@ -58,6 +58,8 @@ fn requests(buffer: &Buffer) -> Vec<(&'static str, Value)> {
         ("workspace/symbol", json!({"query": "clamp"})),
         ("phiscope/cfg", name),
         ("phiscope/frame", json!({"uri": buffer.uri, "function": "counter"})),
+        ("phiscope/findTests", json!({"uri": buffer.uri})),
+        ("phiscope/runTests", json!({"uris": [buffer.uri]})),
         ("phiscope/toolchains", json!({"uri": buffer.uri})),
         ("phiscope/passes", json!({})),
         command("phiscope.previewPass"),

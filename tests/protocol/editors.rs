@@ -74,3 +74,28 @@ fn needs_helix_to_show_a_diagnostic() {
     terminal.stdin.as_mut().unwrap().write_all(b":quit\r").unwrap();
     assert!(terminal.wait_with_output().unwrap().status.success());
 }
+
+/// Puts a test whose sixth line is wrong into `home`, as into a checkout of LLVM.
+fn add_lit_test(home: &TempDir) {
+    fs::create_dir(home.path().join("utils")).unwrap();
+    for (name, folder) in [("stale.ll", ""), ("update_test_checks.py", "utils")] {
+        let fixture = repository("tests/fixtures/lit").join(name);
+        fs::copy(fixture, home.path().join(folder).join(name)).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs Neovim and LLVM"]
+fn needs_nvim_to_run_a_test_and_regenerate_its_lines() {
+    let (mut nvim, home) =
+        editor("nvim", "editors/neovim/phiscope.lua", "nvim/plugin/phiscope.lua");
+    add_lit_test(&home);
+    nvim.args(["--headless", "-u", "NORC", "-l"])
+        .arg(repository("tests/protocol/neovim_lit_test.lua"));
+    let output = nvim.output().unwrap();
+    let seen = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{seen}\n{}", String::from_utf8_lossy(&output.stderr));
+    for expected in ["test-failed at line 6", "\n+; CHECK: ret i32 %twice"] {
+        assert!(seen.contains(expected), "`{expected}` is not in:\n{seen}");
+    }
+}

@@ -8,6 +8,7 @@ mod decorations;
 mod editors;
 mod graphs;
 mod lifecycle;
+mod lit_tests;
 #[cfg(unix)]
 mod llvms;
 mod navigation;

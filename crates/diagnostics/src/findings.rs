@@ -53,4 +53,13 @@ rule! {
     /// $ phiscope pass my-pass a.ll --opt-argument -load-pass-plugin=build/MyPass.so
     /// ```
     pub const LOST_DEBUG_LOCATION = warning("lost-debug-location");
+
+    /// You ran this [lit test](lit-tests.md) from the editor, and it failed on this CHECK or RUN
+    /// line. The message is FileCheck's, with the output around the nearest line, or that of the
+    /// command that failed. The mark lasts until the next edit or run.
+    ///
+    /// ```console
+    /// $ phiscope test tests/fixtures/lit/stale.ll
+    /// ```
+    pub const TEST_FAILED = error("test-failed");
 }

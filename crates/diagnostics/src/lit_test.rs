@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 
 use crate::lints::dead_check;
 use crate::verifier::grammar;
-use crate::{Diagnostic, Severity, allowances};
+use crate::{Diagnostic, Severity, allowances, findings};
 
 /// The diagnostics of the modules that the test makes, or `None` if `document` is one module.
 pub(crate) fn check_inputs(
@@ -92,7 +92,8 @@ pub fn mark_expected_errors(document: &Document, all: &mut [Diagnostic]) {
         rejected.push(FileSpan::new(0, document.len()));
     }
     let is_expected = |it: &&mut Diagnostic| {
-        it.is_error() && rejected.iter().any(|span| span.touches(it.span.start))
+        let is_about_the_ir = it.is_error() && it.code != findings::TEST_FAILED.code;
+        is_about_the_ir && rejected.iter().any(|span| span.touches(it.span.start))
     };
     for error in all.iter_mut().filter(is_expected) {
         error.severity(Severity::Hint).message.push_str(" (the test expects to fail)");

@@ -48,6 +48,7 @@ pub const RULES: &[Rule] = &[
     crate::lints::gc::stale_pointer::RULE,
     // Tests
     crate::lints::dead_check::RULE,
+    crate::findings::TEST_FAILED,
     // Whole files
     crate::foreign::RULE,
     crate::verifier::grammar::LIMIT,

@@ -21,6 +21,7 @@ Examples:
   phiscope pass structurize-cfg a.ll --diff      Preview a built-in pass
   phiscope pass 'default<O2>' a.ll --steps --function f --opt opt-22
   phiscope diff before.ll after.ll               Compare what their functions do
+  phiscope test test/Transforms/GVN              Run tests with LLVM's lit
   phiscope frame coroutine.ll                    Print the coroutines' frames
   phiscope cfg a.ll --function f | dot -Tsvg > f.svg
   phiscope explain phi-stale-entry               Read about a diagnostic

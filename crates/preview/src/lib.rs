@@ -25,6 +25,7 @@ mod repeats;
 mod run_line;
 mod runner;
 mod steps;
+pub mod testing;
 mod verdict;
 
 use db::Document;
@@ -42,7 +43,7 @@ use self::merge::{Extent, Input};
 pub use self::note::{MergeFailure, NoChange, Note};
 use self::parts::Parts;
 pub use self::rejections::llvm_verdict;
-pub use self::run_line::{RunLine, run_lines};
+pub use self::run_line::{RunLine, RunPlan, run_lines};
 pub use self::steps::{Step, Steps, steps};
 
 /// A pass to run, and on what.
@@ -52,6 +53,10 @@ pub struct PassRequest<'a> {
     pub pass: &'a str,
     /// Runs of `opt` in place of `pass`, each on the output of the one before.
     pub stages: &'a [Stage],
+    /// The flags of a RUN line that `stages` lack.
+    pub left_out: &'a [String],
+    /// Of a `split-file` test, the one part to run on.
+    pub part: Option<&'a str>,
     /// The document's path, for the command that repeats a crash.
     pub file: &'a str,
     /// Whether to take `optnone` off first, so that `opt` does not skip those functions.
@@ -90,6 +95,14 @@ pub struct Preview {
 
 /// Runs the pass once. An error means that it could not run; a crash of opt is a finding.
 pub fn run(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
+    let mut preview = run_on_parts(document, request)?;
+    if !request.left_out.is_empty() {
+        preview.notes.insert(0, Note::FlagsLeftOut(request.left_out.to_vec()));
+    }
+    Ok(preview)
+}
+
+fn run_on_parts(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
     let Some(parts) = edit::text::parts::modules(document) else {
         return run_on_module(document, request);
     };
@@ -156,6 +169,8 @@ impl<'a> PassRequest<'a> {
         Self {
             pass,
             stages: &[],
+            left_out: &[],
+            part: None,
             file: "-",
             ignore_optnone: false,
             function: None,
@@ -238,7 +253,11 @@ impl Preview {
             true => format!("; no finding{}", behavior::reservations(&self.functions)),
             false => format!("; found {}", codes(&self.findings)),
         };
-        format!("{} ({}) {change}{verdict}", self.pass, self.engine)
+        let without = match self.notes.first() {
+            Some(Note::FlagsLeftOut(flags)) => format!(", without {},", flags.join(" ")),
+            _ => String::new(),
+        };
+        format!("{} ({}){without} {change}{verdict}", self.pass, self.engine)
     }
 }
 

@@ -6,6 +6,8 @@ use toolchain::Error;
 /// What was checked, what was not, and why nothing changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Note {
+    /// The RUN line has these flags, and `opt` was not given them. This note comes first.
+    FlagsLeftOut(Vec<String>),
     /// The result replaces the whole file.
     NotMerged(MergeFailure),
     /// What the verifier of the preview's LLVM says of the result.

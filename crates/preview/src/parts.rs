@@ -18,6 +18,7 @@ pub(crate) struct Parts {
 
 /// Those of `parts` that `request` is about.
 pub(crate) fn chosen(mut parts: Vec<Part>, request: &PassRequest<'_>) -> Result<Vec<Part>, Error> {
+    parts.retain(|part| request.part.is_none_or(|name| part.name == name));
     let Some(function) = request.function else { return Ok(parts) };
     let mut refusal = Error::Refused(format!("there is no function @{function}"));
     parts.retain(|part| match request.check_function(&part.document) {

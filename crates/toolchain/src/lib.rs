@@ -10,6 +10,7 @@ mod choice;
 mod discovery;
 mod dumps;
 mod error;
+pub mod lit;
 mod opt;
 mod pipeline;
 mod process_tree;

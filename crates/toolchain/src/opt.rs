@@ -241,6 +241,10 @@ impl Opt {
         self.folder.iter().fold(Program::new(path), Program::folder)
     }
 
+    pub(crate) fn start_folder(&self) -> PathBuf {
+        self.folder.clone().or_else(|| std::env::current_dir().ok()).unwrap_or_default()
+    }
+
     fn has_flag(&self, name: &str) -> bool {
         self.arguments.iter().any(|argument| flag_name(argument) == Some(name))
     }

@@ -14,6 +14,14 @@ export const documentSelector = ["file", "untitled"].map((scheme) => ({
   language: "llvm",
 }));
 
+/** Commands of the server that the extension does better. */
+const ownCommands = new Map([
+  // The server's own question could not save the answer as a setting.
+  ["phiscope.switchLlvm", "phiscope.chooseLlvm"],
+  // The server can neither save a file nor show a result in the Testing view.
+  ["phiscope.runTests", "phiscope.runInTestingView"],
+]);
+
 export function isServed(document: vscode.TextDocument): boolean {
   return vscode.languages.match(documentSelector, document) > 0;
 }
@@ -32,11 +40,12 @@ export class Client extends lsp.LanguageClient {
       initializationOptions: settings,
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       middleware: {
-        executeCommand: (command, args) =>
-          // The server's own question could not save the answer as a setting.
-          command === "phiscope.switchLlvm"
-            ? vscode.commands.executeCommand("phiscope.chooseLlvm")
-            : this.runCommand(command, args),
+        executeCommand: (command, args: unknown[]) => {
+          const own = ownCommands.get(command);
+          return own === undefined
+            ? this.runCommand(command, args)
+            : vscode.commands.executeCommand(own, ...args);
+        },
         handleDiagnostics: (uri, diagnostics, next) => {
           next(uri, diagnostics.map(withRenderedPage));
         },
@@ -87,7 +96,9 @@ export class Client extends lsp.LanguageClient {
 
   protected override fillInitializeParams(params: lsp.InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { phiscope: { views: true, untrusted: !vscode.workspace.isTrusted } };
+    params.capabilities.experimental = {
+      phiscope: { views: true, untrusted: !vscode.workspace.isTrusted },
+    };
   }
 
   /** A command of the server may take long or fail. */
@@ -101,7 +112,9 @@ export class Client extends lsp.LanguageClient {
     ).catch((error: unknown) => {
       if (!request.token.isCancellationRequested) showError(error);
     });
-    const title = plain(`Running ${(args[0] as Partial<PassParams> | undefined)?.pass ?? command}`);
+    const pass = (args[0] as Partial<PassParams> | undefined)?.pass;
+    const script = command === "phiscope.updateChecks" ? "update_test_checks.py" : command;
+    const title = plain(`Running ${pass ?? script}`);
     const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
     const timer = setTimeout(() => {
       void vscode.window.withProgress(options, (_, token) => {

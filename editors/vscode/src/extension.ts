@@ -9,6 +9,7 @@ import { GraphPanel } from "./graph/panel";
 import { showError } from "./messages";
 import { pickPass } from "./passPicker";
 import { Previews } from "./previews";
+import { Testing } from "./testing";
 import { chooseLlvm, showLlvmInStatusBar } from "./toolchain";
 
 let running: Client | undefined;
@@ -45,6 +46,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
   }
   context.subscriptions.push(
     previews,
+    new Testing(client),
     graph,
     new FramePanel(client, context.extensionUri),
     showLlvmInStatusBar(client),

@@ -30,6 +30,18 @@ export type FailureData = { fromLlvm: boolean, };
 
 export type FieldKind = "header" | "promise" | "index" | "value";
 
+export type FindTestsParams = {
+/**
+ * A folder or a file.
+ */
+uri: string, };
+
+export type FoundTest = { uri: string,
+/**
+ * Of its first RUN line, from 0.
+ */
+line: number, };
+
 export type Frame = { function: string,
 /**
  * The function's name in the source, or else in the IR.
@@ -138,6 +150,10 @@ engine?: Engine,
  */
 ignoreOptnone?: boolean,
 /**
+ * Runs this one of the RUN lines that have a preview, from 0. `pass` is its title.
+ */
+runLine?: number,
+/**
  * Refuses unless the document still has this version.
  */
 version?: number,
@@ -192,6 +208,23 @@ skippedOptnone: boolean,
  */
 pending: boolean, };
 
+/**
+ * Also the argument of `phiscope.runTests`.
+ */
+export type RunTestsParams = {
+/**
+ * Files. Each runs as it is on disk.
+ */
+uris: string[],
+/**
+ * Also judges each run of `opt`, as a preview does.
+ */
+verdicts: boolean,
+/**
+ * Comes back in each `phiscope/testEnded`. Without it, none is sent.
+ */
+run?: number, };
+
 export type Step = { pass: string,
 /**
  * The function that it ran on, without its `@`; `null` for a module pass.
@@ -217,6 +250,22 @@ line: number,
  * What lives across it.
  */
 values: Array<string>, };
+
+export type TestFailure = {
+/**
+ * From 0.
+ */
+line: number, message: string, };
+
+export type TestReport = { run?: number,
+/**
+ * Its place in `uris`.
+ */
+index: number, result: "pass" | "fail" | "xfail" | "xpass" | "unsupported" | "not-run", reason?: string, failures: Array<TestFailure>,
+/**
+ * What lit printed of it, and what was not judged. Only in `phiscope/testEnded`.
+ */
+output: string, };
 
 export type Toolchain = { path: string,
 /**
@@ -244,12 +293,28 @@ target: number | null,
  */
 available: Array<Toolchain>, };
 
+/**
+ * The argument of `phiscope.updateChecks`.
+ */
+export type UpdateChecksParams = { uri: string,
+/**
+ * Without its `@`. Absent: the file.
+ */
+function?: string,
+/**
+ * Makes the edit, in place of showing a preview of it.
+ */
+apply?: boolean, };
+
 export const getGraph = new lsp.RequestType<GraphParams, Graph | null, void>("phiscope/cfg");
 export const getFrame = new lsp.RequestType<FrameParams, Frame | null, void>("phiscope/frame");
+export const findTests = new lsp.RequestType<FindTestsParams, Array<FoundTest>, void>("phiscope/findTests");
+export const runTests = new lsp.RequestType<RunTestsParams, Array<TestReport>, void>("phiscope/runTests");
 export const listToolchains = new lsp.RequestType<ToolchainParams, Toolchains, void>("phiscope/toolchains");
 export const listPasses = new lsp.RequestType<ToolchainParams, Array<Pass>, void>("phiscope/passes");
 export const showPreview = new lsp.NotificationType<Preview>("phiscope/showPreview");
 export const updatePreview = new lsp.NotificationType<Preview>("phiscope/updatePreview");
+export const testEnded = new lsp.NotificationType<TestReport>("phiscope/testEnded");
 export const showSteps = new lsp.NotificationType<Steps>("phiscope/showSteps");
 export const showFrame = new lsp.NotificationType<FrameParams>("phiscope/showFrame");
 export const framesConfirmed = new lsp.NotificationType<ConfirmedFile>("phiscope/framesConfirmed");

@@ -8,6 +8,7 @@ mod explain;
 pub(crate) mod frame;
 mod pass;
 mod serve;
+mod test;
 
 use std::time::Duration;
 
@@ -30,6 +31,7 @@ pub(crate) enum Command {
     Check(check::Arguments),
     Pass(pass::Arguments),
     Diff(diff::Arguments),
+    Test(test::Arguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -44,6 +46,7 @@ impl Command {
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
+            Self::Test(arguments) => test::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

@@ -61,6 +61,7 @@ impl Previews {
             let PassParams { uri, pass, function, engine, .. } = &result.params;
             (uri, pass, function, engine)
                 == (&params.uri, &params.pass, &params.function, &params.engine)
+                && result.params.run_line == params.run_line
                 && result.settings.has_same_opt(settings)
                 && result.input.has_same_text(input)
         };

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use db::Scope;
-use diagnostics::{Checker, Diagnostic};
+use diagnostics::{Checker, Diagnostic, Rule};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
@@ -58,15 +58,24 @@ impl Server {
         }
     }
 
-    /// Publishes `diagnostics` beside our own, unless the document has changed since `snapshot`.
-    pub(super) fn add_diagnostics(&self, snapshot: &Snapshot, diagnostics: Vec<Diagnostic>) {
+    /// Publishes `diagnostics` beside our own, in place of the last of `rule`, unless the document
+    /// has changed since `snapshot`.
+    pub(super) fn add_diagnostics(
+        &self,
+        snapshot: &Snapshot,
+        rule: Rule,
+        diagnostics: Vec<Diagnostic>,
+    ) {
         let Some(publisher) = self.publishers.get(&snapshot.uri) else { return };
-        publisher.send_if_modified(|revision| match revision {
-            Some(revision) if revision.is_of(snapshot) && revision.added != diagnostics => {
-                revision.added = diagnostics;
-                true
-            }
-            _ => false,
+        publisher.send_if_modified(|revision| {
+            let Some(Revision { added, .. }) = revision.as_mut().filter(|it| it.is_of(snapshot))
+            else {
+                return false;
+            };
+            let old: Vec<_> = added.extract_if(.., |it| it.code == rule.code).collect();
+            let is_news = old != diagnostics;
+            added.extend(diagnostics);
+            is_news
         });
     }
 
@@ -160,8 +169,10 @@ impl Task {
             }
             let settings = server.settings();
             let mut own = checker.diagnostics();
-            settings.grade(&mut own);
-            settings.grade(&mut added);
+            for all in [&mut own, &mut added] {
+                settings.grade(all);
+                diagnostics::mark_expected_errors(&snapshot.document, all);
+            }
             let all = own.iter().cloned().chain(added).collect();
             found.send_replace(Some(Arc::new(own)));
             (server.lsp_diagnostics(&snapshot, all), is_complete)

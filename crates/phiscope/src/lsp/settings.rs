@@ -23,6 +23,10 @@ pub(super) struct Settings {
     pub(super) opt: String,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
     pub(super) opt_arguments: Vec<String>,
+    /// A path or a name on `PATH`; empty for whichever is found.
+    pub(super) lit: String,
+    /// The path of `update_test_checks.py`; empty for that of the test's checkout.
+    pub(super) update_script: String,
     /// For one run of `opt`.
     #[serde(deserialize_with = "seconds")]
     timeout: Duration,
@@ -62,6 +66,11 @@ impl Settings {
         Limits { timeout: self.timeout, cancel }
     }
 
+    /// A test runs many programs, so it gets more time than one run of `opt`.
+    pub(super) fn test_limits<'a>(&self, cancel: &'a AtomicBool) -> Limits<'a> {
+        Limits { timeout: self.timeout.max(Duration::from_secs(120)), cancel }
+    }
+
     /// Gives each diagnostic the severity that the user chose for its code, or drops it.
     pub(super) fn grade(&self, diagnostics: &mut Vec<Diagnostic>) {
         diagnostics.retain_mut(|diagnostic| {
@@ -83,6 +92,8 @@ impl Default for Settings {
         Self {
             opt: String::new(),
             opt_arguments: Vec::new(),
+            lit: String::new(),
+            update_script: String::new(),
             timeout: Duration::from_secs(30),
             runs: 5,
             passes: ["instcombine", "simplifycfg", "default<O2>"].map(String::from).into(),

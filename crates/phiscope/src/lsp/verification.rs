@@ -2,6 +2,7 @@
 //! for it, which ends when its answer can no longer be shown.
 
 use dashmap::DashMap;
+use diagnostics::findings::LLVM_VERIFIER;
 use toolchain::Error;
 use tower_lsp::lsp_types::Url;
 
@@ -30,7 +31,7 @@ impl Server {
         let saved: Vec<Url> = self.verifications.0.iter().map(|it| it.key().clone()).collect();
         for snapshot in saved.iter().filter_map(|uri| self.open_snapshot(uri)) {
             self.verifications.cancel(&snapshot.uri);
-            self.add_diagnostics(&snapshot, Vec::new());
+            self.add_diagnostics(&snapshot, LLVM_VERIFIER, Vec::new());
             self.verify_saved(&snapshot.uri);
         }
     }
@@ -48,7 +49,7 @@ async fn verify(server: Server, snapshot: Snapshot) {
         preview::llvm_verdict(&saved.document, &known, &opt, &settings.limits(cancel))
     };
     match run_blocking(verify).await {
-        Ok(Ok(diagnostics)) => server.add_diagnostics(&snapshot, diagnostics),
+        Ok(Ok(diagnostics)) => server.add_diagnostics(&snapshot, LLVM_VERIFIER, diagnostics),
         Ok(Err(Error::Unavailable(_))) if !is_chosen => {}
         Ok(Err(error)) => server.tell_about_llvm(format!("The file was not verified: {error}")),
         // The panic is in the log.

@@ -10,6 +10,11 @@ pub(crate) fn notes(preview: &Preview) -> Vec<String> {
 
 fn note(note: &Note, engine: &str) -> String {
     match note {
+        Note::FlagsLeftOut(flags) => format!(
+            "The RUN line may give another result, since this ran without {}. A preview passes on \
+             only flags that {engine} lists, and that cannot name a program or a file.",
+            flags.join(" ")
+        ),
         Note::NotMerged(failure) => format!(
             "Not merged: {}. Applying it replaces the whole file and drops its comments.",
             merge_failure(failure, engine)

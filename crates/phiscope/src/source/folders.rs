@@ -12,3 +12,11 @@ pub(crate) fn ir_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ig
     let wanted = entries.filter(move |entry| entry.as_ref().map_or(true, is_ir));
     wanted.map(|entry| entry.map(ignore::DirEntry::into_path))
 }
+
+/// [`ir_files`] without those in folders named `Inputs`, which hold what LLVM's tests read.
+pub(crate) fn test_files(folder: &Path) -> impl Iterator<Item = Result<PathBuf, ignore::Error>> {
+    let is_input = move |path: &PathBuf| {
+        path.strip_prefix(folder).is_ok_and(|inside| inside.iter().any(|name| name == "Inputs"))
+    };
+    ir_files(folder).filter(move |file| !file.as_ref().is_ok_and(is_input))
+}

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
-pub(crate) use self::folders::ir_files;
+pub(crate) use self::folders::{ir_files, test_files};
 
 /// 1 GiB. Even if none of it is UTF-8, its text has 32-bit offsets.
 const MAX_FILE_BYTES: u64 = 1 << 30;
@@ -40,6 +40,13 @@ impl Source {
             if is_standard_stream(path) { read_stream(io::stdin()) } else { read_file(path) };
         let bytes = bytes.map_err(|error| failure("read", path, &error))?;
         Ok(Self { path: path.to_owned(), bytes, original: None })
+    }
+
+    /// As much of a file as tells what kind it is.
+    pub(crate) fn read_head(path: &Path) -> io::Result<String> {
+        let mut head = Vec::new();
+        fs::File::open(path)?.take(1 << 16).read_to_end(&mut head)?;
+        Ok(head.into_string_lossy())
     }
 
     /// The text, in which what is not UTF-8 reads as U+FFFD.

@@ -27,6 +27,9 @@ pub(super) async fn list(
         let selection = snapshot.span(params.range);
         let actions = ide::actions(&snapshot.document, selection, &diagnostics, pipelines);
         let actions = actions.into_iter().filter_map(|action| convert(&server, &snapshot, action));
+        let of_test =
+            (!is_unasked).then(|| super::tests::actions(&server, &snapshot, selection.start));
+        let actions = actions.chain(of_test.into_iter().flatten());
         let wanted =
             another_llvm(context).into_iter().chain(actions).filter(|it| is_wanted(it, context));
         Some(wanted.filter_map(|action| for_client(&server, &snapshot, action)).collect())

@@ -4,7 +4,7 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
-use super::{actions, frames, passes};
+use super::{actions, frames, passes, tests};
 use crate::lsp::Server;
 use crate::lsp::protocol::{command, from_json, to_json};
 
@@ -15,6 +15,10 @@ pub(super) async fn execute(server: &Server, params: ExecuteCommandParams) -> Re
         command::APPLY_PASS => to_json(&passes::apply(server, from_json(argument)?).await?),
         command::SHOW_STEPS => to_json(&passes::steps(server, from_json(argument)?).await?),
         command::SHOW_FRAME => to_json(&frames::show(server, from_json(argument)?).await?),
+        command::RUN_TESTS => to_json(&tests::run_and_tell(server, from_json(argument)?).await?),
+        command::UPDATE_CHECKS => {
+            to_json(&passes::update_checks(server, from_json(argument)?).await?)
+        }
         command::APPLY_FIX => to_json(&actions::apply_fix(server, from_json(argument)?).await?),
         command::SWITCH_LLVM => to_json(&server.switch_llvm().await?),
         unknown => return Err(Error::invalid_params(format!("there is no command `{unknown}`"))),

@@ -7,7 +7,7 @@ use crate::lsp::{Server, Snapshot};
 
 /// Each is asked after every edit, on a thread that may block.
 const SOURCES: &[fn(&Server, &Snapshot) -> Vec<CodeLens>] =
-    &[super::frames::lenses, super::passes::run_lines];
+    &[super::frames::lenses, super::passes::run_lines, super::tests::lenses];
 
 pub(super) async fn lenses(
     server: &Server,

@@ -11,6 +11,7 @@ mod lenses;
 mod navigation;
 mod outline;
 mod passes;
+mod tests;
 mod toolchains;
 mod typing;
 
@@ -26,6 +27,8 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
     let builder = LspService::build(Server::new)
         .custom_method(protocol::GetGraph::METHOD, graph::graph)
         .custom_method(protocol::GetFrame::METHOD, frames::frame)
+        .custom_method(protocol::FindTests::METHOD, tests::find)
+        .custom_method(protocol::RunTests::METHOD, tests::run)
         .custom_method(protocol::ListToolchains::METHOD, toolchains::list)
         .custom_method(protocol::ListPasses::METHOD, toolchains::passes);
     #[cfg(debug_assertions)]

@@ -7,11 +7,21 @@ pub(crate) const PREVIEW_PASS: &str = "phiscope.previewPass";
 pub(crate) const APPLY_PASS: &str = "phiscope.applyPass";
 pub(crate) const SHOW_STEPS: &str = "phiscope.showSteps";
 pub(crate) const SHOW_FRAME: &str = "phiscope.showFrame";
+pub(crate) const RUN_TESTS: &str = "phiscope.runTests";
+pub(crate) const UPDATE_CHECKS: &str = "phiscope.updateChecks";
 pub(crate) const APPLY_FIX: &str = "phiscope.applyFix";
 pub(crate) const SWITCH_LLVM: &str = "phiscope.switchLlvm";
 
-pub(crate) const ALL: &[&str] =
-    &[PREVIEW_PASS, APPLY_PASS, SHOW_STEPS, SHOW_FRAME, APPLY_FIX, SWITCH_LLVM];
+pub(crate) const ALL: &[&str] = &[
+    PREVIEW_PASS,
+    APPLY_PASS,
+    SHOW_STEPS,
+    SHOW_FRAME,
+    RUN_TESTS,
+    UPDATE_CHECKS,
+    APPLY_FIX,
+    SWITCH_LLVM,
+];
 
 /// For a lens or a code action.
 pub(crate) fn with(title: String, name: &str, argument: &impl Serialize) -> Command {

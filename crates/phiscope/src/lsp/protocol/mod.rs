@@ -8,6 +8,7 @@ pub(super) mod command;
 mod frames;
 mod graph;
 mod passes;
+mod tests;
 mod toolchains;
 #[cfg(test)]
 mod typescript;
@@ -21,6 +22,7 @@ use tower_lsp::lsp_types::request::Request;
 pub(super) use self::frames::*;
 pub(super) use self::graph::*;
 pub(super) use self::passes::*;
+pub(super) use self::tests::*;
 pub(super) use self::toolchains::*;
 
 macro_rules! messages {
@@ -57,12 +59,15 @@ messages! {
     requests {
         GetGraph = "phiscope/cfg", GraphParams => Option<Graph>;
         GetFrame = "phiscope/frame", FrameParams => Option<Frame>;
+        FindTests = "phiscope/findTests", FindTestsParams => Vec<FoundTest>;
+        RunTests = "phiscope/runTests", RunTestsParams => Vec<TestReport>;
         ListToolchains = "phiscope/toolchains", ToolchainParams => Toolchains;
         ListPasses = "phiscope/passes", ToolchainParams => Vec<Pass>;
     }
     notifications {
         ShowPreview = "phiscope/showPreview", Preview;
         UpdatePreview = "phiscope/updatePreview", Preview;
+        TestEnded = "phiscope/testEnded", TestReport;
         ShowSteps = "phiscope/showSteps", Steps;
         ShowFrame = "phiscope/showFrame", FrameParams;
         FramesConfirmed = "phiscope/framesConfirmed", ConfirmedFile;
@@ -70,6 +75,7 @@ messages! {
     // What travels where LSP takes any JSON: in a command, or as `data`.
     embedded {
         Applied;
+        UpdateChecksParams;
         DiagnosticData;
         FailureData;
     }

@@ -24,6 +24,9 @@ pub(crate) struct PassParams {
     /// Takes `optnone` off first, since `opt` skips a function that has it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) ignore_optnone: Option<bool>,
+    /// Runs this one of the RUN lines that have a preview, from 0. `pass` is its title.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) run_line: Option<usize>,
     /// Refuses unless the document still has this version.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) version: Option<i32>,

@@ -49,7 +49,11 @@ pub(in crate::lsp) async fn apply(server: &Server, params: PassParams) -> Result
     write(server, &result).await
 }
 
-async fn apply_previewed(server: &Server, result: &PassResult, is_forced: bool) -> Result<Applied> {
+pub(super) async fn apply_previewed(
+    server: &Server,
+    result: &PassResult,
+    is_forced: bool,
+) -> Result<Applied> {
     if result.edits.is_empty() {
         return Err(errors::failed("This preview has no change to apply."));
     }

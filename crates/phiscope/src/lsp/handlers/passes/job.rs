@@ -57,8 +57,18 @@ impl Job {
             let function = function
                 .as_deref()
                 .map(|name| preview::function_named(&job.snapshot.document, name));
-            let find = |Engine::Opt| job.server.opt_for(&job.snapshot, function, settings, cancel);
+            let limits = settings.limits(cancel);
+            let line = super::lenses::run_line(&job.snapshot, &job.params)?;
+            let find = |Engine::Opt| match &line {
+                Some(line) => {
+                    let settings = job.server.opt_settings(settings, Some(&job.params.uri));
+                    line.opt(&job.snapshot.document, &settings, &limits)
+                }
+                None => job.server.opt_for(&job.snapshot, function, settings, cancel),
+            };
             let opt = engine.map(find).transpose()?;
+            let plan =
+                line.zip(opt.as_ref()).map(|(line, opt)| line.plan(opt, &limits)).transpose()?;
             let path = job
                 .params
                 .uri
@@ -69,7 +79,7 @@ impl Job {
                 opt: opt.as_ref(),
                 file: &path.to_string_lossy(),
                 ignore_optnone: job.params.ignore_optnone == Some(true),
-                ..PassRequest::new(pass, settings.limits(cancel))
+                ..plan.as_ref().map_or(PassRequest::new(pass, limits), |plan| plan.request(limits))
             };
             work(&job, &request)
         };

@@ -3,12 +3,14 @@
 mod apply;
 mod job;
 mod lenses;
+mod regenerate;
 mod show;
 
 use ir::Name;
 
 pub(super) use self::apply::{apply, edit_without_asking};
 pub(super) use self::lenses::run_lines;
+pub(super) use self::regenerate::update_checks;
 pub(super) use self::show::{preview, steps};
 use crate::lsp::Snapshot;
 use crate::lsp::protocol::{Engine, PassParams};
@@ -25,6 +27,7 @@ pub(super) fn params(
         pass: pass.into(),
         function: function.map(|name| name.to_string()),
         position: None,
+        run_line: None,
         engine: uses_opt.then_some(Engine::Opt),
         version: snapshot.version,
         ignore_optnone: None,

@@ -13,13 +13,13 @@ use crate::lsp::snapshot::unique_id;
 use crate::lsp::{Server, Snapshot};
 
 /// A verdict ready to be sent.
-struct Report<T> {
+pub(super) struct Report<T> {
     /// For a client with views of its own.
-    content: T,
-    kind: MessageType,
-    message: String,
+    pub(super) content: T,
+    pub(super) kind: MessageType,
+    pub(super) message: String,
     /// For any other client; `None` if the message says it all.
-    document: Option<String>,
+    pub(super) document: Option<String>,
 }
 
 pub(in crate::lsp) async fn preview(
@@ -157,7 +157,7 @@ impl Job {
         excerpt.findings.iter().map(|finding| self.server.lsp_diagnostic(&after, finding)).collect()
     }
 
-    async fn send<N: Notification>(&self, report: Report<N::Params>) {
+    pub(super) async fn send<N: Notification>(&self, report: Report<N::Params>) {
         let Report { content, kind, message, document } = report;
         if self.server.support().views {
             return self.server.client.send_notification::<N>(content).await;
