@@ -7,6 +7,8 @@ mod lit_tests;
 mod merges;
 mod passes;
 mod plugins;
+mod proofs;
+mod steps;
 mod toolchains;
 mod usage;
 

@@ -7,10 +7,15 @@ mod diff;
 mod explain;
 pub(crate) mod frame;
 mod pass;
+mod proofs;
 mod serve;
+mod steps;
 mod test;
 
+use std::io::{self, IsTerminal};
 use std::time::Duration;
+
+use indicatif::{ProgressBar, ProgressStyle};
 
 /// How a command that could run ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -30,6 +35,7 @@ pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
     Pass(pass::Arguments),
+    Steps(steps::Arguments),
     Diff(diff::Arguments),
     Test(test::Arguments),
     Frame(frame::Arguments),
@@ -45,6 +51,7 @@ impl Command {
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
+            Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
             Self::Test(arguments) => test::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
@@ -56,4 +63,16 @@ impl Command {
 
 fn seconds(text: &str) -> Result<Duration> {
     Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+/// It draws only on a terminal.
+fn progress_bar(activity: &str, count: usize, units: &str) -> ProgressBar {
+    if !io::stderr().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let template = format!("{{spinner}} {activity}: {{pos}}/{{len}} {units}, {{elapsed}}");
+    let style = ProgressStyle::with_template(&template).expect("the template is valid");
+    let bar = ProgressBar::new(count as u64).with_style(style);
+    bar.enable_steady_tick(Duration::from_millis(100));
+    bar
 }

@@ -1,20 +1,21 @@
 //! `phiscope check`.
 
 mod fix;
+mod link;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use db::Document;
 use diagnostics::{MOST_DIAGNOSTICS, Severity};
-use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use serde_json::Value;
 use toolchain::{Limits, Opt};
 
 use self::fix::Fixed;
+use self::link::Linked;
 use super::{Outcome, Result, seconds};
 use crate::report::{self, Format, sarif};
 use crate::source::Source;
@@ -23,6 +24,7 @@ const EXAMPLES: &str = "\
 Examples:
   phiscope check a.ll tests/
   phiscope check --fix broken.ll
+  phiscope check --llvm 19 out.ll
   phiscope check --opt opt-22 --format sarif tests/ > phiscope.sarif";
 
 /// Files are checked side by side, and printed in order, this many at a time.
@@ -40,6 +42,12 @@ pub(crate) struct Arguments {
     /// Apply the fixes that involve no guess, and report what is left
     #[arg(long)]
     fix: bool,
+    /// Also compare the files, as modules of one program
+    #[arg(long, conflicts_with = "fix")]
+    link: bool,
+    /// Check against this release of LLVM, unless a file names its own
+    #[arg(long, value_name = "N", value_parser = ir::Releases::parse_target)]
+    llvm: Option<u32>,
     /// Also report what this opt rejects: a path, or a name on PATH
     #[arg(long)]
     opt: Option<String>,
@@ -71,11 +79,12 @@ pub(crate) fn run(arguments: Arguments) -> Result {
     let color = !uses_stderr && report::wants_color(&io::stdout());
     let mut total = Report::default();
     let files = files_in(&arguments.paths, &mut total.failures);
-    let progress = progress_bar(files.len());
+    let progress = super::progress_bar("Checking", files.len(), "files");
+    let linked = if arguments.link { Linked::read(&files) } else { Linked::default() };
     for batch in files.chunks(BATCH) {
         let check = |path: &PathBuf| {
             let mut report = Report::default();
-            let checked = check_file(path, &arguments, opt.as_ref(), color, &mut report);
+            let checked = check_file(path, &linked, &arguments, opt.as_ref(), color, &mut report);
             report.failures.extend(checked.err().map(|error| error.to_string()));
             progress.inc(1);
             report
@@ -128,41 +137,19 @@ fn files_in(paths: &[PathBuf], failures: &mut Vec<String>) -> Vec<PathBuf> {
     files
 }
 
-/// It draws only on a terminal.
-fn progress_bar(files: usize) -> ProgressBar {
-    if !io::stderr().is_terminal() {
-        return ProgressBar::hidden();
-    }
-    let style = ProgressStyle::with_template("{spinner} Checking: {pos}/{len} files, {elapsed}");
-    let bar = ProgressBar::new(files as u64).with_style(style.expect("the template is valid"));
-    bar.enable_steady_tick(Duration::from_millis(100));
-    bar
-}
-
 fn check_file(
     path: &Path,
+    linked: &Linked<'_>,
     arguments: &Arguments,
     opt: Option<&Opt>,
     color: bool,
     report: &mut Report,
 ) -> Result<()> {
-    let mut source = Source::read_any(path)?;
-    if arguments.fix {
-        match fix::apply_exact(&mut source) {
-            Ok(Fixed::Applied(0)) => {}
-            Ok(Fixed::Applied(count)) => {
-                report.fixes = count;
-                report.notes +=
-                    &format!("Fixed {}: {}\n", path.display(), counted(count, "fix", "fixes"));
-            }
-            Ok(Fixed::ExpectsFailure) => {
-                report.notes +=
-                    &format!("Not fixed: {} is a test that expects to fail\n", path.display());
-            }
-            Err(error) => report.failures.push(error.to_string()),
-        }
-    }
-    let document = Document::new(source.into_text());
+    let (document, between_files) = match linked.get(path) {
+        Some(known) => known,
+        None => (read_and_fix(path, arguments, report)?, Vec::new()),
+    };
+    let document = document.with_target(arguments.llvm);
     let name = path.to_string_lossy();
     let mut found = diagnostics::check(&document);
     if let Some(opt) = opt {
@@ -171,6 +158,10 @@ fn check_file(
             Ok(rejections) => found.extend(rejections),
             Err(error) => report.failures.push(format!("{name}: {error}")),
         }
+        found.sort_by_key(|diagnostic| diagnostic.span.start);
+    }
+    if !between_files.is_empty() {
+        found.extend(between_files);
         found.sort_by_key(|diagnostic| diagnostic.span.start);
     }
     report.errors = diagnostics::error_count(&found);
@@ -186,6 +177,26 @@ fn check_file(
         }
     }
     Ok(())
+}
+
+fn read_and_fix(path: &Path, arguments: &Arguments, report: &mut Report) -> Result<Document> {
+    let mut source = Source::read_any(path)?;
+    if arguments.fix {
+        match fix::apply_exact(&mut source, arguments.llvm) {
+            Ok(Fixed::Applied(0)) => {}
+            Ok(Fixed::Applied(count)) => {
+                report.fixes = count;
+                report.notes +=
+                    &format!("Fixed {}: {}\n", path.display(), counted(count, "fix", "fixes"));
+            }
+            Ok(Fixed::ExpectsFailure) => {
+                report.notes +=
+                    &format!("Not fixed: {} is a test that expects to fail\n", path.display());
+            }
+            Err(error) => report.failures.push(error.to_string()),
+        }
+    }
+    Ok(Document::new(source.into_text()))
 }
 
 fn summary(total: &Report, files: usize) -> String {
