@@ -10,6 +10,7 @@ mod choice;
 mod discovery;
 mod dumps;
 mod error;
+pub mod lit;
 mod log;
 mod opt;
 mod pipeline;

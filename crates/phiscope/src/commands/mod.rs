@@ -10,6 +10,7 @@ mod pass;
 mod proofs;
 mod serve;
 mod steps;
+mod test;
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -36,6 +37,7 @@ pub(crate) enum Command {
     Pass(pass::Arguments),
     Steps(steps::Arguments),
     Diff(diff::Arguments),
+    Test(test::Arguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -51,6 +53,7 @@ impl Command {
             Self::Pass(arguments) => pass::run(arguments),
             Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
+            Self::Test(arguments) => test::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
