@@ -3,9 +3,12 @@
 //! A pass that sees the whole module may specialise an internal function for the arguments that its
 //! callers pass. So a difference counts only on arguments that a call in the module after can give.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use db::Document;
 use fastrand::Rng;
-use ir::{Function, Inst, Name, Opcode, Pool, Symbol, Value, ValueKind};
+use ir::{FileSpan, Function, Inst, Name, Opcode, Pool, Symbol, Value, ValueKind};
+use memchr::memmem;
 use parser::Content;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -17,12 +20,10 @@ use crate::world::sampler::pick;
 /// How many values one parameter's sources may be traced through.
 const MAX_VISITS: usize = 400;
 
-pub(crate) struct Usage {
-    document: Document,
-    /// For each internal global, the functions that mention it, in the text's order.
-    users: FxHashMap<Name, Vec<Name>>,
-    /// Those that an initializer or an alias mentions.
-    in_data: FxHashSet<Name>,
+pub(crate) struct Usage<'a> {
+    document: &'a Document,
+    /// For each global that was asked about, the globals whose text seems to name it, in order.
+    users: Mutex<FxHashMap<Name, Arc<[Name]>>>,
 }
 
 /// All that calls an internal function.
@@ -72,46 +73,62 @@ impl Domain {
     }
 }
 
-impl Usage {
-    pub(crate) fn compute(document: &Document) -> Self {
-        let (mut users, mut in_data) = (FxHashMap::<_, Vec<_>>::default(), FxHashSet::default());
-        let is_internal =
-            |name: &Name| document.module().global(*name).is_some_and(|it| it.linkage.is_local());
-        let mentions = |pool: &Pool| -> Vec<Name> {
-            let name = |value| match *pool.kind(value) {
-                ValueKind::Global(name)
-                | ValueKind::DsoLocalEquivalent(name)
-                | ValueKind::NoCfi(name) => Some(name),
-                _ => None,
-            };
-            pool.values().filter_map(name).filter(is_internal).collect()
-        };
-        for item in document.items() {
-            let Some(Symbol::Global(user)) = document.declaration(item).symbol() else { continue };
-            let parsed = document.parse(item);
-            if let Some(function) = parsed.function() {
-                mentions(function)
-                    .into_iter()
-                    .for_each(|name| users.entry(name).or_default().push(user));
-            } else if let Content::Global(definition) = &parsed.content {
-                in_data.extend(mentions(&definition.pool));
-            }
-        }
-        users.values_mut().for_each(Vec::dedup);
-        Self { document: document.clone(), users, in_data }
+impl<'a> Usage<'a> {
+    pub(crate) fn new(document: &'a Document) -> Self {
+        Self { document, users: Mutex::default() }
     }
 
-    fn for_each_user(&self, name: Name, mut visit: impl FnMut(&Function)) {
-        for &user in self.users.get(&name).into_iter().flatten() {
-            let parsed = self.document.parse_definition(Symbol::Global(user));
-            parsed.as_ref().and_then(|parsed| parsed.function()).into_iter().for_each(&mut visit);
+    /// Searches the text, which is far quicker than parsing all of it.
+    fn find_users(&self, name: Name) -> Arc<[Name]> {
+        let is_plain = |it: char| it.is_ascii_alphanumeric() || "-$._".contains(it);
+        let word =
+            name.number().map_or_else(|| name.as_str().into(), |number| format!("@{number}"));
+        let hits = |text: &str| -> Vec<usize> {
+            // A name that needs quotes has several spellings.
+            if !word.trim_start_matches('@').chars().all(is_plain) {
+                return memmem::find_iter(text.as_bytes(), "@\"").collect();
+            }
+            let hits = memmem::find_iter(text.as_bytes(), &word);
+            hits.filter(|&start| !text[start + word.len()..].starts_with(is_plain)).collect()
+        };
+        let items = self.document.items_with_hits(FileSpan::new(0, self.document.len()), hits);
+        let user = |item| match self.document.declaration(item).symbol() {
+            Some(Symbol::Global(user)) => Some(user),
+            _ => None,
+        };
+        items.into_iter().filter_map(user).collect()
+    }
+
+    /// Visits the functions that mention `name`, and says whether an initializer or an alias does.
+    fn for_each_user(&self, name: Name, mut visit: impl FnMut(&Function)) -> bool {
+        let users = || self.users.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = users().get(&name).cloned();
+        let found = known.unwrap_or_else(|| self.find_users(name));
+        users().insert(name, found.clone());
+        let mentions = |pool: &Pool| {
+            pool.values().any(|value| match *pool.kind(value) {
+                ValueKind::Global(it)
+                | ValueKind::DsoLocalEquivalent(it)
+                | ValueKind::NoCfi(it) => it == name,
+                _ => false,
+            })
+        };
+        let mut is_in_data = false;
+        for parsed in
+            found.iter().filter_map(|&it| self.document.parse_definition(Symbol::Global(it)))
+        {
+            if let Content::Global(definition) = &parsed.content {
+                is_in_data |= mentions(&definition.pool);
+            }
+            parsed.function().into_iter().filter(|it| mentions(it)).for_each(&mut visit);
         }
+        is_in_data
     }
 
     /// Whether anything but a store to it mentions the variable.
     pub(crate) fn is_read(&self, name: Name) -> bool {
-        let mut is_read = self.in_data.contains(&name);
-        self.for_each_user(name, |function| {
+        let mut is_read = false;
+        let is_in_data = self.for_each_user(name, |function| {
             let is_address = |mut value: Value| loop {
                 match function.kind(value) {
                     ValueKind::Global(global) => break *global == name,
@@ -143,14 +160,13 @@ impl Usage {
                     .any(|(index, it)| !is_harmless(index) && is_address(it.value))
             });
         });
-        is_read
+        is_read || is_in_data
     }
 
     /// `None` if the function's address is taken, so that anything may call it.
     pub(crate) fn callers(&self, name: Name) -> Option<Callers> {
-        let (mut is_taken, mut callers) =
-            (self.in_data.contains(&name), Callers { names: Vec::new(), use_result: false });
-        self.for_each_user(name, |function| {
+        let (mut is_taken, mut callers) = (false, Callers { names: Vec::new(), use_result: false });
+        let is_in_data = self.for_each_user(name, |function| {
             let is_it = |value: Value| *function.kind(value) == ValueKind::Global(name);
             is_taken |= function
                 .values()
@@ -169,7 +185,7 @@ impl Usage {
             }
             callers.names.extend(Some(function.header.name).filter(|&user| user != name));
         });
-        (!is_taken).then_some(callers)
+        (!is_taken && !is_in_data).then_some(callers)
     }
 
     pub(crate) fn domain(&self, name: Name, parameter: usize) -> Domain {

@@ -107,7 +107,7 @@ impl<'a> Comparison<'a> {
     /// Searches the inputs of `routines`, which are the functions under test or callers of them.
     fn search_from(&self, routines: &[Rc<Routine>; 2], tally: &mut Tally) -> Found {
         let (mut pair, mut first) = (self.pair(routines), Tally::default());
-        // Finding the callers means reading the whole module, which few verdicts need.
+        // Finding the callers means searching the whole module, which few verdicts need.
         let is_internal = self.is_internal(routines[1].name);
         let found =
             search(&mut pair, &[], self.budget, if is_internal { &mut first } else { tally })?;

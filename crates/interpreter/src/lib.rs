@@ -37,7 +37,6 @@ mod wording;
 mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -60,7 +59,7 @@ pub use self::wording::Description;
 pub struct Modules<'a> {
     documents: [&'a Document; 2],
     scope: Scope,
-    usage: [OnceLock<Usage>; 2],
+    usage: [Usage<'a>; 2],
 }
 
 /// How much the pass could see.
@@ -101,7 +100,7 @@ impl Budget<'_> {
 impl<'a> Modules<'a> {
     /// The two may be one document, whose `@src` is compared with its `@tgt`.
     pub fn new(before: &'a Document, after: &'a Document, scope: Scope) -> Self {
-        Self { documents: [before, after], scope, usage: Default::default() }
+        Self { documents: [before, after], scope, usage: [before, after].map(Usage::new) }
     }
 
     /// Runs the functions with these names, before and after, on made-up inputs.
@@ -135,7 +134,7 @@ impl<'a> Modules<'a> {
         })
     }
 
-    fn usage(&self, side: Side) -> &Usage {
-        self.usage[side as usize].get_or_init(|| Usage::compute(self.documents[side as usize]))
+    fn usage(&self, side: Side) -> &Usage<'a> {
+        &self.usage[side as usize]
     }
 }

@@ -67,7 +67,7 @@ pub(crate) enum Output {
     Fputs,
     Fputc,
     Fwrite,
-    /// `exit` and `abort`, which write no text.
+    /// `exit`, `abort` and `llvm.trap`, which write no text.
     Exit,
 }
 

@@ -83,6 +83,8 @@ pub(crate) struct Steering {
     pub(crate) taken: FxHashSet<Edge>,
     /// Outcomes that no run has had, with the values that would give them.
     pub(crate) goals: Vec<Goal>,
+    /// The subtractions of pointers for which the run has a goal already.
+    pub(crate) repairs: FxHashSet<Edge>,
     /// The last new outcome in the function under test, and how much of the input had been read.
     pub(crate) frontier: Option<(Edge, Progress)>,
 }

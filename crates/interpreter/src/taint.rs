@@ -68,9 +68,14 @@ pub(crate) fn unused_freedom(functions: [&[&Function]; 2], rounded: [&Tally; 2])
     let has_same_rounding =
         old == new && (rounded[0].is_within(rounded[1]) || rounded[1].is_within(rounded[0]));
     let [old, new] = functions.map(|functions| computations(functions, Taint::GUESS));
+    // A call that the pass added may be another spelling of one that it kept.
+    let [old_calls, new_calls] = functions.map(|functions| {
+        let count = |it: &&Function| it.insts().filter(|&inst| it[inst].opcode.is_call()).count();
+        functions.iter().map(count).sum::<usize>()
+    });
     let mut unused = Taint::empty();
     unused.set(Taint::ROUNDING, has_same_rounding);
-    unused.set(Taint::GUESS | Taint::SIGN_ONLY, old.is_within(&new));
+    unused.set(Taint::GUESS | Taint::SIGN_ONLY, old.is_within(&new) && old_calls == new_calls);
     unused
 }
 

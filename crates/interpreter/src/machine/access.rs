@@ -84,6 +84,9 @@ impl Machine<'_, '_> {
 
     pub(super) fn load(&mut self, site: Site<'_>, ty: Type, is_often_zero: bool) -> Result<Datum> {
         let shape = self.program.shape(ty)?;
+        if shape.leaves.is_empty() {
+            return Ok(Datum { ty, ..Datum::VOID });
+        }
         let mut cells = std::mem::take(&mut self.cells);
         self.load_cells(site, store_size(&shape, ty)? as u64, &mut cells)?;
         self.taint -= site.address.taint;
@@ -119,6 +122,9 @@ impl Machine<'_, '_> {
     }
 
     pub(super) fn store(&mut self, site: Site<'_>, datum: &Datum) -> Result<()> {
+        if datum.lanes.is_empty() {
+            return Ok(());
+        }
         let mut cells = std::mem::take(&mut self.cells);
         self.encode(datum, &mut cells)?;
         let place = self.store_cells(site, &cells)?;

@@ -270,6 +270,9 @@ impl Machine<'_, '_> {
                 if let Some(condition) = condition {
                     self.steer_condition(self.steered_site(routine.name, inst), condition);
                 }
+                if matches!(data.opcode, Opcode::SDiv | Opcode::SRem | Opcode::AShr) {
+                    self.steer_sign(self.steered_site(routine.name, inst), &operands[0]);
+                }
                 result
             }
         };

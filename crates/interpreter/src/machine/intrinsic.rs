@@ -14,7 +14,7 @@ use crate::arithmetic::float::{self, NanRule, Operation};
 use crate::arithmetic::{integer, integer_intrinsic};
 use crate::bits::Bits;
 use crate::datum::{Datum, Lanes};
-use crate::library::Library;
+use crate::library::{Library, Output};
 use crate::memory::Kind;
 use crate::run::Completion;
 use crate::stop::{Result, Stop};
@@ -86,12 +86,12 @@ impl Machine<'_, '_> {
                 return Ok(Completion::Returns(result));
             }
         }
-        let is_pure = !call.contract.is_annotated && call.data.ty != Type::VOID;
-        self.call_unknown(
-            Callee::Named(name),
-            Some(if is_pure { Library::Pure } else { Library::Other }),
-            call,
-        )
+        let library = match name.intrinsic() {
+            Some(Intrinsic::Trap) => Library::Output(Output::Exit),
+            _ if !call.contract.is_annotated && call.data.ty != Type::VOID => Library::Pure,
+            _ => Library::Other,
+        };
+        self.call_unknown(Callee::Named(name), Some(library), call)
     }
 
     /// Lane `index` of each argument, ready to be computed with.

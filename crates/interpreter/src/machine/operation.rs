@@ -120,6 +120,9 @@ impl Machine<'_, '_> {
             _ => Step::Resize(from.width),
         };
         self.trace_step(step, operands, &mut result);
+        if operation.opcode == Opcode::Sub {
+            self.steer_distance(first, second);
+        }
         Ok(result)
     }
 

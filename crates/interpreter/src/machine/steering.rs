@@ -133,6 +133,41 @@ impl Machine<'_, '_> {
         }
     }
 
+    /// For an operation that treats negative numbers apart, and rounds the odd ones.
+    pub(super) fn steer_sign(&mut self, site: Option<Site>, operand: &Datum) {
+        if let (Some(site @ Site { depth: 0, .. }), [Scalar::Bits(bits)]) =
+            (site, &operand.lanes[..])
+        {
+            let is_usual = !(bits.is_negative() && bits.bit(0));
+            if self.take_edge(site, is_usual.into()) && is_usual {
+                self.miss_edge(Site { depth: 1, ..site }, 0, operand.node, -7i64 as u64);
+            }
+        }
+    }
+
+    /// Two pointers of the input that are subtracted are meant to point into one buffer.
+    pub(super) fn steer_distance(&mut self, end: &Datum, start: &Datum) {
+        let (Some(a), Some(b)) = (end.scalar().pointer(), start.scalar().pointer()) else { return };
+        let (ObjectId::Input(later), ObjectId::Input(earlier)) = (a.object, b.object) else {
+            return;
+        };
+        let edge = FxBuildHasher.hash_one((self.side, self.log.offset));
+        if later == earlier
+            || self.options.seen.is_none()
+            || !self.log.steering.repairs.insert(edge)
+        {
+            return;
+        }
+        // The object that was made up first stays, so that several pointers end up in the same one.
+        let distance = [0, 48, 96, 192][self.random.u32(..4) as usize];
+        let (node, wanted) = match later > earlier {
+            true => (end.node, self.steered_value(start.scalar()).wrapping_add(distance)),
+            false => (start.node, self.steered_value(end.scalar()).wrapping_sub(distance)),
+        };
+        let goal = Goal { edge, node, wanted, depth: 0, progress: self.progress() };
+        self.log.steering.goals.push(goal);
+    }
+
     /// The run is about to end because `node` has a bad value, and `wanted` might save it.
     pub(super) fn suggest_repair(&mut self, node: NodeId, wanted: u64) {
         if node.exists() {

@@ -130,7 +130,14 @@ impl Machine<'_, '_> {
         let pointers =
             || call.arguments.iter().enumerate().filter(|(_, it)| it.ty.scalar().is_pointer());
         let access = |index| call.contract.access_through(index) & effects.argument;
-        let writes_arguments = pointers().any(|(index, _)| access(index).contains(Access::WRITE));
+        let is_constant = |argument: &Datum| match argument.scalar().pointer().map(|it| it.object) {
+            Some(ObjectId::Global(name)) => {
+                self.world.header(name).is_some_and(|it| it.is_constant)
+            }
+            _ => false,
+        };
+        let writes_arguments =
+            pointers().any(|(index, it)| access(index).contains(Access::WRITE) && !is_constant(it));
         let reads = |kind: Access| kind.contains(Access::READ) && !freedom.is_confined;
         let read = pointers().filter(|&(index, _)| index < 64 && reads(access(index)));
         let own = Mode {

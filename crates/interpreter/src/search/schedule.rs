@@ -157,7 +157,10 @@ impl Schedule {
     }
 
     fn derived(&mut self, world: &World<'_>) -> Option<Input> {
-        let parent = pick(&mut self.random, &self.corpus)?;
+        // Later inputs tend to go deeper.
+        let count = Some(self.corpus.len() as u32).filter(|&count| count > 0)?;
+        let index = self.random.u32(..count).max(self.random.u32(..count));
+        let parent = self.corpus[index as usize].clone();
         let style = Style::of_seed(self.random.u64(..));
         if self.random.u32(..3) == 0 {
             let slots = self.random.u32(..=parent.trace.slots.len() as u32) as usize;

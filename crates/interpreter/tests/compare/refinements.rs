@@ -230,3 +230,18 @@ define i8 @f(i8 %x, i8 %y) {
         ],
     );
 }
+
+#[test]
+fn a_store_of_nothing_accesses_nothing() {
+    agrees("define void @f(ptr %p) {\n+ store {} {}, ptr %p\n ret void\n}");
+}
+
+#[test]
+fn an_added_call_without_a_model_is_no_finding() {
+    check(
+        "declare i32 @ffs(i32)\ndefine i32 @f() {\n- ret i32 32\n+ %x = call i32 @ffs(i32 -2147483648)\n+ ret i32 %x\n}",
+        expect_test::expect![
+            "not checked: the results differ, but they depend on what `@ffs` does"
+        ],
+    );
+}

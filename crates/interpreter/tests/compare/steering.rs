@@ -122,3 +122,23 @@ fixed:
         expect!["tested, 0 blocks unreached"],
     );
 }
+
+#[test]
+fn a_division_behind_comparisons_gets_a_negative_dividend() {
+    differs(
+        "
+define i32 @f(i32 %key, i32 %x) {
+  %is_key = icmp eq i32 %key, 5551
+  %is_small = icmp slt i32 %x, 9
+  %both = and i1 %is_key, %is_small
+  br i1 %both, label %match, label %other
+match:
+- %half = sdiv i32 %x, 2
++ %half = ashr i32 %x, 1
+  ret i32 %half
+other:
+  ret i32 0
+}",
+        "%key = 5551, %x = -",
+    );
+}
