@@ -32,7 +32,8 @@ pub struct Input {
 /// An allocation that exists before the call.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Object {
-    /// The address of offset 0, which gives the alignment. Objects must not overlap.
+    /// The address of offset 0, which gives the alignment. Objects must not overlap each other
+    /// or address 0.
     pub address: u64,
     /// The offsets that are in bounds: `0..size`, or also some before 0.
     pub bounds: Range<i64>,

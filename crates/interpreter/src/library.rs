@@ -56,6 +56,8 @@ pub(crate) enum Text {
     Isdigit,
     Isascii,
     Toascii,
+    Ffs,
+    Fls,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,6 +111,8 @@ fn model(function: LibraryFunction) -> Option<Library> {
         FmaximumNum => Library::Like(Intrinsic::Maximumnum),
         Scalbn => Library::Like(Intrinsic::Ldexp),
         Labs | Llabs => Library::Text(Text::Abs),
+        Ffs | Ffsl | Ffsll => Library::Text(Text::Ffs),
+        Fls | Flsl | Flsll => Library::Text(Text::Fls),
         Putc => Library::Output(Output::Fputc),
         Abort | Exit | ExitAtOnce => Library::Output(Output::Exit),
         OperatorNew | OperatorNew32 | OperatorNewArray | OperatorNewArray32 => {

@@ -22,7 +22,10 @@ pub(crate) fn binary(
     Ok(Scalar::poison_among(operands).unwrap_or_else(|| {
         // Whether a flag holds may depend on the bits that are not known.
         let result = if flags.is_empty() { inexact(opcode, width, operands) } else { None };
-        keep_undef(result.unwrap_or(Scalar::Unknown), width, operands)
+        let result = result.unwrap_or(Scalar::Unknown);
+        // These give fewer values than their known bits say.
+        let is_sparse = matches!(opcode, Opcode::AShr | Opcode::SDiv | Opcode::SRem | Opcode::URem);
+        if is_sparse { result } else { keep_undef(result, width, operands) }
     }))
 }
 
@@ -127,7 +130,7 @@ fn inexact(opcode: Opcode, width: u32, [left, right]: &[Scalar; 2]) -> Option<Sc
             return None;
         }
         Opcode::UDiv => up_to(&a_most.udiv(&b)),
-        Opcode::URem => up_to(&b_most),
+        Opcode::URem => up_to(&b_most.sub(&Bits::new(width, 1))),
         _ => (Bits::zero(width), Bits::ones(width)),
     };
     Some(Scalar::partial(&bits, unknown))

@@ -87,7 +87,7 @@ impl Machine<'_, '_> {
             }
         }
         let library = match name.intrinsic() {
-            Some(Intrinsic::Trap) => Library::Output(Output::Exit),
+            Some(Intrinsic::Trap | Intrinsic::Ubsantrap) => Library::Output(Output::Exit),
             _ if !call.contract.is_annotated && call.data.ty != Type::VOID => Library::Pure,
             _ => Library::Other,
         };

@@ -151,16 +151,18 @@ impl Machine<'_, '_> {
             );
         }
         let Some(initializer) = initializer else { return Ok(()) };
+        // The linker may replace a weak constant by another.
+        let is_fixed = header.is_constant && !header.linkage.is_interposable();
         if self.side == Side::Before && !facts.is_separate {
             // A search also tries what earlier calls may have left in a variable.
             let is_replaced =
-                !header.is_constant && object.taint.is_empty() && !self.world.keeps_initializers();
+                !is_fixed && object.taint.is_empty() && !self.world.keeps_initializers();
             match is_replaced {
                 true => self.world.initializers.remove(&name),
                 false => self.world.initializers.insert(name, initializer.clone()),
             };
         }
-        if facts.is_separate || header.is_constant {
+        if facts.is_separate || is_fixed {
             object.contents = Contents::new(initializer);
         }
         Ok(())

@@ -31,7 +31,9 @@ impl Text {
             Self::Strchr | Self::Strrchr => "ppi",
             Self::Strcpy | Self::Stpcpy | Self::Strcat | Self::Strstr | Self::Strpbrk => "ppp",
             Self::Snprintf => "ipip",
-            Self::Abs | Self::Isdigit | Self::Isascii | Self::Toascii => "ii",
+            Self::Abs | Self::Isdigit | Self::Isascii | Self::Toascii | Self::Ffs | Self::Fls => {
+                "ii"
+            }
         }
     }
 }
@@ -154,7 +156,7 @@ impl Machine<'_, '_> {
                 }
                 length(whole)
             }
-            Text::Abs | Text::Isdigit | Text::Isascii | Text::Toascii => {
+            Text::Abs | Text::Isdigit | Text::Isascii | Text::Toascii | Text::Ffs | Text::Fls => {
                 match self.number(arguments[0].scalar(), self.leaf(arguments[0].ty)?) {
                     Scalar::Bits(bits) if function == Text::Abs && bits.abs().is_negative() => {
                         Scalar::Poison
@@ -163,6 +165,9 @@ impl Machine<'_, '_> {
                         Text::Abs => bits.abs().low() as usize,
                         Text::Isdigit => usize::from((48..58).contains(&bits.low())),
                         Text::Isascii => usize::from(bits.low() < 128),
+                        Text::Ffs if bits.is_zero() => 0,
+                        Text::Ffs => bits.trailing_zeros() as usize + 1,
+                        Text::Fls => (bits.width() - bits.leading_zeros()) as usize,
                         _ => bits.low() as usize & 127,
                     }),
                     _ => Scalar::Unknown,

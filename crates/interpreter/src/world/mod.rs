@@ -133,6 +133,11 @@ impl<'a> World<'a> {
     /// Makes up the arguments that the input lacks, and notes the objects that they claim.
     pub(crate) fn complete_arguments(&mut self, routine: &Routine) -> Result<()> {
         self.exclusive.clear();
+        // Where null is valid it has memory of its own, which no object may share.
+        let covers_null = |it: &Object| it.bounds.contains(&(it.address as i64).wrapping_neg());
+        if self.input.objects.iter().any(covers_null) {
+            return Err(Stop::undecided("is given an object at the address of null"));
+        }
         let function = routine.function();
         for (index, (&parameter, promises)) in
             function.parameters.iter().zip(&routine.contract.parameters).enumerate()

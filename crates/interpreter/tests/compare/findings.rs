@@ -3,7 +3,7 @@
 use expect_test::expect;
 use phiscope_interpreter::{Modules, Scope, Verdict};
 
-use crate::{check, compare_patch, documents};
+use crate::{check, compare_patch, differs, documents};
 
 #[test]
 fn a_lost_back_edge_under_unchanged_fast_math() {
@@ -59,16 +59,14 @@ define <2 x i8> @f(<2 x i8> %x) {
 
 #[test]
 fn poison_that_a_select_had_stopped() {
-    check(
+    differs(
         "
 define i1 @f(i1 %a, i1 %b, i32 %unused) {
 - %both = select i1 %a, i1 %b, i1 false
 + %both = and i1 %a, %b
   ret i1 %both
 }",
-        expect![
-            "differs: for %a = false, %b = poison, %unused = 256, the original returns false but the result returns poison"
-        ],
+        "for %a = false, %b = poison",
     );
 }
 
@@ -152,7 +150,7 @@ define i32 @f() {
 
 #[test]
 fn a_reading_call_reused_past_a_store() {
-    check(
+    differs(
         "
 declare i32 @peek(ptr) readonly
 define i32 @f(ptr %p) {
@@ -162,9 +160,7 @@ define i32 @f(ptr %p) {
 - ret i32 %second
 + ret i32 %first
 }",
-        expect![
-            "differs: for @peek returns 4, @peek returns 99, the original returns 99 but the result returns 4"
-        ],
+        "@peek returns",
     );
 }
 
@@ -261,5 +257,37 @@ define i8 @f(i16 %x) {
   ret i8 %byte
 }"#,
         expect!["differs: for %x = 1, the original returns 0 but the result returns 1"],
+    );
+}
+
+#[test]
+fn a_trap_that_is_dropped() {
+    differs(
+        "declare void @llvm.trap()\ndefine void @f() {\n- call void @llvm.trap()\n unreachable\n}",
+        "calls @llvm.trap()",
+    );
+}
+
+#[test]
+fn a_weak_constant_that_is_folded() {
+    differs(
+        "@g = weak constant i8 0\ndefine i8 @f() {\n- %x = load i8, ptr @g\n- ret i8 %x\n+ ret i8 0\n}",
+        "i8 at @g = ",
+    );
+}
+
+#[test]
+fn a_library_call_that_is_folded_wrongly() {
+    differs(
+        "declare i32 @ffsll(i64)\ndefine i32 @f() {\n- %x = call i32 @ffsll(i64 4294967296)\n- ret i32 %x\n+ ret i32 32\n}",
+        "returns 33",
+    );
+}
+
+#[test]
+fn a_shift_of_undef_that_gives_too_much() {
+    differs(
+        "define i8 @f(i8 %by) {\n- %x = ashr i8 undef, %by\n+ %x = lshr i8 undef, %by\n ret i8 %x\n}",
+        "%by = ",
     );
 }

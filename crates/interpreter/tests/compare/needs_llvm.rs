@@ -11,9 +11,13 @@ use crate::{compare_function, random_arithmetic, seeds};
 
 /// Each of `bodies` computes an `i64` named `%result`, with the help of `module`.
 fn assert_agreement(module: &str, bodies: &[String]) {
-    // A variable that is internal to a module pass keeps its initializer, and is no result.
+    // An internal variable that the other module lacks keeps its initializer, and is no result.
     let module = module.replace(" = global ", " = internal global ").replace("@main", "@unused");
-    let (mut computing, mut constant, mut calls) = (module.clone(), module, String::new());
+    let headers =
+        module.lines().filter(|it| it.starts_with("target ") || it.starts_with("declare "));
+    let mut constant: String =
+        headers.map(|line| format!("{}\n", line.split(" #").next().unwrap())).collect();
+    let (mut computing, mut calls) = (module, String::new());
     for (index, body) in bodies.iter().enumerate() {
         writeln!(computing, "define i64 @check{index}() {{\n{body}\nret i64 %result\n}}").unwrap();
         writeln!(calls, "%r{index} = call i64 @check{index}()").unwrap();

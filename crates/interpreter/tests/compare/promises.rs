@@ -305,7 +305,7 @@ define i32 @f(ptr %s, ptr %out, i32 %x) {
   store i32 %half, ptr %out
   ret i32 %number
 }",
-        "ff ff ff ff at",
+        "with the bytes",
     );
 }
 

@@ -239,9 +239,9 @@ fn a_store_of_nothing_accesses_nothing() {
 #[test]
 fn an_added_call_without_a_model_is_no_finding() {
     check(
-        "declare i32 @ffs(i32)\ndefine i32 @f() {\n- ret i32 32\n+ %x = call i32 @ffs(i32 -2147483648)\n+ ret i32 %x\n}",
+        "declare i32 @htonl(i32)\ndefine i32 @f() {\n- ret i32 0\n+ %x = call i32 @htonl(i32 0)\n+ ret i32 %x\n}",
         expect_test::expect![
-            "not checked: the results differ, but they depend on what `@ffs` does"
+            "not checked: the results differ, but they depend on what `@htonl` does"
         ],
     );
 }
