@@ -162,6 +162,8 @@ impl Contract {
                 | NoDivergenceSource,
                 _,
             ) => {}
+            // On a function this is the alignment of its code.
+            (Align, _) => {}
             // These limit what a pass may do, and a made-up result is never poison.
             (Builtin | NoBuiltin | NoDuplicate | StrictFp | NoCreateUndefOrPoison, _)
             | (PresplitCoroutine | CoroElideSafe | CoroOnlyDestroyWhenComplete, _) => {}

@@ -325,3 +325,8 @@ define void @f(ptr %out) {
         "02 00 00 00 at offset 8 of an object that it made",
     );
 }
+
+#[test]
+fn the_alignment_of_code_excuses_nothing() {
+    differs("define i8 @f() align 2 {\n- ret i8 1\n+ ret i8 2\n}", "returns 2");
+}
