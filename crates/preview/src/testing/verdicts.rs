@@ -4,7 +4,7 @@ use db::Document;
 use toolchain::{Error, Limits, Opt, OptSettings};
 
 use super::Failure;
-use crate::{PassRequest, RunLine, run_lines};
+use crate::{PassRequest, Proving, RunLine, run_lines};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Verdicts {
@@ -66,7 +66,8 @@ fn judge(
     if let Some(flag) = request.left_out.iter().find(|flag| !only_prints(flag)) {
         return Err(Error::Refused(format!("a preview does not pass on `{flag}`")));
     }
-    let preview = crate::run(document, &request)?;
+    let mut preview = crate::run(document, &request)?;
+    preview.prove(&Proving::default(), limits)?;
     let errors = preview.findings.iter().filter(|finding| finding.is_error());
     Ok(errors.map(|it| format!("{}: {}", it.code, it.message)).collect())
 }

@@ -3,17 +3,17 @@
 mod update;
 
 use std::collections::BTreeMap;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::ProgressBar;
 use preview::testing::{self, Failure, Outcome as TestOutcome, TestFile, TestResult, TestSettings};
 use serde::Serialize;
 use toolchain::{Error, Limits, OptSettings};
 
-use super::{Outcome, Result, seconds};
+use super::{Outcome, Result, progress_bar, seconds};
 use crate::source::{Source, test_files};
 
 const EXAMPLES: &str = "\
@@ -190,11 +190,7 @@ struct Printer<'a> {
 
 impl<'a> Printer<'a> {
     fn new(names: &'a [String], format: Format) -> Self {
-        let style = ProgressStyle::with_template("{spinner} Testing: {pos}/{len} files, {elapsed}");
-        let progress = ProgressBar::new(names.len() as u64).with_style(style.expect("it is valid"));
-        if io::stderr().is_terminal() {
-            progress.enable_steady_tick(Duration::from_millis(100));
-        }
+        let progress = progress_bar("Testing", names.len(), "files");
         let (waiting, printed, obstacles) = Default::default();
         Self { names, format, progress, waiting, printed, obstacles, written: Ok(()) }
     }
