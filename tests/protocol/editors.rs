@@ -99,3 +99,30 @@ fn needs_nvim_to_run_a_test_and_regenerate_its_lines() {
         assert!(seen.contains(expected), "`{expected}` is not in:\n{seen}");
     }
 }
+
+#[test]
+#[ignore = "needs Helix and LLVM"]
+fn needs_helix_to_run_a_test() {
+    let (mut script, home) =
+        editor("script", "editors/helix/languages.toml", "helix/languages.toml");
+    add_lit_test(&home);
+    // A dead line gives a diagnostic, which shows that the server is ready.
+    let test = fs::read_to_string(home.path().join("stale.ll")).unwrap() + "; CHECK-NEXT ret\n";
+    fs::write(home.path().join("stale.ll"), &test).unwrap();
+    let last = test.lines().count();
+    let helix = format!("stty rows 40 columns 200; timeout --foreground 120 hx stale.ll:{last}:3");
+    script.args(["--quiet", "--command", &helix, "/dev/null"]).env("TERM", "xterm");
+    let mut terminal = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The second action, after the line's own fix, is "Run test".
+    for (shown, keys) in [("colon", " a"), ("Regenerate", "\t\r"), ("nearest", ":quit\r")] {
+        let mut screen = Vec::new();
+        while !String::from_utf8_lossy(&screen).contains(shown) {
+            let mut drawn = [0; 4096];
+            let length = terminal.stdout.as_mut().unwrap().read(&mut drawn).unwrap();
+            assert!(length > 0, "no `{shown}` in:\n{}", String::from_utf8_lossy(&screen));
+            screen.extend(&drawn[..length]);
+        }
+        terminal.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
+    }
+    assert!(terminal.wait_with_output().unwrap().status.success());
+}
