@@ -212,13 +212,6 @@ impl Function {
         self.mentioned_globals().filter_map(Name::intrinsic)
     }
 
-    /// Whether `inst` calls `intrinsic`, with or without a suffix of overloaded types. A longer
-    /// intrinsic's name looks like a suffix: `llvm.coro.id` matches `llvm.coro.id.async`.
-    pub fn calls(&self, inst: Inst, intrinsic: &str) -> bool {
-        let suffix = self.callee(inst).and_then(|name| name.as_str().strip_prefix(intrinsic));
-        suffix.is_some_and(|suffix| suffix.is_empty() || suffix.starts_with('.'))
-    }
-
     /// A debug record, or a call of `llvm.dbg.*`, which LLVM reads as one from release 19 on.
     pub fn is_debug(&self, inst: Inst) -> bool {
         self[inst].opcode == Opcode::DebugRecord

@@ -56,7 +56,7 @@ pub use intrinsic::{Effects, Family, Form, Intrinsic, Parameter};
 pub use layout::{Layout, NoLayout};
 pub use library::{CType, LibraryClass, LibraryFunction, Prototype};
 pub use list::List;
-pub use mangle::{intrinsic_stem, without_mangled_types};
+pub use mangle::without_mangled_types;
 pub use metadata::{Attachment, Field, Metadata, MetadataKind, MetadataNode, Node};
 pub use module::{Declaration, Module, Symbol, TypeDefinition};
 pub use name::{Name, escape, unescape};

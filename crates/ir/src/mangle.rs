@@ -11,8 +11,9 @@ impl Type {
     }
 }
 
-/// An intrinsic's name up to its first mangled type, such as `i32`, `v4f32` or `p0`.
-pub fn intrinsic_stem(name: &str) -> &str {
+/// A name up to its first mangled type, such as `i32`, `v4f32` or `p0`. It is for a name that the
+/// table of intrinsics lacks, such as a misspelt one.
+pub fn without_mangled_types(name: &str) -> &str {
     let is_type = |part: &str| {
         let is_sized = |prefix: &&str| {
             let rest = part.strip_prefix(prefix);
@@ -54,9 +55,4 @@ fn write_mangled(f: &mut Formatter<'_>, ty: Type) -> fmt::Result {
     }?;
     ty.kind().children().try_for_each(|child| write_mangled(f, child))?;
     f.write_str(end)
-}
-
-/// For a name that the table lacks, such as a misspelt one.
-pub fn without_mangled_types(name: &str) -> &str {
-    intrinsic_stem(name)
 }

@@ -56,7 +56,10 @@ impl Server {
     /// Checks the open documents again, for the release that the settings now name.
     pub(super) fn retarget(&self) {
         let open: Vec<_> = self.documents.iter().map(|entry| entry.value().clone()).collect();
-        open.into_iter().for_each(|snapshot| self.store(snapshot));
+        // Each needs a new revision, since what is cached for the old one was for another release.
+        for Snapshot { uri, version, document, encoding, .. } in open {
+            self.store(Snapshot::new(uri, version, document, encoding));
+        }
     }
 
     fn store(&self, mut snapshot: Snapshot) {

@@ -93,7 +93,7 @@ pub fn is_in_coroutine(document: &Document, offset: u32) -> bool {
 
 /// Found in the text, so that a large module without coroutines is not parsed for their sake.
 fn unsplit_candidates(document: &Document) -> Vec<Item> {
-    document.items_containing("llvm.coro.begin")
+    document.items_containing(ir::Intrinsic::CoroBegin.name())
 }
 
 /// The frame of a coroutine that is not yet split.
