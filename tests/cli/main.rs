@@ -3,10 +3,12 @@
 mod check;
 mod diff;
 mod limits;
+mod lit_tests;
 mod merges;
 mod passes;
 mod plugins;
 mod proofs;
+mod steps;
 mod toolchains;
 mod usage;
 

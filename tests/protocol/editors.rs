@@ -74,3 +74,55 @@ fn needs_helix_to_show_a_diagnostic() {
     terminal.stdin.as_mut().unwrap().write_all(b":quit\r").unwrap();
     assert!(terminal.wait_with_output().unwrap().status.success());
 }
+
+/// Puts a test whose sixth line is wrong into `home`, as into a checkout of LLVM.
+fn add_lit_test(home: &TempDir) {
+    fs::create_dir(home.path().join("utils")).unwrap();
+    for (name, folder) in [("stale.ll", ""), ("update_test_checks.py", "utils")] {
+        let fixture = repository("tests/fixtures/lit").join(name);
+        fs::copy(fixture, home.path().join(folder).join(name)).unwrap();
+    }
+}
+
+#[test]
+#[ignore = "needs Neovim and LLVM"]
+fn needs_nvim_to_run_a_test_and_regenerate_its_lines() {
+    let (mut nvim, home) =
+        editor("nvim", "editors/neovim/phiscope.lua", "nvim/plugin/phiscope.lua");
+    add_lit_test(&home);
+    nvim.args(["--headless", "-u", "NORC", "-l"])
+        .arg(repository("tests/protocol/neovim_lit_test.lua"));
+    let output = nvim.output().unwrap();
+    let seen = String::from_utf8_lossy(&output.stdout);
+    assert!(output.status.success(), "{seen}\n{}", String::from_utf8_lossy(&output.stderr));
+    for expected in ["test-failed at line 6", "\n+; CHECK: ret i32 %twice"] {
+        assert!(seen.contains(expected), "`{expected}` is not in:\n{seen}");
+    }
+}
+
+#[test]
+#[ignore = "needs Helix and LLVM"]
+fn needs_helix_to_run_a_test() {
+    let (mut script, home) =
+        editor("script", "editors/helix/languages.toml", "helix/languages.toml");
+    add_lit_test(&home);
+    // A dead line gives a diagnostic, which shows that the server is ready.
+    let test = fs::read_to_string(home.path().join("stale.ll")).unwrap() + "; CHECK-NEXT ret\n";
+    fs::write(home.path().join("stale.ll"), &test).unwrap();
+    let last = test.lines().count();
+    let helix = format!("stty rows 40 columns 200; timeout --foreground 120 hx stale.ll:{last}:3");
+    script.args(["--quiet", "--command", &helix, "/dev/null"]).env("TERM", "xterm");
+    let mut terminal = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    // The second action, after the line's own fix, is "Run test".
+    for (shown, keys) in [("colon", " a"), ("Regenerate", "\t\r"), ("nearest", ":quit\r")] {
+        let mut screen = Vec::new();
+        while !String::from_utf8_lossy(&screen).contains(shown) {
+            let mut drawn = [0; 4096];
+            let length = terminal.stdout.as_mut().unwrap().read(&mut drawn).unwrap();
+            assert!(length > 0, "no `{shown}` in:\n{}", String::from_utf8_lossy(&screen));
+            screen.extend(&drawn[..length]);
+        }
+        terminal.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
+    }
+    assert!(terminal.wait_with_output().unwrap().status.success());
+}

@@ -14,6 +14,7 @@
 mod arithmetic;
 mod bits;
 mod callers;
+mod cause;
 mod comparison;
 mod datum;
 mod history;
@@ -22,6 +23,7 @@ mod library;
 mod machine;
 mod memory;
 mod obstacle;
+mod parts;
 mod program;
 mod refinement;
 mod run;
@@ -37,7 +39,6 @@ mod wording;
 mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -46,6 +47,7 @@ use ir::Name;
 
 pub use self::bits::Bits;
 use self::callers::Usage;
+pub use self::cause::{Cause, Instruction, Resumption, Runtime};
 use self::comparison::Comparison;
 pub use self::input::{Call, Choice, Ending, Input, Object, Place, Write};
 use self::program::Program;
@@ -60,7 +62,7 @@ pub use self::wording::Description;
 pub struct Modules<'a> {
     documents: [&'a Document; 2],
     scope: Scope,
-    usage: [OnceLock<Usage>; 2],
+    usage: [Usage<'a>; 2],
 }
 
 /// How much the pass could see.
@@ -101,7 +103,7 @@ impl Budget<'_> {
 impl<'a> Modules<'a> {
     /// The two may be one document, whose `@src` is compared with its `@tgt`.
     pub fn new(before: &'a Document, after: &'a Document, scope: Scope) -> Self {
-        Self { documents: [before, after], scope, usage: Default::default() }
+        Self { documents: [before, after], scope, usage: [before, after].map(Usage::new) }
     }
 
     /// Runs the functions with these names, before and after, on made-up inputs.
@@ -135,7 +137,7 @@ impl<'a> Modules<'a> {
         })
     }
 
-    fn usage(&self, side: Side) -> &Usage {
-        self.usage[side as usize].get_or_init(|| Usage::compute(self.documents[side as usize]))
+    fn usage(&self, side: Side) -> &Usage<'a> {
+        &self.usage[side as usize]
     }
 }

@@ -14,6 +14,7 @@ mod diff;
 mod duties;
 mod external;
 pub mod frames;
+mod log;
 mod merge;
 mod no_change;
 mod note;
@@ -21,17 +22,19 @@ mod parts;
 pub mod plural;
 mod read_back;
 mod rejections;
+mod remarks;
 mod repeats;
 mod run_line;
 mod runner;
 mod steps;
+pub mod testing;
 mod verdict;
 
 use db::Document;
 use diagnostics::Diagnostic;
 use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
-use toolchain::{Error, Limits, Opt, OptSettings, Stage};
+use toolchain::{Error, Limits, Opt, OptSettings, Remark, Stage};
 
 pub use self::behavior::{
     FlagChange, FunctionVerdict, Proving, TracedValue, UnreachedBlock, Verdict, compare, flags,
@@ -41,11 +44,12 @@ pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;
 pub use self::external::merged_document;
+pub use self::log::steps_in_log;
 use self::merge::{Extent, Input};
 pub use self::note::{MergeFailure, NoChange, Note};
 use self::parts::Parts;
 pub use self::rejections::llvm_verdict;
-pub use self::run_line::{RunLine, run_lines};
+pub use self::run_line::{RunLine, RunPlan, run_lines};
 pub use self::steps::{Step, Steps, steps};
 
 /// A pass to run, and on what.
@@ -55,6 +59,10 @@ pub struct PassRequest<'a> {
     pub pass: &'a str,
     /// Runs of `opt` in place of `pass`, each on the output of the one before.
     pub stages: &'a [Stage],
+    /// The flags of a RUN line that `stages` lack.
+    pub left_out: &'a [String],
+    /// Of a `split-file` test, the one part to run on.
+    pub part: Option<&'a str>,
     /// The document's path, for the command that repeats a crash.
     pub file: &'a str,
     /// Whether to take `optnone` off first, so that `opt` does not skip those functions.
@@ -94,6 +102,14 @@ pub struct Preview {
 
 /// Runs the pass once. An error means that it could not run; a crash of opt is a finding.
 pub fn run(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
+    let mut preview = run_on_parts(document, request)?;
+    if !request.left_out.is_empty() {
+        preview.notes.insert(0, Note::FlagsLeftOut(request.left_out.to_vec()));
+    }
+    Ok(preview)
+}
+
+fn run_on_parts(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
     let Some(parts) = edit::text::parts::modules(document) else {
         return run_on_module(document, request);
     };
@@ -132,6 +148,10 @@ pub fn opt_for(
     if settings.opt.is_some() {
         return settings.find();
     }
+    if let Some(opt) = document.module().dialect().target().and_then(|it| settings.find_release(it))
+    {
+        return Ok(opt);
+    }
     let parts = edit::text::parts::modules(document).unwrap_or_default();
     let mut modules = parts.iter().map(|part| &part.document);
     let has_function = |module: &&Document| {
@@ -160,6 +180,8 @@ impl<'a> PassRequest<'a> {
         Self {
             pass,
             stages: &[],
+            left_out: &[],
+            part: None,
             file: "-",
             ignore_optnone: false,
             function: None,
@@ -229,6 +251,13 @@ impl Preview {
         self.notes.iter().any(|it| matches!(it, Note::Unchanged { reason: NoChange::Optnone, .. }))
     }
 
+    /// What the passes said, by the lines of the document before them.
+    pub fn remarks(&self) -> impl Iterator<Item = &Remark> {
+        self.notes
+            .iter()
+            .filter_map(|note| if let Note::Remark(it) = note { Some(it) } else { None })
+    }
+
     /// The verdict in one line.
     pub fn summary(&self) -> String {
         let change = match self.changed_functions[..] {
@@ -243,14 +272,18 @@ impl Preview {
             true => format!("; no finding{}", behavior::reservations(&self.functions)),
             false => format!("; found {}", codes(&self.findings)),
         };
-        format!("{} ({}) {change}{verdict}", self.pass, self.engine)
+        let without = match self.notes.first() {
+            Some(Note::FlagsLeftOut(flags)) => format!(", without {},", flags.join(" ")),
+            _ => String::new(),
+        };
+        format!("{} ({}){without} {change}{verdict}", self.pass, self.engine)
     }
 }
 
 fn edited(document: &Document, edits: &[FileEdit]) -> Document {
     match edits {
         [] => document.clone(),
-        _ => Document::new(Edit::apply(&document.text(), edits)),
+        _ => document.with_text(Edit::apply(&document.text(), edits)),
     }
 }
 

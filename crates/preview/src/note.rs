@@ -1,11 +1,13 @@
 //! What a preview says beside its findings. The binary puts words on these.
 
 use ir::{Name, Symbol};
-use toolchain::Error;
+use toolchain::{Error, Remark};
 
 /// What was checked, what was not, and why nothing changed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Note {
+    /// The RUN line has these flags, and `opt` was not given them. This note comes first.
+    FlagsLeftOut(Vec<String>),
     /// The result replaces the whole file.
     NotMerged(MergeFailure),
     /// What the verifier of the preview's LLVM says of the result.
@@ -22,8 +24,10 @@ pub enum Note {
         function: Name,
         reason: NoChange,
     },
-    /// One function was asked for, but its new calls are right only with this callee's change.
-    CalleeChanged(Name),
+    /// One function was asked for, but its new code is right only if this one changes too.
+    AlsoChanged(Name),
+    /// The changes needed the newer form of an intrinsic, so all its calls have that now.
+    IntrinsicsUpgraded,
     /// LLVM 14 was given `-opaque-pointers`, without which it does not read the file.
     OpaquePointersAdded,
     /// `optnone` was taken off before the pass ran.
@@ -33,6 +37,10 @@ pub enum Note {
         text: String,
         is_cut: bool,
     },
+    /// What a pass said of the code as it was.
+    Remark(Remark),
+    /// The input is too long to run the pass once more for its remarks.
+    RemarksSkipped,
     SameOutput {
         runs: usize,
     },

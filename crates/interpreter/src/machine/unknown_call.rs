@@ -130,7 +130,14 @@ impl Machine<'_, '_> {
         let pointers =
             || call.arguments.iter().enumerate().filter(|(_, it)| it.ty.scalar().is_pointer());
         let access = |index| call.contract.access_through(index) & effects.argument;
-        let writes_arguments = pointers().any(|(index, _)| access(index).contains(Access::WRITE));
+        let is_constant = |argument: &Datum| match argument.scalar().pointer().map(|it| it.object) {
+            Some(ObjectId::Global(name)) => {
+                self.world.header(name).is_some_and(|it| it.is_constant)
+            }
+            _ => false,
+        };
+        let writes_arguments =
+            pointers().any(|(index, it)| access(index).contains(Access::WRITE) && !is_constant(it));
         let reads = |kind: Access| kind.contains(Access::READ) && !freedom.is_confined;
         let read = pointers().filter(|&(index, _)| index < 64 && reads(access(index)));
         let own = Mode {
@@ -289,8 +296,10 @@ impl Machine<'_, '_> {
                 is_exact &= lane.is_concrete();
                 match lane.pointer() {
                     // An address that the pass may change cannot show in the result.
-                    Some(it) if self.world.is_movable(it.object) || promises.by_value.is_some() => {
-                    }
+                    Some(it)
+                        if self.world.is_movable(it.object)
+                            || promises.by_value.is_some()
+                            || self.script.coroutines.is_in_frame(it) => {}
                     Some(pointer) => self.world.address(pointer).hash(&mut hasher),
                     None => lane
                         .bits()
@@ -641,7 +650,9 @@ impl Machine<'_, '_> {
         for lane in lanes {
             match lane {
                 Scalar::Bits(bits) => Some(bits.low()).hash(&mut hasher),
-                Scalar::Pointer(it) if self.world.is_movable(it.object) => {}
+                Scalar::Pointer(it)
+                    if self.world.is_movable(it.object)
+                        || self.script.coroutines.is_in_frame(*it) => {}
                 Scalar::Pointer(pointer) => self.world.address(*pointer).hash(&mut hasher),
                 _ => taint |= Taint::PROMISE,
             }

@@ -25,8 +25,8 @@ mod tail_calls;
 #[cfg(test)]
 mod tests;
 
-use analysis::coroutine::{Coroutine, Intrinsic, is_unsplit_begin};
-use analysis::{Cfg, Uses};
+use analysis::coroutine::{Coroutine, is_unsplit_begin, may_be_coroutine};
+use analysis::{Cfg, Uses, may_suspend};
 use db::Document;
 use edit::ir::{Editor, ModuleEditor};
 use ir::{Block, EntityRef, Function, Inst, Name, Type, TypeKind, Value};
@@ -63,9 +63,9 @@ struct Plan<'a> {
 }
 
 fn applies(_: &Document, function: &Function) -> bool {
-    let mut intrinsics = function.mentioned_globals().filter_map(Intrinsic::named);
+    let mut intrinsics = function.mentioned_intrinsics();
     intrinsics.any(|intrinsic| handles::INTRINSICS.contains(&intrinsic))
-        || Intrinsic::Begin.is_mentioned_in(function)
+        || may_be_coroutine(function)
             && function.insts().any(|inst| is_unsplit_begin(function, inst))
 }
 
@@ -91,7 +91,7 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
         noop,
     };
     module.add_type(frame_name, plan.frame.body);
-    let header = PartHeader::unmark(module, editor);
+    let header = PartHeader::unmark(module, editor, may_suspend(function));
     if !coroutine.shape.suspends.is_empty() {
         for (role, _) in PARTS {
             let locations = debug_info::Cloner::new(module, function, plan.name_of(role));

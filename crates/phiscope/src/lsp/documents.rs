@@ -54,7 +54,17 @@ impl Server {
         self.clear_diagnostics(uri);
     }
 
-    fn store(&self, snapshot: Snapshot) {
+    /// Checks the open documents again, for the release that the settings now name.
+    pub(super) fn retarget(&self) {
+        let open: Vec<_> = self.documents.iter().map(|entry| entry.value().clone()).collect();
+        // Each needs a new revision, since what is cached for the old one was for another release.
+        for Snapshot { uri, version, document, encoding, .. } in open {
+            self.store(Snapshot::new(uri, version, document, encoding));
+        }
+    }
+
+    fn store(&self, mut snapshot: Snapshot) {
+        snapshot.document = snapshot.document.with_target(self.settings().llvm);
         self.verifications.cancel(&snapshot.uri);
         self.check(snapshot.clone());
         self.judge_pairs(&snapshot);

@@ -8,13 +8,13 @@ use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use dashmap::DashMap;
+use diagnostics::findings::BEHAVIOR_CHANGED;
 use preview::{FunctionVerdict, Proving};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::watch;
 use toolchain::Limits;
 use tower_lsp::lsp_types::Url;
 
-use super::publishing::Origin;
 use super::server::{Background, run_blocking};
 use super::{Server, Snapshot, transport};
 
@@ -82,7 +82,7 @@ async fn judge(
         verdicts.send_modify(|all| all.extend(found.into_iter().map(Arc::new)));
         if differs {
             let findings = verdicts.borrow().iter().filter_map(|it| it.finding()).collect();
-            server.add_diagnostics(&snapshot, Origin::Pairs, findings);
+            server.add_diagnostics(&snapshot, BEHAVIOR_CHANGED, findings);
             server.refresh_hints();
         }
         server.refresh_lenses();

@@ -7,7 +7,7 @@ use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use db::Scope;
-use diagnostics::{Checker, Diagnostic};
+use diagnostics::{Checker, Diagnostic, Rule};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
@@ -30,17 +30,11 @@ static BACKGROUND: LazyLock<ThreadPool> = LazyLock::new(|| {
 /// What a document's task is to publish next: `None` once it is closed.
 pub(super) type Publisher = watch::Sender<Option<Revision>>;
 
-#[derive(Clone, Copy)]
-pub(super) enum Origin {
-    Llvm,
-    Pairs,
-}
-
 #[derive(Clone)]
 pub(super) struct Revision {
     snapshot: Snapshot,
-    /// From outside the checker, by [`Origin`]. They last until the next edit.
-    added: [Vec<Diagnostic>; 2],
+    /// From outside the checker. They last until the next edit.
+    added: Vec<Diagnostic>,
     /// Dropped with the revision, which ends the wait of a request about a skipped version.
     found: watch::Sender<Option<Arc<Vec<Diagnostic>>>>,
 }
@@ -49,7 +43,7 @@ impl Server {
     /// Has `snapshot` checked, in place of any version of it that still waits.
     pub(super) fn check(&self, snapshot: Snapshot) {
         let uri = snapshot.uri.clone();
-        let revision = Some(Revision { snapshot, added: <_>::default(), found: <_>::default() });
+        let revision = Some(Revision { snapshot, added: Vec::new(), found: <_>::default() });
         let publisher = self.publishers.entry(uri.clone()).or_insert_with(|| {
             let (publisher, revisions) = watch::channel(None);
             tokio::spawn(follow(self.clone(), uri, revisions));
@@ -64,22 +58,24 @@ impl Server {
         }
     }
 
-    /// Publishes `diagnostics` beside our own, unless the document has changed since `snapshot`.
+    /// Publishes `diagnostics` beside our own, in place of the last of `rule`, unless the document
+    /// has changed since `snapshot`.
     pub(super) fn add_diagnostics(
         &self,
         snapshot: &Snapshot,
-        origin: Origin,
+        rule: Rule,
         diagnostics: Vec<Diagnostic>,
     ) {
         let Some(publisher) = self.publishers.get(&snapshot.uri) else { return };
-        publisher.send_if_modified(|revision| match revision {
-            Some(revision)
-                if revision.is_of(snapshot) && revision.added[origin as usize] != diagnostics =>
-            {
-                revision.added[origin as usize] = diagnostics;
-                true
-            }
-            _ => false,
+        publisher.send_if_modified(|revision| {
+            let Some(Revision { added, .. }) = revision.as_mut().filter(|it| it.is_of(snapshot))
+            else {
+                return false;
+            };
+            let old: Vec<_> = added.extract_if(.., |it| it.code == rule.code).collect();
+            let is_news = old != diagnostics;
+            added.extend(diagnostics);
+            is_news
         });
     }
 
@@ -160,8 +156,7 @@ impl Task {
 
     /// Checks `scope` and publishes. Says whether nothing is left to check.
     async fn run(&mut self, revision: &Revision, scope: Scope) -> bool {
-        let Revision { snapshot, added, found } = revision.clone();
-        let mut added = added.concat();
+        let Revision { snapshot, mut added, found } = revision.clone();
         let (server, checker) = (self.server.clone(), self.checker.get_or_insert_default().clone());
         let checked = run_blocking(move |cancel| {
             let mut checker = checker.lock().unwrap_or_else(PoisonError::into_inner);
@@ -174,8 +169,10 @@ impl Task {
             }
             let settings = server.settings();
             let mut own = checker.diagnostics();
-            settings.grade(&mut own);
-            settings.grade(&mut added);
+            for all in [&mut own, &mut added] {
+                settings.grade(all);
+                diagnostics::mark_expected_errors(&snapshot.document, all);
+            }
             let all = own.iter().cloned().chain(added).collect();
             found.send_replace(Some(Arc::new(own)));
             (server.lsp_diagnostics(&snapshot, all), is_complete)

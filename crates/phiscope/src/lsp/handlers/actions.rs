@@ -31,6 +31,9 @@ pub(super) async fn list(
             (!is_unasked).then(|| pairs::flag_actions(&server, &snapshot, selection.start, cancel));
         let actions =
             flags.into_iter().flatten().chain(actions).chain(previewed_pair(&server, &snapshot));
+        let of_test =
+            (!is_unasked).then(|| super::tests::actions(&server, &snapshot, selection.start));
+        let actions = actions.chain(of_test.into_iter().flatten());
         let wanted =
             another_llvm(context).into_iter().chain(actions).filter(|it| is_wanted(it, context));
         Some(wanted.filter_map(|action| for_client(&server, &snapshot, action)).collect())

@@ -9,6 +9,8 @@ pub(crate) const SHOW_STEPS: &str = "phiscope.showSteps";
 pub(crate) const SHOW_FRAME: &str = "phiscope.showFrame";
 pub(crate) const SHOW_PAIR: &str = "phiscope.showPair";
 pub(crate) const STOP_CHECKING: &str = "phiscope.stopChecking";
+pub(crate) const RUN_TESTS: &str = "phiscope.runTests";
+pub(crate) const UPDATE_CHECKS: &str = "phiscope.updateChecks";
 pub(crate) const APPLY_FIX: &str = "phiscope.applyFix";
 pub(crate) const SWITCH_LLVM: &str = "phiscope.switchLlvm";
 
@@ -19,6 +21,8 @@ pub(crate) const ALL: &[&str] = &[
     SHOW_FRAME,
     SHOW_PAIR,
     STOP_CHECKING,
+    RUN_TESTS,
+    UPDATE_CHECKS,
     APPLY_FIX,
     SWITCH_LLVM,
 ];

@@ -4,6 +4,7 @@ mod apply;
 mod checking;
 mod job;
 mod lenses;
+mod regenerate;
 mod show;
 
 use ir::Name;
@@ -11,6 +12,7 @@ use ir::Name;
 pub(super) use self::apply::{apply, edit_without_asking};
 pub(super) use self::checking::stop_checking;
 pub(super) use self::lenses::run_lines;
+pub(super) use self::regenerate::update_checks;
 pub(super) use self::show::{preview, show_pair, steps};
 use crate::lsp::Snapshot;
 use crate::lsp::protocol::{Engine, PassParams};
@@ -27,6 +29,7 @@ pub(super) fn params(
         pass: pass.into(),
         function: function.map(|name| name.to_string()),
         position: None,
+        run_line: None,
         engine: uses_opt.then_some(Engine::Opt),
         version: snapshot.version,
         ignore_optnone: None,

@@ -20,10 +20,10 @@ const MAX_PAIRED_FUNCTIONS: usize = 20;
 pub(super) struct Report<T> {
     /// For a client with views of its own.
     pub(super) content: T,
-    kind: MessageType,
-    message: String,
+    pub(super) kind: MessageType,
+    pub(super) message: String,
     /// For any other client; `None` if the message says it all.
-    document: Option<String>,
+    pub(super) document: Option<String>,
 }
 
 pub(in crate::lsp) async fn preview(
