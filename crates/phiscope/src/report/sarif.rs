@@ -96,3 +96,15 @@ fn uri(path: &Path) -> String {
         |part: &std::ffi::OsStr| utf8_percent_encode(&part.to_string_lossy(), RESERVED).to_string();
     path.iter().filter(|part| *part != ".").map(encode).collect::<Vec<_>>().join("/")
 }
+
+#[test]
+fn rules_are_described_and_paths_have_no_leading_dot() {
+    assert_eq!(uri(Path::new("./tests/a b.ll")), "tests/a%20b.ll");
+    let log = log(Vec::new(), &[]);
+    for rule in log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap() {
+        let text = |key: &str| rule[key]["text"].as_str().unwrap();
+        let (short, full) = (text("shortDescription"), text("fullDescription"));
+        assert!(short.contains(' ') && full.starts_with(short), "{rule}");
+        assert!(!short.starts_with(['#', '\n']) && !short.starts_with("Usual severity"), "{rule}");
+    }
+}
