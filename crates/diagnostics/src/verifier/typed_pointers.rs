@@ -44,6 +44,9 @@ struct Check<'a> {
 impl Check<'_> {
     /// Types that differ in more than their pointees have been reported for every release.
     fn same(&mut self, found: Type, expected: Type, span: Span) {
+        // In LLVM 13, a pointer to `ptr` is `ptr`.
+        let is_opaque = |ty: Type| ty.is_pointer() && ty.pointee().is_none();
+        let found = if found.pointee().is_some_and(is_opaque) { found.erased() } else { found };
         if found != expected && found.erased() == expected.erased() {
             let message = format!(
                 "expected `{expected}`, found `{found}`: with typed pointers it takes a `bitcast`"
@@ -123,7 +126,13 @@ impl Check<'_> {
         self.attributes(&function.header.attributes, parameter);
         function.personality.iter().chain(&function.header_data).for_each(|it| self.operand(it));
         for inst in function.insts() {
-            function.operands(inst).iter().for_each(|operand| self.operand(operand));
+            // LLVM 13 calls through `ptr` with any type.
+            let is_opaque_callee = function.as_call(inst).is_some_and(|call| {
+                let callee = call.callee().value;
+                function.kind(callee).is_local() && function.type_of(callee).pointee().is_none()
+            });
+            let operands = &function.operands(inst)[usize::from(is_opaque_callee)..];
+            operands.iter().for_each(|operand| self.operand(operand));
             self.instruction(function, inst);
         }
     }
@@ -166,7 +175,13 @@ impl Check<'_> {
         let (dialect, ty) = (self.module.dialect(), function[call.inst].subject_type);
         let Some(intrinsic) = name.intrinsic() else { return };
         let form = intrinsic.form_for(dialect);
-        if form.releases.contains(dialect.likely_release())
+        // These take a pointer to their element, or to bytes.
+        let is_matrix = matches!(
+            intrinsic,
+            ir::Intrinsic::MatrixColumnMajorLoad | ir::Intrinsic::MatrixColumnMajorStore
+        );
+        if !is_matrix
+            && form.releases.contains(dialect.likely_release())
             && name.as_str().starts_with(form.name)
             && let Some(overloads) = form.overloads(self.module, signature)
         {
