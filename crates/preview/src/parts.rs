@@ -6,7 +6,7 @@ use diagnostics::Diagnostic;
 use edit::Edit;
 use edit::text::parts::Part;
 use ir::{FileSpan, Symbol};
-use toolchain::Error;
+use toolchain::{Error, Remark};
 
 use crate::{Note, PassRequest, Preview, edited};
 
@@ -18,6 +18,7 @@ pub(crate) struct Parts {
 
 /// Those of `parts` that `request` is about.
 pub(crate) fn chosen(mut parts: Vec<Part>, request: &PassRequest<'_>) -> Result<Vec<Part>, Error> {
+    parts.retain(|part| request.part.is_none_or(|name| part.name == name));
     let Some(function) = request.function else { return Ok(parts) };
     let mut refusal = Error::Refused(format!("there is no function @{function}"));
     parts.retain(|part| match request.check_function(&part.document) {
@@ -59,7 +60,7 @@ pub(crate) fn join(whole: &mut Preview) {
         let lines = document.line_of(span.start);
         verdicts.extend(preview.functions.iter().map(|it| it.clone().shifted(start, lines)));
         for mut note in preview.notes.iter().cloned() {
-            if let Note::Declined { line, .. } = &mut note {
+            if let Note::Declined { line, .. } | Note::Remark(Remark { line, .. }) = &mut note {
                 *line += document.line_of(span.start);
             }
             if !notes.contains(&note) {

@@ -40,12 +40,14 @@ pub(crate) fn refute<'g>(
             for &term in terms.iter().filter(|term| term.id() > atom.id()) {
                 let operands = term.operands();
                 if operands.iter().any(|operand| done.contains_key(operand)) {
-                    let operands: Vec<_> = operands.iter().map(|it| *done.get(it).unwrap_or(it)).collect();
+                    let operands: Vec<_> =
+                        operands.iter().map(|it| *done.get(it).unwrap_or(it)).collect();
                     done.insert(term, term.with_operands(&operands));
                 }
             }
             if !done[&query].is_zero() {
-                pending.push((done[&query], [&case[..], &[atom.equals(atom.like(truth))]].concat()));
+                pending
+                    .push((done[&query], [&case[..], &[atom.equals(atom.like(truth))]].concat()));
             }
         }
     }
@@ -54,9 +56,17 @@ pub(crate) fn refute<'g>(
 
 /// The earliest comparison, or other plain condition, that chooses between two words.
 fn first_condition<'g>(terms: &[Term<'g>]) -> Option<Term<'g>> {
-    let selections = terms.iter().filter(|term| term.width() > 1).filter_map(|term| term.matches::<3>(&Op::IfThenElse));
-    let is_connective = |term: Term<'_>| matches!(term.op(), Op::Not | Op::And | Op::Xor | Op::IfThenElse);
+    let selections = terms
+        .iter()
+        .filter(|term| term.width() > 1)
+        .filter_map(|term| term.matches::<3>(&Op::IfThenElse));
+    let is_connective =
+        |term: Term<'_>| matches!(term.op(), Op::Not | Op::And | Op::Xor | Op::IfThenElse);
     let conditions: Vec<_> = selections.map(|[condition, ..]| condition).collect();
-    let inner = postorder(conditions.iter().copied(), is_connective).into_iter().flat_map(Term::operands);
-    inner.chain(conditions).filter(|&term| !is_connective(term) && term.value().is_none()).min_by_key(|term| term.id())
+    let inner =
+        postorder(conditions.iter().copied(), is_connective).into_iter().flat_map(Term::operands);
+    inner
+        .chain(conditions)
+        .filter(|&term| !is_connective(term) && term.value().is_none())
+        .min_by_key(|term| term.id())
 }

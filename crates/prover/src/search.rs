@@ -61,9 +61,15 @@ impl<'a> Search<'a> {
         let (document, function) = (self.subjects[0].document, self.subjects[0].function);
         let is_defined = |index| {
             let position = AttributePosition::Parameter(index);
-            document.module().has_attribute(&function.header.attributes, position, AttributeKind::NoUndef)
+            document.module().has_attribute(
+                &function.header.attributes,
+                position,
+                AttributeKind::NoUndef,
+            )
         };
-        if (0..function.parameters.len() as u32).all(is_defined) || self.holds_with_spreads() == Ok(true) {
+        if (0..function.parameters.len() as u32).all(is_defined)
+            || self.holds_with_spreads() == Ok(true)
+        {
             return defined;
         }
         let with_undef = self.lanes_that_need_undef().and_then(|lanes| match lanes.is_empty() {
@@ -213,10 +219,13 @@ impl<'a> Search<'a> {
         best.into_iter().chain([model]).find_map(|mut model| {
             let input = input::of(world, behaviors, decision, &mut model);
             // An `undef` that should not be one shows only if it is left as it is.
-            let unchosen = (!input.choices.is_empty()).then(|| Input { choices: Vec::new(), ..input.clone() });
-            [input].into_iter().chain(unchosen).find_map(|input| match self.modules.replay(self.names, &input, &budget) {
-                Replay::Differs(counterexample) => Some(counterexample),
-                Replay::Agrees | Replay::Inconclusive(_) => None,
+            let unchosen =
+                (!input.choices.is_empty()).then(|| Input { choices: Vec::new(), ..input.clone() });
+            [input].into_iter().chain(unchosen).find_map(|input| {
+                match self.modules.replay(self.names, &input, &budget) {
+                    Replay::Differs(counterexample) => Some(counterexample),
+                    Replay::Agrees | Replay::Inconclusive(_) => None,
+                }
             })
         })
     }

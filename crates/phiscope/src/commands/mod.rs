@@ -9,6 +9,8 @@ pub(crate) mod frame;
 mod pass;
 mod proofs;
 mod serve;
+mod steps;
+mod test;
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -33,7 +35,9 @@ pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
     Pass(pass::Arguments),
+    Steps(steps::Arguments),
     Diff(diff::Arguments),
+    Test(test::Arguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -47,7 +51,9 @@ impl Command {
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
+            Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
+            Self::Test(arguments) => test::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

@@ -13,6 +13,7 @@ use tower_lsp::lsp_types::{TextDocumentPositionParams, Url};
 use super::confirmations::Confirmations;
 use super::folders::Folders;
 use super::llvm_choice::Choices;
+use super::pairs::Pairs;
 use super::previews::Previews;
 use super::publishing::Publisher;
 use super::scratch::Scratch;
@@ -36,6 +37,7 @@ pub(super) struct Server {
     pub(super) llvm_choices: Arc<Choices>,
     pub(super) index: Arc<Index>,
     pub(super) scratch: Arc<Scratch>,
+    pub(super) pairs: Arc<Pairs>,
     pub(super) previews: Arc<Previews>,
     pub(super) verifications: Arc<Verifications>,
     pub(super) frame_confirmations: Arc<Confirmations>,
@@ -55,6 +57,7 @@ impl Server {
             llvm_choices: Arc::default(),
             index: Arc::default(),
             scratch: Arc::default(),
+            pairs: Arc::default(),
             previews: Arc::default(),
             verifications: Arc::default(),
             frame_confirmations: Arc::default(),
@@ -95,13 +98,20 @@ impl Server {
         run_blocking(move |cancelled| work(&snapshot, cancelled)).await
     }
 
-    /// [`Self::with_snapshot`] for a request about one place, which `work` gets as an offset.
+    /// [`Self::with_snapshot`] for a request about one place, which `work` gets as an offset. Of
+    /// a `split-file` test, it sees the module that holds the place.
     pub(super) async fn at<T: Send + 'static>(
         &self,
         TextDocumentPositionParams { text_document, position }: TextDocumentPositionParams,
         work: impl FnOnce(&Snapshot, u32) -> T + Send + 'static,
     ) -> Result<T> {
-        let work = move |snapshot: &Snapshot, _: &_| work(snapshot, snapshot.offset(position));
+        let work = move |snapshot: &Snapshot, _: &_| {
+            let offset = snapshot.offset(position);
+            match ide::module_at(&snapshot.document, offset) {
+                Some(document) => work(&Snapshot { document, ..snapshot.clone() }, offset),
+                None => work(snapshot, offset),
+            }
+        };
         self.with_snapshot(&text_document.uri, work).await
     }
 }

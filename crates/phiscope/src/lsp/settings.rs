@@ -21,8 +21,17 @@ const SECTION: &str = "phiscope";
 pub(super) struct Settings {
     /// A path or a name on `PATH`; empty for one that reads the file.
     pub(super) opt: String,
+    /// The release that files are checked against, unless they name their own.
+    #[serde(deserialize_with = "release")]
+    pub(super) llvm: Option<u32>,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
     pub(super) opt_arguments: Vec<String>,
+    /// An SMT solver for what the embedded one leaves open; `none`; or empty for one on `PATH`.
+    solver: String,
+    /// A path or a name on `PATH`; empty for whichever is found.
+    pub(super) lit: String,
+    /// The path of `update_test_checks.py`; empty for that of the test's checkout.
+    pub(super) update_script: String,
     /// For one run of `opt`.
     #[serde(deserialize_with = "seconds")]
     timeout: Duration,
@@ -54,12 +63,21 @@ pub(super) struct InlayHints {
 }
 
 impl Settings {
+    pub(super) fn find_solver(&self) -> Result<Option<toolchain::Solver>, toolchain::Error> {
+        toolchain::Solver::find(Some(&*self.solver).filter(|choice| !choice.is_empty()))
+    }
+
     pub(super) fn has_same_opt(&self, other: &Self) -> bool {
         (&self.opt, &self.opt_arguments) == (&other.opt, &other.opt_arguments)
     }
 
     pub(super) fn limits<'a>(&self, cancel: &'a AtomicBool) -> Limits<'a> {
         Limits { timeout: self.timeout, cancel }
+    }
+
+    /// A test runs many programs, so it gets more time than one run of `opt`.
+    pub(super) fn test_limits<'a>(&self, cancel: &'a AtomicBool) -> Limits<'a> {
+        Limits { timeout: self.timeout.max(Duration::from_secs(120)), cancel }
     }
 
     /// Gives each diagnostic the severity that the user chose for its code, or drops it.
@@ -82,7 +100,11 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             opt: String::new(),
+            llvm: None,
             opt_arguments: Vec::new(),
+            solver: String::new(),
+            lit: String::new(),
+            update_script: String::new(),
             timeout: Duration::from_secs(30),
             runs: 5,
             passes: ["instcombine", "simplifycfg", "default<O2>"].map(String::from).into(),
@@ -101,6 +123,14 @@ impl Default for InlayHints {
 
 fn seconds<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Duration, D::Error> {
     Duration::try_from_secs_f64(f64::deserialize(deserializer)?).map_err(de::Error::custom)
+}
+
+fn release<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<u32>, D::Error> {
+    let written = Option::<u32>::deserialize(deserializer)?;
+    written
+        .map(|it| ir::Releases::parse_target(&it.to_string()))
+        .transpose()
+        .map_err(de::Error::custom)
 }
 
 /// Our part of what a client sent: under our key, or bare. Some clients send an empty value when
@@ -163,6 +193,9 @@ impl Server {
         let old = self.settings.send_replace(new.clone());
         if self.documents.is_empty() {
             return;
+        }
+        if old.llvm != new.llvm {
+            self.retarget();
         }
         if old.inlay_hints != new.inlay_hints {
             self.refresh_hints();

@@ -252,7 +252,10 @@ impl<'g> Encoder<'_, 'g> {
             bits: whole.bits,
             poison: is_mixed,
             object: first.object,
-            basis, is_pointer: true, ..whole };
+            basis,
+            is_pointer: true,
+            ..whole
+        };
         let mut pointer = Lane::select(is_integer, self.pointer_at(whole.bits, ty), stored);
         if !is_blank.is_zero() {
             let any = self.any_lane(whole.bits.width(), true, Choice::Undef);

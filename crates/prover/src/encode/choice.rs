@@ -122,8 +122,7 @@ impl<'g> Encoder<'_, 'g> {
     /// A choice that an operation makes for its result. With an `undef` operand each use of the
     /// result makes it again, so then it does not count as frozen.
     pub(super) fn choose_result(&self, width: u32, origin: Origin) -> Term<'g> {
-        let kind =
-            match self.world.undef {
+        let kind = match self.world.undef {
             Undef::Nowhere | Undef::AsSpread => Choice::Frozen,
             Undef::Anywhere | Undef::InLanes(_) => Choice::Checked,
         };

@@ -96,7 +96,8 @@ impl<'g> Encoder<'_, 'g> {
             }
             let is_poison = |fact: &&Fact<'g>| !fact.forbids_undef();
             if facts.iter().any(|fact| is_poison(&fact)) {
-                let describe = || format!("{ty} {:?}", Vec::from_iter(facts.iter().filter(is_poison)));
+                let describe =
+                    || format!("{ty} {:?}", Vec::from_iter(facts.iter().filter(is_poison)));
                 *lane = self.spread(vec![*lane], &[given], describe)[0];
             }
             if facts.iter().any(Fact::forbids_undef) {

@@ -24,7 +24,12 @@ impl<'g> Encoder<'_, 'g> {
     }
 
     /// Gives the result of an operation its spread. `describe` tells that operation from all others.
-    pub(super) fn spread(&mut self, mut result: Lanes<'g>, operands: &[Lane<'g>], describe: impl Fn() -> String) -> Lanes<'g> {
+    pub(super) fn spread(
+        &mut self,
+        mut result: Lanes<'g>,
+        operands: &[Lane<'g>],
+        describe: impl Fn() -> String,
+    ) -> Lanes<'g> {
         let is_spread = self.is_spread(operands);
         for (index, lane) in result.iter_mut().enumerate().filter(|_| !is_spread.is_zero()) {
             let spread = self.of_sets(format!("{} {index}", describe()), SPREAD_BITS, operands);
@@ -33,15 +38,22 @@ impl<'g> Encoder<'_, 'g> {
         result
     }
 
-    pub(super) fn spread_operation(&mut self, mut result: Lanes<'g>, operation: &Operation<'g>) -> Lanes<'g> {
+    pub(super) fn spread_operation(
+        &mut self,
+        mut result: Lanes<'g>,
+        operation: &Operation<'g>,
+    ) -> Lanes<'g> {
         let Operation { opcode, flags, predicate, ty, subject_type, .. } = *operation;
-        let operands: Lanes<'g> = operation.operands.iter().flat_map(|operand| operand.1.iter().copied()).collect();
+        let operands: Lanes<'g> =
+            operation.operands.iter().flat_map(|operand| operand.1.iter().copied()).collect();
         let is_spread = self.is_spread(&operands);
         if is_spread.is_zero() {
             return result;
         }
-        let types: Vec<_> = operation.operands.iter().map(|operand| operand.0.to_string()).collect();
-        let describe = || format!("{opcode:?} {flags:?} {predicate:?} {ty} {subject_type} {types:?}");
+        let types: Vec<_> =
+            operation.operands.iter().map(|operand| operand.0.to_string()).collect();
+        let describe =
+            || format!("{opcode:?} {flags:?} {predicate:?} {ty} {subject_type} {types:?}");
         if matches!(opcode, Opcode::UDiv | Opcode::SDiv | Opcode::URem | Opcode::SRem) {
             let is_undefined = self.of_sets(describe(), 1, &operands);
             self.undefined_by_spread(is_spread & is_undefined);
@@ -70,7 +82,8 @@ impl<'g> Encoder<'_, 'g> {
         self.world.spread_changes_values = true;
         let which = Lane::defined(self.choose(lane.bits.width(), Choice::Frozen, Origin::Freeze));
         let member = self.of_sets("freeze".into(), lane.bits.width() + 1, &[lane, which]);
-        let member = Lane { bits: member.extract(0, lane.bits.width()), poison: member.sign(), ..lane };
+        let member =
+            Lane { bits: member.extract(0, lane.bits.width()), poison: member.sign(), ..lane };
         Lane { spread: lane.spread.like(0u8), ..Lane::select(lane.spread.is(0), lane, member) }
     }
 

@@ -116,11 +116,14 @@ fn differs_on_some_input(document: &Document, width: u32) -> bool {
 /// The function after chooses by the seed, so this can miss a difference.
 fn differs_on_undef(document: &Document, width: u32) -> bool {
     let modules = Modules::new(document, document, Scope::Function);
-    let budget = Budget { steps: Budget::QUICK_STEPS, deadline: None, cancel: &AtomicBool::new(false) };
+    let budget =
+        Budget { steps: Budget::QUICK_STEPS, deadline: None, cancel: &AtomicBool::new(false) };
     let others = (0..1 << width).map(|value| Scalar::int(width, value)).chain([Scalar::Undef]);
-    let mut inputs = others.flat_map(|other| [[Scalar::Undef, other.clone()], [other, Scalar::Undef]]).zip(1..);
+    let mut inputs =
+        others.flat_map(|other| [[Scalar::Undef, other.clone()], [other, Scalar::Undef]]).zip(1..);
     inputs.any(|(arguments, seed)| {
-        let input = Input { arguments: arguments.map(|it| vec![it]).into(), seed, ..Input::default() };
+        let input =
+            Input { arguments: arguments.map(|it| vec![it]).into(), seed, ..Input::default() };
         matches!(modules.replay(names(), &input, &budget), Replay::Differs(_))
     })
 }
