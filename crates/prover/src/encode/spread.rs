@@ -33,7 +33,8 @@ impl<'g> Encoder<'_, 'g> {
         let is_spread = self.is_spread(operands);
         for (index, lane) in result.iter_mut().enumerate().filter(|_| !is_spread.is_zero()) {
             let spread = self.of_sets(format!("{} {index}", describe()), SPREAD_BITS, operands);
-            lane.spread = is_spread.select(spread, spread.like(0u8));
+            // A mask, since a query is split into cases at each selection.
+            lane.spread = spread & is_spread.resize_signed(SPREAD_BITS);
         }
         result
     }
@@ -63,10 +64,11 @@ impl<'g> Encoder<'_, 'g> {
         match (opcode, operands.as_slice(), result.as_mut_slice()) {
             // The inverse of a condition has as many values as the condition.
             (Opcode::Xor, [x, y], [lane]) if y.bits.value().is_some() && y.spread.is_zero() => {
-                lane.spread = x.spread.is(0).select(x.spread, lane.spread | lane.spread.like(1u8));
+                lane.spread = lane.spread | (!x.spread.is(0)).resize(SPREAD_BITS);
             }
             (Opcode::Select, [condition, _, _], [lane]) if flags.is_empty() => {
-                lane.spread = condition.spread.is(0).select(plain[0].spread, lane.spread);
+                let is_one = condition.spread.is(0).resize_signed(SPREAD_BITS);
+                lane.spread = (plain[0].spread & is_one) | (lane.spread & !is_one);
             }
             // Nothing more is known of the others.
             _ => {}

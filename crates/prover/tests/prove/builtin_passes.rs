@@ -1,6 +1,7 @@
 //! What the built-in passes make of small random functions is proved.
 
 use std::sync::atomic::AtomicBool;
+use std::time::{Duration, Instant};
 
 use db::Document;
 use interpreter::{Modules, Scope};
@@ -20,12 +21,9 @@ fn assert_mostly_proved(pass: &str, module: impl Fn(u64) -> (String, String)) {
         let after = Document::new(edit::Edit::apply(&text, &edits));
         let (modules, cancel) =
             (Modules::new(&before, &after, Scope::Function), AtomicBool::new(false));
-        let options = Options { unroll: 1, ..options(&cancel) };
+        let options = Options { unroll: 1, deadline: Instant::now() + Duration::from_secs(60), ..options(&cancel) };
         if !edits.is_empty() {
             changed += 1;
-            let t = std::time::Instant::now();
-            eprintln!("{pass} {seed}");
-            let options = Options { deadline: t + std::time::Duration::from_secs(15), ..options }; // TEMP
             match phiscope_prover::prove(
                 [&before, &after],
                 [Name::new(&name); 2],
