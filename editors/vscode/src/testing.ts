@@ -25,7 +25,7 @@ export class Testing implements vscode.Disposable {
   /** Every file and folder in the tree, by its URI. */
   private readonly items = new Map<string, vscode.TestItem>();
   private readonly listeners = new Map<number, (report: protocol.TestReport) => void>();
-  private readonly disposables: vscode.Disposable[] = [this.controller];
+  private readonly disposables: { dispose(): unknown }[] = [this.controller];
   private runsStarted = 0;
   private watchesFolders = false;
   private typing?: NodeJS.Timeout;

@@ -55,15 +55,11 @@ define i32 @f(i32 %x) {
   void it("marks the CHECK line that failed, and saves before the next run", async () => {
     await code.open("run.ll");
     await code.lens("Run test").click();
-    const peek = code.page.locator(".test-output-peek");
-    await peek
-      .getByText(/nearest.line.is..ret.i32.%twice/)
-      .first()
-      .waitFor();
+    const editor = code.page.locator(".editor-instance");
+    await editor.getByText(/nearest.line.is..ret.i32.%tw/).waitFor();
     await code.page.locator(".squiggly-error").first().waitFor();
     await code.picture("lit-failure");
 
-    await code.command("Test: Close Peek");
     await code.goTo("64 [[TWICE]]");
     for (const key of ["Delete", "Delete", "3", "2"]) await code.page.keyboard.press(key);
     await code.lens("Run test").click();
