@@ -12,6 +12,7 @@ mod lit_tests;
 #[cfg(unix)]
 mod llvms;
 mod navigation;
+mod pairs;
 mod publishing;
 mod rename;
 // Its stand-in for `opt` is a shell script, which it ends with signals.

@@ -39,7 +39,6 @@ mod wording;
 mod world;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
@@ -63,7 +62,7 @@ pub use self::wording::Description;
 pub struct Modules<'a> {
     documents: [&'a Document; 2],
     scope: Scope,
-    usage: [OnceLock<Usage>; 2],
+    usage: [Usage<'a>; 2],
 }
 
 /// How much the pass could see.
@@ -104,7 +103,7 @@ impl Budget<'_> {
 impl<'a> Modules<'a> {
     /// The two may be one document, whose `@src` is compared with its `@tgt`.
     pub fn new(before: &'a Document, after: &'a Document, scope: Scope) -> Self {
-        Self { documents: [before, after], scope, usage: Default::default() }
+        Self { documents: [before, after], scope, usage: [before, after].map(Usage::new) }
     }
 
     /// Runs the functions with these names, before and after, on made-up inputs.
@@ -138,7 +137,7 @@ impl<'a> Modules<'a> {
         })
     }
 
-    fn usage(&self, side: Side) -> &Usage {
-        self.usage[side as usize].get_or_init(|| Usage::compute(self.documents[side as usize]))
+    fn usage(&self, side: Side) -> &Usage<'a> {
+        &self.usage[side as usize]
     }
 }

@@ -26,6 +26,8 @@ pub(super) struct Settings {
     pub(super) llvm: Option<u32>,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
     pub(super) opt_arguments: Vec<String>,
+    /// An SMT solver for what the embedded one leaves open; `none`; or empty for one on `PATH`.
+    solver: String,
     /// A path or a name on `PATH`; empty for whichever is found.
     pub(super) lit: String,
     /// The path of `update_test_checks.py`; empty for that of the test's checkout.
@@ -61,6 +63,10 @@ pub(super) struct InlayHints {
 }
 
 impl Settings {
+    pub(super) fn find_solver(&self) -> Result<Option<toolchain::Solver>, toolchain::Error> {
+        toolchain::Solver::find(Some(&*self.solver).filter(|choice| !choice.is_empty()))
+    }
+
     pub(super) fn has_same_opt(&self, other: &Self) -> bool {
         (&self.opt, &self.opt_arguments) == (&other.opt, &other.opt_arguments)
     }
@@ -96,6 +102,7 @@ impl Default for Settings {
             opt: String::new(),
             llvm: None,
             opt_arguments: Vec::new(),
+            solver: String::new(),
             lit: String::new(),
             update_script: String::new(),
             timeout: Duration::from_secs(30),

@@ -15,6 +15,8 @@ pub(super) async fn execute(server: &Server, params: ExecuteCommandParams) -> Re
         command::APPLY_PASS => to_json(&passes::apply(server, from_json(argument)?).await?),
         command::SHOW_STEPS => to_json(&passes::steps(server, from_json(argument)?).await?),
         command::SHOW_FRAME => to_json(&frames::show(server, from_json(argument)?).await?),
+        command::SHOW_PAIR => to_json(&passes::show_pair(server, from_json(argument)?)?),
+        command::STOP_CHECKING => to_json(&passes::stop_checking(server, from_json(argument)?)),
         command::RUN_TESTS => to_json(&tests::run_and_tell(server, from_json(argument)?).await?),
         command::UPDATE_CHECKS => {
             to_json(&passes::update_checks(server, from_json(argument)?).await?)

@@ -7,6 +7,8 @@ pub(crate) const PREVIEW_PASS: &str = "phiscope.previewPass";
 pub(crate) const APPLY_PASS: &str = "phiscope.applyPass";
 pub(crate) const SHOW_STEPS: &str = "phiscope.showSteps";
 pub(crate) const SHOW_FRAME: &str = "phiscope.showFrame";
+pub(crate) const SHOW_PAIR: &str = "phiscope.showPair";
+pub(crate) const STOP_CHECKING: &str = "phiscope.stopChecking";
 pub(crate) const RUN_TESTS: &str = "phiscope.runTests";
 pub(crate) const UPDATE_CHECKS: &str = "phiscope.updateChecks";
 pub(crate) const APPLY_FIX: &str = "phiscope.applyFix";
@@ -17,6 +19,8 @@ pub(crate) const ALL: &[&str] = &[
     APPLY_PASS,
     SHOW_STEPS,
     SHOW_FRAME,
+    SHOW_PAIR,
+    STOP_CHECKING,
     RUN_TESTS,
     UPDATE_CHECKS,
     APPLY_FIX,

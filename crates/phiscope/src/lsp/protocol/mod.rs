@@ -75,6 +75,7 @@ messages! {
     // What travels where LSP takes any JSON: in a command, or as `data`.
     embedded {
         Applied;
+        PreviewId;
         UpdateChecksParams;
         DiagnosticData;
         FailureData;

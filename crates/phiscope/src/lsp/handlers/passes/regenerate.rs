@@ -42,6 +42,7 @@ pub(in crate::lsp) async fn update_checks(
     let update = update.await?.map_err(errors::failed)?;
     drop(progress);
     let result = PassResult {
+        pair: None,
         params: job.params.clone(),
         settings: job.settings.clone(),
         input: job.snapshot.clone(),
@@ -96,6 +97,8 @@ fn report(job: &Job, update: &Update, id: u64) -> Report<protocol::Preview> {
     let message =
         update.warnings.iter().fold(format!("{summary}."), |text, it| format!("{text} {it}"));
     let content = protocol::Preview {
+        untested: Vec::new(),
+        has_pair: false,
         id,
         params: PassParams { preview: Some(id), ..job.params.clone() },
         engine: update.engine.clone(),
