@@ -152,8 +152,10 @@ export class Previews implements vscode.Disposable {
       });
     }
     children.push(...preview.notes.map((label) => multiline({ label, icon: "note" })));
+    const isOfChecks = preview.params.pass === "update_test_checks.py";
+    const command = isOfChecks ? "phiscope.updateChecks" : "phiscope.previewPass";
     const rerun = (changes?: Partial<protocol.PassParams>) =>
-      vscode.commands.executeCommand("phiscope.previewPass", {
+      vscode.commands.executeCommand(command, {
         ...preview.params,
         version: undefined,
         ...changes,

@@ -1,10 +1,11 @@
 //! Judges a test's runs of `opt` as a preview does, since CHECK lines can pin a miscompile.
 
 use db::Document;
+use diagnostics::findings;
 use toolchain::{Error, Limits, Opt, OptSettings};
 
 use super::Failure;
-use crate::{PassRequest, Proving, RunLine, run_lines};
+use crate::{Note, PassRequest, Proving, RunLine, run_lines};
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Verdicts {
@@ -68,6 +69,11 @@ fn judge(
     }
     let mut preview = crate::run(document, &request)?;
     preview.prove(&Proving::default(), limits)?;
-    let errors = preview.findings.iter().filter(|finding| finding.is_error());
+    // The CHECK lines pin what opt prints. If LLVM accepts that, an error in the merged text is
+    // no fault of it.
+    let is_valid = preview.notes.iter().any(|it| matches!(it, Note::Verified { is_valid: true }));
+    let errors = preview.findings.iter().filter(|finding| {
+        finding.is_error() && (!is_valid || finding.code == findings::BEHAVIOR_CHANGED.code)
+    });
     Ok(errors.map(|it| format!("{}: {}", it.code, it.message)).collect())
 }
