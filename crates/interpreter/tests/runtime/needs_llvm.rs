@@ -36,7 +36,7 @@ const SPILLS: Subject = Subject {
     delete: |line| {
         (line.trim_start().starts_with("store ") && line.contains("spill.addr")).then(String::new)
     },
-    execute: |module| llvm::execute(&llvm::opt("coro-cleanup", module)?),
+    execute: |module| llvm::execute(&with_alarm(&llvm::opt("coro-cleanup", module)?)),
 };
 
 const RELOCATIONS: Subject = Subject {
@@ -49,6 +49,18 @@ const RELOCATIONS: Subject = Subject {
     },
     execute: |module| llvm::execute(&collected::with_moving_collector(module)),
 };
+
+/// A loop that has lost its counter may never end, so `@main` sets an alarm.
+fn with_alarm(module: &str) -> String {
+    module.replace("@main(", "@unguarded(")
+        + "declare i32 @alarm(i32)
+define i32 @main() {
+  call i32 @alarm(i32 20)
+  %status = call i32 @unguarded()
+  ret i32 %status
+}
+"
+}
 
 impl Score {
     /// Judges `name`, and then again with a random line of it or of its parts deleted.
