@@ -96,8 +96,7 @@ impl Score {
     }
 
     #[track_caller]
-    fn check(&self, label: &str) {
-        println!("{label}: {self}");
+    fn check(&self) {
         assert_eq!(self.false_alarms, 0);
         assert!(10 * self.tested >= 9 * self.functions);
         assert!(self.found > 0 && 10 * self.found >= 9 * (self.found + self.missed));
@@ -118,8 +117,8 @@ fn splits(module: &str) -> [String; 2] {
 }
 
 fn check_both(scores: &[Score; 2], programs: &str) {
-    scores[0].check(&format!("{programs}, built-in"));
-    scores[1].check(&format!("{programs}, LLVM"));
+    println!("{programs}, built-in: {}\n{programs}, LLVM: {}", scores[0], scores[1]);
+    scores.iter().for_each(Score::check);
 }
 
 #[test]
