@@ -49,9 +49,12 @@ provide_llvm_headers() {
 }
 
 provide_llvms() {
+  local release
+  for release in 13 14 15 16 19; do
+    provide_llvm $release "llvm-$release llvm-$release-runtime" "llvm-tools=$release" || return
+  done
   provide_llvm 22 "llvm-22 llvm-22-runtime llvm-22-tools clang-22" "llvm-tools=22 llvmdev=22 clangxx=22" &&
     provide_llvm_headers &&
-    provide_llvm 14 "llvm-14 llvm-14-runtime" "llvm-tools=14" &&
     provide_llvm 9 "" "llvm-tools=9.0.1" &&
     { have lit-22 FileCheck-22 || have lit FileCheck split-file || from_apt llvm-22-tools; }
 }

@@ -7,17 +7,16 @@ use rustc_hash::FxHashMap;
 
 use crate::Unknown;
 use crate::encode::World;
-use crate::solver::{Clock, Solver};
+use crate::solver::{Clock, Embedded, Solver};
 use crate::term::{Op, Term, postorder};
 
 const MAX_SPLITS: u32 = 1000;
 
-/// Whether `query` was shown to be unsatisfiable together with what `solver` has.
+/// Whether `query` was shown to be unsatisfiable.
 pub(crate) fn refute<'g>(
     world: &World<'g>,
-    solver: &mut dyn Solver<'g>,
     query: Term<'g>,
-    clock: Clock<'_>,
+    clock: Clock<'g>,
 ) -> Result<bool, Unknown> {
     let (mut pending, mut splits) = (vec![(query, Vec::new())], 0);
     while let Some((query, mut case)) = pending.pop() {
@@ -29,6 +28,8 @@ pub(crate) fn refute<'g>(
         }
         let Some(atom) = first_condition(&terms) else {
             case.push(query);
+            let (mut solver, terms) = (Embedded::new(clock), postorder(case.iter().copied(), |_| true));
+            world.axioms(&terms)?.into_iter().for_each(|axiom| solver.assert_lazily(axiom));
             if solver.solve(&case)?.is_some() {
                 return Ok(false);
             }

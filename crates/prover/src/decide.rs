@@ -33,6 +33,8 @@ pub(crate) struct Decision<'a, 'g> {
     /// For a second guess, which steers before it follows.
     goal: Option<Goal<'g>>,
     guesses: u32,
+    /// What holds of each input that is still looked at.
+    required: Term<'g>,
     /// The failures under the first guess that have not been ruled out.
     open: Vec<Term<'g>>,
     /// The terms whose objects have their axioms.
@@ -122,7 +124,7 @@ impl<'a, 'g> Decision<'a, 'g> {
             choices,
             first,
             goal: Some(goal),
-            guesses: 0,
+            guesses: 0, required: graph.truth(true),
             open,
             known: FxHashSet::default(),
         };
@@ -135,6 +137,7 @@ impl<'a, 'g> Decision<'a, 'g> {
 
     /// From now on only inputs for which `condition` holds are looked at.
     fn require(&mut self, condition: Term<'g>) -> Result<(), Unknown> {
+        self.required &= condition;
         self.solver.assert(condition);
         self.add_axioms(vec![condition])
     }
@@ -171,8 +174,7 @@ impl<'a, 'g> Decision<'a, 'g> {
         let mut found = self.next_failure();
         if matches!(found, Err(Unknown::OutOfTime)) {
             let (query, share) = (self.world.graph.any(self.open.iter().copied()), clock.share(2));
-            self.set_deadline(share.deadline);
-            if cases::refute(self.world, &mut *self.solver, query, share) == Ok(true) {
+            if cases::refute(self.world, query & self.required, share) == Ok(true) {
                 self.open.clear();
             }
             self.set_deadline(clock.deadline);

@@ -80,7 +80,7 @@ pub fn prove(
         })
     };
     let Some((before, after)) = subject(0).zip(subject(1)) else {
-        return Outcome::Unknown(Unknown::Unsupported("a function with errors".into()));
+        return Outcome::Unknown(Unknown::Unsupported("a function that is new or has errors".into()));
     };
     let search = search::Search {
         subjects: [before, after],

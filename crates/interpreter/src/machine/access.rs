@@ -72,6 +72,9 @@ impl Machine<'_, '_> {
         }
         match (data.opcode, data.rmw_operation) {
             (Opcode::CmpXchg, _) => {
+                if data.flags.contains(Flags::WEAK) {
+                    self.taint_result(Taint::GUESS, "whether a `weak` exchange fails for no reason");
+                }
                 self.exchange(site, data.ty, old, &operands[1], operand(operands, 2)?)
             }
             (_, Some(operation)) => self.modify(site, operation, old, operand(operands, 1)?),
@@ -128,10 +131,12 @@ impl Machine<'_, '_> {
         let mut cells = std::mem::take(&mut self.cells);
         self.encode(datum, &mut cells)?;
         let place = self.store_cells(site, &cells)?;
-        self.cells = cells;
-        for pointer in datum.lanes.iter().filter_map(Scalar::pointer) {
-            self.check_capture(pointer, place.object)?;
+        for (cell, offset) in cells.iter().zip(0..) {
+            if let Byte::Pointer(pointer, 0) = cell.byte {
+                self.note_capture(pointer, place.plus(offset));
+            }
         }
+        self.cells = cells;
         self.expose_all(&datum.lanes)
     }
 

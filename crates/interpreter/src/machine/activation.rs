@@ -15,7 +15,7 @@ use crate::history::{TaggedAccess, overlap};
 use crate::memory::Kind;
 use crate::program::{Contract, Invariance, Notes, ScopeLists};
 use crate::stop::{Result, Stop};
-use crate::value::{ObjectId, Pointer, Scalar};
+use crate::value::{Byte, ObjectId, Pointer, Scalar};
 use crate::verdict::{Side, Undefined};
 
 /// One call under way.
@@ -326,23 +326,30 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
-    /// `pointer` is being stored in `place`.
-    pub(super) fn check_capture(&self, pointer: Pointer, place: ObjectId) -> Result<()> {
-        let is_captured = |parameter: &Parameter| {
+    /// `pointer` is being stored at `place`. That captures it only if it is still there on return.
+    pub(super) fn note_capture(&mut self, pointer: Pointer, place: Pointer) {
+        let is_captured = |&number: &u32| {
+            let parameter = self.parameter(number);
             parameter.no_capture
-                && !matches!(place, ObjectId::Local(index) if index >= parameter.first_local)
+                && !matches!(place.object, ObjectId::Local(index) if index >= parameter.first_local)
         };
-        match self.based_on(pointer).any(|number| is_captured(self.parameter(number))) {
-            true if self.side == Side::Before || self.world.is_public(place) => {
-                Err(Undefined::BrokenPromise("nocapture").into())
-            }
-            _ => Ok(()),
+        if self.side == Side::Before || self.world.is_public(place.object) {
+            let captures: Vec<_> = self.based_on(pointer).filter(is_captured).map(|it| (it, place)).collect();
+            self.stored_parameters.extend(captures);
         }
     }
 
     /// `result` is being returned from the innermost call.
-    pub(super) fn check_returned_capture(&self, result: &Datum) -> Result<()> {
+    pub(super) fn check_returned_capture(&mut self, result: &Datum) -> Result<()> {
         let first = self.activations.last().map_or(0, |activation| activation.first_parameter);
+        let ending: Vec<_> = self.stored_parameters.extract_if(.., |it| it.0 as usize > first).collect();
+        for (number, place) in ending {
+            if let Byte::Pointer(stored, _) = self.object(place.object)?.contents.cell(place.offset).byte
+                && self.based_on(stored).any(|it| it == number)
+            {
+                return Err(Undefined::BrokenPromise("nocapture").into());
+            }
+        }
         let mut parameters =
             result.lanes.iter().filter_map(Scalar::pointer).flat_map(|it| self.based_on(it));
         match parameters.any(|number| number as usize > first && self.parameter(number).no_capture)

@@ -16,7 +16,6 @@ use crate::trace::Step;
 use crate::value::Scalar;
 
 impl Machine<'_, '_> {
-    /// A `weak` exchange is taken never to fail for no reason.
     pub(super) fn exchange(
         &mut self,
         site: Site<'_>,

@@ -52,7 +52,7 @@ use crate::shape::Leaf;
 use crate::stop::{Result, Stop};
 use crate::taint::Taint;
 use crate::trace::Slot;
-use crate::value::ObjectId;
+use crate::value::{Pointer, ObjectId};
 use crate::verdict::{Side, Undefined};
 use crate::world::World;
 
@@ -96,6 +96,8 @@ pub(crate) struct Machine<'run, 'a> {
     addressed: Vec<ObjectId>,
     /// One for each call under way.
     activations: Vec<Activation>,
+    /// Where a parameter that must not be captured has been stored, by its number.
+    stored_parameters: Vec<(u32, Pointer)>,
     frame_count: u32,
     /// What [`Pointer::based_on`](crate::Pointer) counts.
     parameters: Vec<Parameter>,
@@ -146,6 +148,7 @@ impl<'run, 'a> Machine<'run, 'a> {
             exposed: Vec::new(),
             addressed: Vec::new(),
             activations: Vec::new(),
+            stored_parameters: Vec::new(),
             frame_count: 0,
             parameters: Vec::new(),
             no_alias: Vec::new(),

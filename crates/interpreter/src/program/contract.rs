@@ -202,6 +202,8 @@ fn add_promise(
     match (attribute.kind, attribute.argument) {
         (NoUndef, _) => promises.no_undef = true,
         (NonNull, _) => promises.non_null = true,
+        // A written alignment takes the place of the one that `sret` implies.
+        (Align, _) if std::mem::take(&mut promises.is_align_implied) => promises.align = int,
         (Align, _) => promises.align = promises.align.max(int),
         (Dereferenceable, _) => promises.dereferenceable = promises.dereferenceable.max(int),
         (DereferenceableOrNull, _) => {
@@ -221,6 +223,9 @@ fn add_promise(
         (SRet | ByRef | InAlloca | Preallocated, _) => {
             let size = layout().map_or(0, |it| it.store_size);
             promises.dereferenceable = promises.dereferenceable.max(size);
+            if let Some(layout) = layout().filter(|_| attribute.kind == SRet && promises.align == 0) {
+                (promises.align, promises.is_align_implied) = (layout.align, true);
+            }
             (promises.is_separate, promises.is_writable) = (true, attribute.kind != ByRef);
             promises.is_dead_on_return |= matches!(attribute.kind, InAlloca | Preallocated);
             // Before `dead_on_unwind`, LLVM took that for granted of `sret`.

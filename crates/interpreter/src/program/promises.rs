@@ -14,6 +14,7 @@ pub(crate) struct Promises {
     pub(crate) no_undef: bool,
     pub(crate) non_null: bool,
     pub(crate) align: u64,
+    pub(crate) is_align_implied: bool,
     pub(crate) dereferenceable: u64,
     pub(crate) dereferenceable_or_null: u64,
     /// The value is in one half-open, wrapping range of each list.

@@ -107,7 +107,8 @@ fn memory_agrees_with_lli() {
         }
         body + "%result = add i64 %sum3, 0"
     };
-    let module = pointer_programs::memory::module(seeds.clone())
+    // A constant makes no volatile access, which would rightly be a difference.
+    let module = pointer_programs::memory::module(seeds.clone()).replace(" volatile ", " ")
         + "declare i64 @llvm.vector.reduce.xor.v64i64(<64 x i64>)\n";
     assert_agreement(&module, &seeds.map(call).collect::<Vec<_>>());
 }

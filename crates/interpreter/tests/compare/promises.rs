@@ -330,3 +330,34 @@ define void @f(ptr %out) {
 fn the_alignment_of_code_excuses_nothing() {
     differs("define i8 @f() align 2 {\n- ret i8 1\n+ ret i8 2\n}", "returns 2");
 }
+
+#[test]
+fn an_sret_is_aligned_for_its_type_unless_it_says_otherwise() {
+    let body = "{\n- store i32 0, ptr %p, align 1\n+ store i32 0, ptr %p, align 4\n  ret void\n}";
+    agrees(&format!("define void @f(ptr sret(i32) %p) {body}"));
+    differs(&format!("define void @f(ptr sret(i32) align 1 %p) {body}"), "misaligned");
+}
+
+#[test]
+fn a_stored_pointer_is_captured_only_if_it_stays() {
+    let patch = |then: &str| {
+        format!(
+            "@g = global ptr null\n- define void @f(ptr %p) {{\n+ define void @f(ptr captures(none) %p) {{
+  store ptr %p, ptr @g\n  {then}\n  ret void\n}}"
+        )
+    };
+    agrees(&patch("store ptr null, ptr @g"));
+    differs(&patch(""), "nocapture");
+}
+
+#[test]
+fn a_weak_exchange_may_fail_for_no_reason() {
+    let patch = "define i1 @f(ptr %p) {
+  %v = cmpxchg weak ptr %p, i8 0, i8 0 monotonic monotonic
+- %r = extractvalue { i8, i1 } %v, 1
++ %r = or i1 false, false
+  ret i1 %r
+}";
+    assert!(!matches!(crate::compare_patch(patch, crate::Scope::Function), crate::Verdict::Differs(_)));
+    differs(&patch.replace("weak ", ""), "returns false");
+}

@@ -6,7 +6,7 @@ use super::memory::{Change, uninitialized};
 use super::objects::BASIS_BITS;
 use super::vector::{join, part};
 use super::{
-    Encoder, INTEGER, Lane, Lanes, NO_OBJECT, Place, PromisedAccess, UNINITIALIZED, rename,
+    Encoder, INTEGER, Kind, Lane, Lanes, NO_OBJECT, Place, PromisedAccess, UNINITIALIZED, rename,
     unsupported,
 };
 use crate::Unknown;
@@ -125,6 +125,11 @@ impl<'g> Encoder<'_, 'g> {
             is_valid &= is_allowed | reads_back;
         } else {
             is_valid &= is_allowed;
+        }
+        // The model keeps a `noalias` object apart, so it cannot tell if a new access overlaps it.
+        if self.world.objects.own.iter().any(|it| matches!(it.kind, Kind::NoAlias { .. })) {
+            let is_shared = !self.world.objects.is_private(place.object) & self.world.objects.is_writable(place.object);
+            promises.push((self.world.number("noalias".into()), is_shared));
         }
         if self.function[inst].flags.contains(Flags::TAIL) {
             let is_on_stack = self.world.objects.is_private(place.object);

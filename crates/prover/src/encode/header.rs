@@ -62,6 +62,9 @@ impl<'g> Encoder<'_, 'g> {
         if !self.is_before && self.subject.text.contains("inrange") {
             return unsupported("`inrange`");
         }
+        if after.attributes.iter().any(|it| it.kind == AttributeKind::Initializes) {
+            return unsupported("`initializes`");
+        }
         self.read_environment()?;
         self.find_alloca_uses();
         if self.world.arguments.is_empty() {
