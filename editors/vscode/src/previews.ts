@@ -165,7 +165,9 @@ export class Previews implements vscode.Disposable {
       children.unshift({
         label: "Run it anyway, taking optnone off",
         icon: "run",
-        open: async () => void (await rerun({ ignoreOptnone: true })),
+        open: async () => {
+          await rerun({ ignoreOptnone: true });
+        },
       });
     if (preview.engine !== "builtin")
       children.push({
