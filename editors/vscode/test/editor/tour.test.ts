@@ -91,7 +91,7 @@ void describe("the tour", () => {
       .locator(".tab.active", { hasText: "structurize-cfg on @search (built in)" })
       .waitFor();
     await page.locator(".monaco-diff-editor .line-delete").first().waitFor();
-    await code.panelRow(/no difference on \d+ inputs|proved|bounded/i).waitFor();
+    await code.panelRow("@search: no difference").waitFor();
     await code.picture("preview");
     await page.locator(".monaco-diff-editor .codelens-decoration a", { hasText: "Apply" }).click();
     await page.locator(".monaco-diff-editor").waitFor({ state: "detached" });
