@@ -28,7 +28,8 @@ pub(crate) fn refute<'g>(
         }
         let Some(atom) = first_condition(&terms) else {
             case.push(query);
-            let (mut solver, terms) = (Embedded::new(clock), postorder(case.iter().copied(), |_| true));
+            let (mut solver, terms) =
+                (Embedded::new(clock), postorder(case.iter().copied(), |_| true));
             world.axioms(&terms)?.into_iter().for_each(|axiom| solver.assert_lazily(axiom));
             if solver.solve(&case)?.is_some() {
                 return Ok(false);

@@ -124,7 +124,8 @@ impl<'a, 'g> Decision<'a, 'g> {
             choices,
             first,
             goal: Some(goal),
-            guesses: 0, required: graph.truth(true),
+            guesses: 0,
+            required: graph.truth(true),
             open,
             known: FxHashSet::default(),
         };

@@ -73,7 +73,10 @@ impl Machine<'_, '_> {
         match (data.opcode, data.rmw_operation) {
             (Opcode::CmpXchg, _) => {
                 if data.flags.contains(Flags::WEAK) {
-                    self.taint_result(Taint::GUESS, "whether a `weak` exchange fails for no reason");
+                    self.taint_result(
+                        Taint::GUESS,
+                        "whether a `weak` exchange fails for no reason",
+                    );
                 }
                 self.exchange(site, data.ty, old, &operands[1], operand(operands, 2)?)
             }

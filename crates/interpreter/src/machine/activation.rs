@@ -334,7 +334,8 @@ impl Machine<'_, '_> {
                 && !matches!(place.object, ObjectId::Local(index) if index >= parameter.first_local)
         };
         if self.side == Side::Before || self.world.is_public(place.object) {
-            let captures: Vec<_> = self.based_on(pointer).filter(is_captured).map(|it| (it, place)).collect();
+            let captures: Vec<_> =
+                self.based_on(pointer).filter(is_captured).map(|it| (it, place)).collect();
             self.stored_parameters.extend(captures);
         }
     }
@@ -342,9 +343,11 @@ impl Machine<'_, '_> {
     /// `result` is being returned from the innermost call.
     pub(super) fn check_returned_capture(&mut self, result: &Datum) -> Result<()> {
         let first = self.activations.last().map_or(0, |activation| activation.first_parameter);
-        let ending: Vec<_> = self.stored_parameters.extract_if(.., |it| it.0 as usize > first).collect();
+        let ending: Vec<_> =
+            self.stored_parameters.extract_if(.., |it| it.0 as usize > first).collect();
         for (number, place) in ending {
-            if let Byte::Pointer(stored, _) = self.object(place.object)?.contents.cell(place.offset).byte
+            if let Byte::Pointer(stored, _) =
+                self.object(place.object)?.contents.cell(place.offset).byte
                 && self.based_on(stored).any(|it| it == number)
             {
                 return Err(Undefined::BrokenPromise("nocapture").into());

@@ -52,7 +52,7 @@ use crate::shape::Leaf;
 use crate::stop::{Result, Stop};
 use crate::taint::Taint;
 use crate::trace::Slot;
-use crate::value::{Pointer, ObjectId};
+use crate::value::{ObjectId, Pointer};
 use crate::verdict::{Side, Undefined};
 use crate::world::World;
 

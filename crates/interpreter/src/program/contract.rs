@@ -223,7 +223,8 @@ fn add_promise(
         (SRet | ByRef | InAlloca | Preallocated, _) => {
             let size = layout().map_or(0, |it| it.store_size);
             promises.dereferenceable = promises.dereferenceable.max(size);
-            if let Some(layout) = layout().filter(|_| attribute.kind == SRet && promises.align == 0) {
+            if let Some(layout) = layout().filter(|_| attribute.kind == SRet && promises.align == 0)
+            {
                 (promises.align, promises.is_align_implied) = (layout.align, true);
             }
             (promises.is_separate, promises.is_writable) = (true, attribute.kind != ByRef);

@@ -358,6 +358,9 @@ fn a_weak_exchange_may_fail_for_no_reason() {
 + %r = or i1 false, false
   ret i1 %r
 }";
-    assert!(!matches!(crate::compare_patch(patch, crate::Scope::Function), crate::Verdict::Differs(_)));
+    assert!(!matches!(
+        crate::compare_patch(patch, crate::Scope::Function),
+        crate::Verdict::Differs(_)
+    ));
     differs(&patch.replace("weak ", ""), "returns false");
 }

@@ -128,7 +128,8 @@ impl<'g> Encoder<'_, 'g> {
         }
         // The model keeps a `noalias` object apart, so it cannot tell if a new access overlaps it.
         if self.world.objects.own.iter().any(|it| matches!(it.kind, Kind::NoAlias { .. })) {
-            let is_shared = !self.world.objects.is_private(place.object) & self.world.objects.is_writable(place.object);
+            let is_shared = !self.world.objects.is_private(place.object)
+                & self.world.objects.is_writable(place.object);
             promises.push((self.world.number("noalias".into()), is_shared));
         }
         if self.function[inst].flags.contains(Flags::TAIL) {

@@ -21,7 +21,11 @@ fn assert_mostly_proved(pass: &str, module: impl Fn(u64) -> (String, String)) {
         let after = Document::new(edit::Edit::apply(&text, &edits));
         let (modules, cancel) =
             (Modules::new(&before, &after, Scope::Function), AtomicBool::new(false));
-        let options = Options { unroll: 1, deadline: Instant::now() + Duration::from_secs(60), ..options(&cancel) };
+        let options = Options {
+            unroll: 1,
+            deadline: Instant::now() + Duration::from_secs(60),
+            ..options(&cancel)
+        };
         if !edits.is_empty() {
             changed += 1;
             match phiscope_prover::prove(
