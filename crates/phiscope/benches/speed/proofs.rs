@@ -8,7 +8,7 @@ use test_support::{llvm, pointer_programs, random_cfg};
 
 use crate::{BINARY, inputs};
 
-const PAIRS: u64 = 60;
+const PAIRS: u64 = 40;
 
 fn timed(command: &mut Command) -> (f64, String) {
     let start = Instant::now();
@@ -26,20 +26,24 @@ pub(crate) fn run() {
         "declare i32 @observe(i32)\n".to_owned()
             + &random_cfg::function(seed, random_cfg::Shape::Acyclic, 4)
     };
-    measure("Arithmetic and branches", "instcombine<no-verify-fixpoint>", acyclic);
-    measure("Memory and loops", "gvn", pointer_programs::small::module);
+    let defined =
+        |seed| acyclic(seed).replace("(i32 %x, i32 %y)", "(i32 noundef %x, i32 noundef %y)");
+    let instcombine = "instcombine<no-verify-fixpoint>";
+    measure("defined", "Arithmetic on `noundef` arguments", instcombine, defined);
+    measure("undef", "The same without `noundef`", instcombine, acyclic);
+    measure("memory", "Memory and loops", "gvn", pointer_programs::small::module);
 }
 
-fn measure(title: &str, pass: &str, generate: fn(u64) -> String) {
+fn measure(name: &str, title: &str, pass: &str, generate: impl Fn(u64) -> String) {
     let opt = |pass: &str, file: &Path| {
         timed(Command::new(llvm::tool("opt", 22)).args(["-S", "-passes", pass]).arg(file))
     };
     let (mut ours, mut theirs, mut decided) = (Vec::new(), Vec::new(), 0);
     for seed in 0..PAIRS {
-        let stem = format!("pair-{}-{seed}", &pass[..3]);
+        let stem = format!("pair-{name}-{seed}");
         let before = inputs::text(&format!("{stem}.ll"), || generate(seed));
         let after = inputs::text(&format!("{stem}.after.ll"), || opt(pass, &before).1);
-        let flags = ["diff", "--solver", "none", "--timeout", "10", "--format", "json"];
+        let flags = ["diff", "--solver", "none", "--timeout", "2", "--format", "json"];
         let (seconds, verdict) = timed(Command::new(BINARY).args(flags).args([&before, &after]));
         decided += u64::from(verdict.contains(r#""proved""#) || verdict.contains(r#""bounded""#));
         ours.push(1000.0 * seconds);
