@@ -29,7 +29,7 @@ mod verifier;
 pub use cap::{MOST_DIAGNOSTICS, cap, error_count};
 pub use checker::{Checker, check, first_error};
 pub use diagnostic::{Diagnostic, Related, Severity};
-pub use fixes::{Fix, exact_edits};
+pub use fixes::{Fix, exact_edits, may_need_its_errors};
 pub use foreign::not_llvm_ir;
 pub use lints::front_end::is_exposed_by_passes;
 pub use lints::link::check_links;

@@ -5,6 +5,7 @@
 
 mod batch;
 pub(crate) mod incoming_values;
+mod meant_errors;
 mod recheck;
 pub(crate) mod renumbering;
 
@@ -15,6 +16,7 @@ use edit::{Edit, FileEdit};
 use ir::{FileSpan, Inst, Span, ValueKind};
 
 pub use self::batch::exact_edits;
+pub use self::meant_errors::may_need_its_errors;
 use crate::{Diagnostic, FunctionContext};
 
 /// A rule offers a `Fix<Span>`, in its item's offsets.
@@ -162,15 +164,15 @@ impl Recipe {
     }
 }
 
-/// Makes guesses of the fixes in a test that expects to fail, whose errors are its point. In any
-/// other test only errors keep exact fixes: valid input is as its CHECK lines want it.
+/// Makes guesses of the fixes in a test whose errors may be its point. In any other test
+/// only errors keep exact fixes: valid input is as its CHECK lines want it.
 pub(crate) fn respect_tests(document: &Document, all: &mut [Diagnostic]) {
     let has_exact_fix = all.iter().flat_map(|it| &it.fixes).any(|fix| fix.is_exact);
     if !has_exact_fix || !lit::is_test(&document.head()) {
         return;
     }
-    let expects_failure = lit::Test::read(&document.text()).expects_failure();
-    for diagnostic in all.iter_mut().filter(|it| expects_failure || !it.is_error()) {
+    let keeps_errors = may_need_its_errors(&document.text());
+    for diagnostic in all.iter_mut().filter(|it| keeps_errors || !it.is_error()) {
         diagnostic.fixes.iter_mut().for_each(|fix| fix.is_exact = false);
     }
 }

@@ -2,6 +2,7 @@
 
 use ir::{Block, Inst, Span};
 
+use super::empty;
 use super::matching::Mismatch;
 use crate::verifier::dominance;
 use crate::{Edit, Fix, FunctionContext, Sink};
@@ -9,7 +10,8 @@ use crate::{Edit, Fix, FunctionContext, Sink};
 rule! {
     /// An edge into a block has no entry in one of its `phi`s. Entries count edges, not blocks: two
     /// cases of a `switch` that lead to one block need two. The fix repeats the entry that the
-    /// predecessor has, or else adds a placeholder.
+    /// predecessor has, or else adds a placeholder. LLVM 15 and earlier also reject a `phi` without
+    /// entries in a block without predecessors.
     ///
     /// ```llvm
     /// define i16 @pick(i8 %k) {
@@ -24,6 +26,7 @@ rule! {
 
     /// An entry of a `phi` has no edge, typically because a pass split the predecessor or removed
     /// its branch. The fix retargets the entry to the predecessor that lacks one, or removes it.
+    /// Unless the target is LLVM 16 or later, the `phi` goes with its last entry.
     ///
     /// ```llvm
     /// define i32 @split(i32 %n) {
@@ -94,9 +97,7 @@ pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, s
             None => absent.pop().or_else(|| repeats.pop()),
         };
         let Some(unlisted) = unlisted else {
-            let edits = removal(cx, phi, &[index]);
-            diagnostic
-                .fix(Fix::exact("Remove the entry", edits).exact_if(is_redundant(index, first)));
+            diagnostic.fix(remove_entries(cx, phi, &[index]).exact_if(is_redundant(index, first)));
             continue;
         };
         let name = cx.function.block_name(unlisted.0);
@@ -127,8 +128,19 @@ fn report_many_stale(
         stale.len() - 1,
         cx.function.block_name(cx.function[phi].block),
     );
-    let fix = Fix::exact(format!("Remove the {} entries", stale.len()), removal(cx, phi, stale));
-    sink.report(STALE, label, message).fix(fix.exact_if(is_exact));
+    sink.report(STALE, label, message).fix(remove_entries(cx, phi, stale).exact_if(is_exact));
+}
+
+fn remove_entries(cx: &FunctionContext<'_>, phi: Inst, indices: &[usize]) -> Fix {
+    let leaves_none = indices.len() == cx.function.incoming(phi).len();
+    if leaves_none && !cx.module.dialect().is_at_least(empty::FIRST_RELEASE) {
+        return empty::remove_phi(cx, phi);
+    }
+    let title = match indices.len() {
+        1 => "Remove the entry".into(),
+        count => format!("Remove the {count} entries"),
+    };
+    Fix::exact(title, removal(cx, phi, indices))
 }
 
 fn branch_span(cx: &FunctionContext<'_>, from: Block) -> Span {

@@ -1,6 +1,7 @@
 //! Malformed `phi`s.
 
 pub(crate) mod conflicting_entries;
+mod empty;
 pub(crate) mod entries;
 mod matching;
 pub(crate) mod not_first;
@@ -25,6 +26,8 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
             if let Some(mismatch) = matcher.compare(phi) {
                 conflicting_entries::report(cx, phi, &mismatch, sink);
                 entries::report(cx, phi, &mismatch, sink);
+            } else {
+                empty::check(cx, phi, sink);
             }
         }
         if let Some(last) = last {

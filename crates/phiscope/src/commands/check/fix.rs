@@ -11,8 +11,8 @@ use crate::source::Source;
 /// What `--fix` did to one file.
 pub(super) enum Fixed {
     Applied(usize),
-    /// It has fixes, but is a test whose errors are meant.
-    ExpectsFailure,
+    /// It has fixes, but is a test whose errors may be meant.
+    MayNeedErrors,
 }
 
 /// Applies the fixes that involve no guess until none is left, and saves the result. After a
@@ -31,8 +31,8 @@ fn fix_in_memory(source: &mut Source, target: Option<u32>) -> io::Result<Fixed> 
         let found = diagnostics::check(&document);
         let (count, edits) = diagnostics::exact_edits(&document, &found);
         let has_fixes = found.iter().any(|it| it.is_error() && !it.fixes.is_empty());
-        if count == 0 && has_fixes && lit::Test::read(&document.text()).expects_failure() {
-            return Ok(Fixed::ExpectsFailure);
+        if count == 0 && has_fixes && diagnostics::may_need_its_errors(&document.text()) {
+            return Ok(Fixed::MayNeedErrors);
         }
         source.edit(edits.iter().map(|edit| (edit.span, &*edit.text)))?;
         applied += count;

@@ -189,9 +189,11 @@ fn read_and_fix(path: &Path, arguments: &Arguments, report: &mut Report) -> Resu
                 report.notes +=
                     &format!("Fixed {}: {}\n", path.display(), counted(count, "fix", "fixes"));
             }
-            Ok(Fixed::ExpectsFailure) => {
-                report.notes +=
-                    &format!("Not fixed: {} is a test that expects to fail\n", path.display());
+            Ok(Fixed::MayNeedErrors) => {
+                report.notes += &format!(
+                    "Not fixed: {} is a test that expects to fail or may need its errors\n",
+                    path.display()
+                );
             }
             Err(error) => report.failures.push(error.to_string()),
         }
