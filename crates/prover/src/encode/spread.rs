@@ -64,7 +64,7 @@ impl<'g> Encoder<'_, 'g> {
         match (opcode, operands.as_slice(), result.as_mut_slice()) {
             // The inverse of a condition has as many values as the condition.
             (Opcode::Xor, [x, y], [lane]) if y.bits.value().is_some() && y.spread.is_zero() => {
-                lane.spread = lane.spread | (!x.spread.is(0)).resize(SPREAD_BITS);
+                lane.spread |= (!x.spread.is(0)).resize(SPREAD_BITS);
             }
             (Opcode::Select, [condition, _, _], [lane]) if flags.is_empty() => {
                 let is_one = condition.spread.is(0).resize_signed(SPREAD_BITS);

@@ -62,7 +62,7 @@ fn each_rule_has_its_verdict() {
         };
         // The encoding must find these wrong, whether or not a run can show it.
         let is_refuted = ["differs", "NotReplayed", "WithUndef(NotReplayed)"].contains(&&*verdict);
-        if !verdict.starts_with(expected) && !(expected == "refuted" && is_refuted) {
+        if !(verdict.starts_with(expected) || (expected == "refuted" && is_refuted)) {
             misses.push(format!("{verdict}, not {}", rule.join("\n")));
         }
     }
