@@ -278,6 +278,8 @@ impl Judge<'_, '_> {
                         .zip(self.fixed_address(new))
                         .is_some_and(|(a, b)| a == b)
             }
+            // LLVM gives a block that it has removed the address 1.
+            (ObjectId::Label(_), ObjectId::Absolute(_)) => new.offset == 1,
             (_, ObjectId::Null | ObjectId::Absolute(_)) => false,
             (ObjectId::Global(a), ObjectId::Global(b)) if a == b && a.number().is_none() => {
                 old == new

@@ -10,7 +10,7 @@ use crate::shape::{Leaf, Shape};
 use crate::stop::{Result, Stop};
 use crate::taint::Taint;
 use crate::trace::{NodeId, Slot};
-use crate::value::{Byte, Scalar};
+use crate::value::{Byte, ObjectId, Pointer, Scalar};
 use crate::verdict::{Side, Typed};
 use crate::world::Hint;
 
@@ -114,6 +114,9 @@ impl Machine<'_, '_> {
             _ => None,
         };
         if cells.iter().any(|cell| matches!(cell.byte, Byte::Input(_))) {
+            if self.side == Side::After {
+                cells.iter_mut().for_each(|cell| self.fill_in_label(cell));
+            }
             self.world.fill_in(cells, leaf, hint);
         }
         cells.iter().for_each(|cell| self.taint |= cell.taint);
@@ -131,6 +134,19 @@ impl Machine<'_, '_> {
         }
         let value = self.steered_value(&scalar);
         (scalar, self.log.steering.trace.input(Slot::Memory(place), leaf, value))
+    }
+
+    /// Both sides share the initializers of the module before, but a pass may rename, merge or
+    /// remove blocks. So a byte of a `blockaddress` is taken from this module's own initializer.
+    fn fill_in_label(&mut self, cell: &mut Cell) {
+        if let Byte::Input(place) = cell.byte
+            && let ObjectId::Global(name) = place.object
+            && let Some((Byte::Pointer(Pointer { object: ObjectId::Label(_), .. }, _), _)) =
+                self.world.known_byte(place)
+        {
+            cell.byte = self.initializer(name).map_or(Byte::Unknown, |it| it.byte(place.offset));
+            cell.taint.remove(Taint::CALLERS);
+        }
     }
 
     fn scalar_of(&mut self, cells: &[Cell], leaf: Leaf) -> Scalar {

@@ -241,7 +241,7 @@ impl<'a> World<'a> {
     }
 
     /// What the input is known to hold at `place`, and whether an initializer says so.
-    fn known_byte(&self, place: Pointer) -> Option<(Byte, bool)> {
+    pub(crate) fn known_byte(&self, place: Pointer) -> Option<(Byte, bool)> {
         let initial = || match place.object {
             ObjectId::Global(name) => {
                 Some((self.initializers.get(&name)?.byte(place.offset), true))

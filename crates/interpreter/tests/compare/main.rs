@@ -1,5 +1,6 @@
 //! Two modules in, a verdict out.
 
+mod block_addresses;
 mod findings;
 mod internal;
 mod limits;

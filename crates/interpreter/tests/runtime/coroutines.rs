@@ -178,3 +178,41 @@ fn a_store_to_the_promise_that_stays_on_the_stack_is_found() {
     let right = built_in("coro-split", before);
     assert_eq!(["ticket", "draw"].map(|name| verdict(before, &right, name)), ["tested"; 2]);
 }
+
+#[test]
+fn a_handle_from_the_input_is_used_as_the_lowered_code_does() {
+    let module = |body: &str| {
+        format!(
+            "declare void @llvm.coro.resume(ptr)
+declare void @llvm.coro.destroy(ptr)
+declare i1 @llvm.coro.done(ptr)
+declare ptr @llvm.coro.promise(ptr, i32, i1)
+define void @f(ptr %p) {{\n%h = load ptr, ptr %p\n{body}\nret void\n}}"
+        )
+    };
+    let call = |slot: u32| {
+        format!(
+            "%slot = getelementptr inbounds {{ ptr, ptr }}, ptr %h, i32 0, i32 {slot}
+%code = load ptr, ptr %slot\ncall fastcc void %code(ptr %h)"
+        )
+    };
+    let destroy = "call void @llvm.coro.destroy(ptr %h)";
+    let pairs = [
+        ("call void @llvm.coro.resume(ptr %h)", call(0)),
+        (destroy, call(1)),
+        (
+            "%done = call i1 @llvm.coro.done(ptr %h)\nstore i1 %done, ptr %p",
+            "%code = load ptr, ptr %h\n%done = icmp eq ptr %code, null\nstore i1 %done, ptr %p"
+                .into(),
+        ),
+        (
+            "%at = call ptr @llvm.coro.promise(ptr %h, i32 4, i1 false)\nstore i32 1, ptr %at",
+            "%at = getelementptr inbounds i8, ptr %h, i32 16\nstore i32 1, ptr %at".into(),
+        ),
+    ];
+    for (before, after) in pairs {
+        let verdict = verdict(&module(before), &module(&after), "f");
+        assert!(verdict.starts_with("tested"), "{before}: {verdict}");
+    }
+    assert!(verdict(&module(destroy), &module(&call(0)), "f").starts_with("differs"));
+}

@@ -43,8 +43,7 @@ impl Machine<'_, '_> {
             (Intrinsic::CoroPromise, Some(align), Some(from_promise)) => {
                 let offset = (2 * pointer_size(self.program)).next_multiple_of(align.max(1));
                 let offset = if from_promise == 1 { offset.wrapping_neg() } else { offset };
-                let operands = [handle.clone(), Datum::new(Type::I64, Scalar::int(64, offset))];
-                self.element_pointer(ty, Flags::INBOUNDS, &[IndexStep::Stride(1)], &operands)?
+                self.within_frame(ty, handle, offset)?
             }
             _ => return Ok(None),
         }))
@@ -54,7 +53,18 @@ impl Machine<'_, '_> {
     pub(super) fn load_slot(&mut self, handle: &Datum, slot: u64) -> Result<Datum> {
         let (size, notes) = (pointer_size(self.program), Notes::default());
         let site = Site { align: size, ..Site::new(handle, size, &notes).plus(slot * size) };
-        self.load(site, handle.ty, false)
+        let code = self.load(site, handle.ty, false)?;
+        // The lowered code needs the frame to hold all from the handle on, and not only the slot.
+        if *self.within_frame(handle.ty, handle, slot * size)?.scalar() == Scalar::Poison {
+            self.undefined_before_only(Undefined::OutOfBounds)?;
+        }
+        Ok(code)
+    }
+
+    /// A `getelementptr inbounds` by so many bytes.
+    fn within_frame(&mut self, ty: Type, base: &Datum, offset: u64) -> Result<Datum> {
+        let operands = [base.clone(), Datum::new(Type::I64, Scalar::int(64, offset))];
+        self.element_pointer(ty, Flags::INBOUNDS, &[IndexStep::Stride(1)], &operands)
     }
 
     /// Has the frame's resume and destroy functions do what these intrinsics do.
