@@ -3,7 +3,7 @@
 mod needs_llvm {
     use test_support::llvm;
 
-    use crate::pass_in;
+    use crate::{pass_in, phiscope};
 
     macro_rules! fixture {
         ($name:literal) => {
@@ -136,5 +136,89 @@ define void @f() {\n  call void @g()\n  ret void\n}\n";
         let result = &run.objects()[0];
         assert_eq!((run.status, &result["whole_file"]), (0, &true.into()), "{result}");
         assert!(result["output"].as_str().unwrap().contains("@anon."), "{result}");
+    }
+
+    /// The messages of `--write`, which must refuse and leave the file as it was.
+    #[track_caller]
+    fn not_written(pipeline: &str, text: &str, flags: &[&str]) -> String {
+        let folder = tempfile::tempdir().unwrap();
+        let (path, opt) = (folder.path().join("a.ll"), llvm::tool("opt", 22));
+        std::fs::write(&path, text).unwrap();
+        let (file, opt) = (path.to_str().unwrap(), opt.to_str().unwrap());
+        let arguments = ["pass", pipeline, file, "--runs", "1", "--write", "--opt", opt];
+        let run = phiscope(&[&arguments, flags].concat(), "");
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), text, "{pipeline}");
+        assert!(run.status != 0 && run.stderr.contains("not written"), "{}", run.stderr);
+        run.stderr
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
+    fn one_function_never_gets_its_own_copy_of_a_global() {
+        let variable = "@g = internal global i32 0
+define void @set() {\n  store i32 7, ptr @g\n  ret void\n}
+define i32 @get() {\n  %v = load i32, ptr @g\n  ret i32 %v\n}\n";
+        let function = "define internal void @g() {\n  ret void\n}
+define ptr @other() {\n  ret ptr @g\n}\ndefine ptr @get() {\n  ret ptr @g\n}\n";
+        let external = variable.replace("internal ", "");
+        let declared = external.replace("global i32 0", "external global i32");
+        for (pipeline, text, name) in [
+            ("strip", variable, "get"),
+            ("strip-nondebug", variable, "get"),
+            ("strip", function, "get"),
+            ("metarenamer", &variable.replace("@get", "@main"), "main"),
+            ("metarenamer", &declared.replace("@get", "@main"), "main"),
+            ("internalize,ipsccp", &external, "get"),
+        ] {
+            let stderr = not_written(pipeline, text, &["--function", name]);
+            assert!(stderr.contains("Not merged") && stderr.contains("no finding"), "{stderr}");
+        }
+        for pipeline in ["globalopt", "default<O2>"] {
+            let after = merged(pipeline, variable, &["--function", "get"]);
+            assert!(
+                after.contains("load i32, ptr @g") && after.contains("i32 7, ptr @g"),
+                "{after}"
+            );
+        }
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
+    fn equal_constants_merge_in_one_function() {
+        let text =
+            "@a = private unnamed_addr constant i8 1\n@b = private unnamed_addr constant i8 1
+declare void @use(ptr, ptr)\ndefine void @f() {\n  call void @use(ptr @a, ptr @b)\n  ret void\n}\n";
+        let after = merged("constmerge", text, &["--function", "f"]);
+        assert!(
+            after.contains("(ptr @a, ptr @a)") || after.contains("(ptr @b, ptr @b)"),
+            "{after}"
+        );
+        not_written("strip", text, &["--function", "f"]);
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
+    fn a_result_that_replaces_the_file_says_what_it_changes() {
+        let text = "define void @f(i8* %p) {\n  %dead = load i8, i8* %p\n  ret void\n}\n";
+        let refusal = |text: &str| {
+            not_written("dce", text, &[]).split_once("not written").unwrap().1.to_owned()
+        };
+        let plain = refusal(text);
+        assert!(plain.contains("typed pointers") && !plain.contains("comments"), "{plain}");
+        assert!(refusal(&format!("; note\n{text}")).contains("drop its comments"));
+        let diff = pass_in(22, "dce", text, &["--diff"]).stdout;
+        assert!(diff.lines().next().unwrap().contains("prints it, without the pass"), "{diff}");
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
+    fn a_call_with_an_upgraded_return_type_gets_its_declaration() {
+        let text = "%pair = type { i8, i1 }\ndeclare %pair @llvm.uadd.with.overflow.i8(i8, i8)
+define i8 @f(i8 %a, i8 %b) {\n  %s = call %pair @llvm.uadd.with.overflow.i8(i8 %a, i8 %b)
+  %low = extractvalue %pair %s, 0\n  %sum = add i8 %a, %b\n  ret i8 %sum\n}\n";
+        let after = merged("gvn", text, &[]);
+        assert!(after.contains("declare { i8, i1 } @llvm.uadd"), "{after}");
+        let run = pass_in(22, "gvn", text, &["--function", "f"]);
+        assert_eq!(run.status, 0, "{}", run.stderr);
     }
 }

@@ -34,6 +34,7 @@ use db::Document;
 use diagnostics::Diagnostic;
 use edit::{Edit, FileEdit};
 use ir::{FileSpan, Name, Symbol};
+use rustc_hash::FxHashSet;
 use toolchain::{Error, Limits, Opt, OptSettings, Remark, Stage};
 
 pub use self::behavior::{
@@ -45,7 +46,7 @@ pub use self::diff::unified_diff;
 use self::external::Rerun;
 pub use self::external::merged_document;
 pub use self::log::steps_in_log;
-use self::merge::{Extent, Input};
+use self::merge::{Extent, Input, tokens};
 pub use self::note::{MergeFailure, NoChange, Note};
 use self::parts::Parts;
 pub use self::rejections::llvm_verdict;
@@ -244,6 +245,13 @@ impl Preview {
     /// Whether the result is known to be wrong, so that applying it needs the user's consent.
     pub fn is_broken(&self) -> bool {
         self.findings.iter().any(Diagnostic::is_error)
+    }
+
+    /// Whether `document`, which the pass ran on, has a comment that the result lacks.
+    pub fn drops_comments(&self, document: &Document) -> bool {
+        let (old, new) = (document.text(), self.after.text());
+        let kept: FxHashSet<_> = tokens::comments(&new).collect();
+        tokens::comments(&old).any(|comment| !kept.contains(comment))
     }
 
     /// Whether `opt` left a function alone that is `optnone`. See [`PassRequest::ignore_optnone`].

@@ -27,6 +27,15 @@ pub(crate) fn check(
     if let Some(group) = captured_group(&merger.document, after).filter(|_| function.is_some()) {
         return Ok(Err(MergeFailure::Differs(Some(group))));
     }
+    if !merge.edits.is_empty()
+        && let Err(failure) = merger.check_globals_kept(&output.module)
+    {
+        return Ok(Err(failure));
+    }
+    // LLVM upgrades such a declaration as it reads it, so reading back would not show this.
+    if let Some(intrinsic) = merger.mismatched_intrinsic(after, &output.module) {
+        return Ok(Err(MergeFailure::Differs(Some(intrinsic))));
+    }
     let expected = match is_renamed {
         true => runner.run(&merger.document.text())?.module.into(),
         false => without_anchor(&output.module),

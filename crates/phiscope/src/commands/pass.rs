@@ -59,7 +59,7 @@ pub(crate) struct Arguments {
     /// Print a unified diff in place of the file; with --steps, one for each step
     #[arg(long, conflicts_with = "write")]
     diff: bool,
-    /// Replace the file, unless the result is broken or would lose its comments
+    /// Replace the file, unless the result is broken or could not be merged into it
     #[arg(long)]
     write: bool,
     /// Write such a result all the same
@@ -130,7 +130,7 @@ pub(super) fn run(arguments: Arguments) -> Result {
         Format::Human => print_verdict(&file, &preview),
     }
     if arguments.write {
-        write(&mut source, &preview, arguments.force)?;
+        write(&mut source, &document, &preview, arguments.force)?;
     }
     Ok(if is_blamed || !preview.findings.is_empty() { Outcome::Faulty } else { Outcome::Clean })
 }
@@ -191,7 +191,11 @@ fn print_verdict(file: &str, preview: &Preview) {
 fn print(source: &mut Source, file: &str, preview: &Preview, as_diff: bool) -> io::Result<()> {
     let after = preview.after.text();
     if as_diff {
-        let diff = transcript::diff(file, file, &preview.before.text(), &after);
+        let old_name = match preview.whole_file {
+            Some(_) => &format!("{file} (as {} prints it, without the pass)", preview.engine),
+            None => file,
+        };
+        let diff = transcript::diff(old_name, file, &preview.before.text(), &after);
         return io::stdout().write_all(diff.as_bytes());
     }
     if preview.whole_file.is_some() {
@@ -201,14 +205,24 @@ fn print(source: &mut Source, file: &str, preview: &Preview, as_diff: bool) -> i
     io::stdout().write_all(source.bytes())
 }
 
-fn write(source: &mut Source, preview: &Preview, is_forced: bool) -> Result<()> {
+fn write(
+    source: &mut Source,
+    document: &Document,
+    preview: &Preview,
+    is_forced: bool,
+) -> Result<()> {
     if preview.is_broken() && !(is_forced && preview.has_result()) {
         let remedy = if preview.has_result() { "; --force writes it" } else { "" };
         eprintln!("Not written: the result is broken{remedy}.");
         return Ok(());
     }
-    if preview.whole_file.is_some() && !is_forced {
-        return Err("not written: that would drop the file's comments; --force writes it".into());
+    if let Some(failure) = preview.whole_file.as_ref().filter(|_| !is_forced) {
+        let reason = report::merge_failure(failure, &preview.engine);
+        let loss = if preview.drops_comments(document) { " and drop its comments" } else { "" };
+        let message = format!(
+            "not written: {reason}, so the result would replace the whole file{loss}; --force writes it"
+        );
+        return Err(message.into());
     }
     source.edit(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
     Ok(source.save()?)

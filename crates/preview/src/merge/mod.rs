@@ -9,6 +9,7 @@ mod dependents;
 mod equivalence;
 mod input;
 mod listing;
+mod lost_globals;
 mod orphans;
 mod statement;
 #[cfg(test)]
