@@ -41,7 +41,7 @@ void describe("applying a preview", () => {
     await code.lens(/^Apply/).waitFor();
   };
   const apply = async () => {
-    await code.lens(/^Apply/).click();
+    await code.clickLens(/^Apply/);
     await diffTab().waitFor({ state: "detached" });
     return code.save();
   };
@@ -84,7 +84,7 @@ void describe("applying a preview", () => {
     await code.page.locator(".explorer-folders-view").getByText("changed.ll").dblclick();
     await code.editorLine(/mul.i32.%same,.3/).waitFor();
     await code.panelRow("sroa (").click();
-    await code.lens(/^Apply/).click();
+    await code.clickLens(/^Apply/);
     await code.notification("The file has changed").waitFor();
     assert.equal(await code.page.locator(".tab.dirty").count(), 0);
   });

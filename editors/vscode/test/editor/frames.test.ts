@@ -39,7 +39,7 @@ void describe("the frame of a generator of strings", () => {
   });
 
   void it("opens from the lens as a picture to scale", async () => {
-    await code.lens(/Coroutine.frame/).click();
+    await code.clickLens(/Coroutine.frame/);
     const view = code.view();
     const size = parseInt(await view.locator(".axis .end").innerText());
     const strip = (await view.locator(".strip").boundingBox()) ?? assert.fail();

@@ -40,13 +40,13 @@ define i32 @f(i32 %x) {
   after(() => code.page.close());
 
   void it("previews its RUN line with the line's flags", async () => {
-    await code.lens("Preview gvn").click();
+    await code.clickLens("Preview gvn");
     await code.panelRow(/gvn \(LLVM 22.*changed nothing/).waitFor();
   });
 
   void it("previews every stage in the line's own LLVM, and names what it leaves out", async () => {
     await code.open("stages.ll");
-    await code.lens(/Preview.*instsimplify/).click();
+    await code.clickLens(/Preview.*instsimplify/);
     await code.lens(/LLVM.22.*without.-load=x\.so/).waitFor();
     await code.editorLine(/ret.i32.0/).waitFor();
     await code.command("View: Close All Editors");
@@ -54,7 +54,7 @@ define i32 @f(i32 %x) {
 
   void it("marks the CHECK line that failed, and saves before the next run", async () => {
     await code.open("run.ll");
-    await code.lens("Run test").click();
+    await code.clickLens("Run test");
     const editor = code.page.locator(".editor-instance");
     await editor.getByText(/nearest.line.is..ret.i32.%tw/).waitFor();
     await code.page.locator(".squiggly-error").first().waitFor();
@@ -62,7 +62,7 @@ define i32 @f(i32 %x) {
 
     await code.goTo("64 [[TWICE]]");
     for (const key of ["Delete", "Delete", "3", "2"]) await code.page.keyboard.press(key);
-    await code.lens("Run test").click();
+    await code.clickLens("Run test");
     await code.page.locator(".testing-run-glyph.codicon-testing-passed-icon").waitFor();
     assert.equal(code.read(), passing);
   });
@@ -73,7 +73,7 @@ define i32 @f(i32 %x) {
     await code.codeAction("Regenerate the CHECK lines of @first");
     await code.lens(/2.CHECK.lines.that.a.person.wrote/).waitFor();
     await code.picture("lit-regenerate");
-    await code.lens(/^Apply/).click();
+    await code.clickLens(/^Apply/);
     await code.page.getByRole("button", { name: "Replace the CHECK lines" }).click();
     await code.page.locator(".tab", { hasText: " on @first " }).waitFor({ state: "detached" });
     const updated = await code.save();

@@ -106,6 +106,11 @@ export class Window {
     return this.first(".codelens-decoration > *", text);
   }
 
+  /** An editor that comes back first shows its old lenses as plain text, which ignores a click. */
+  async clickLens(text: Text): Promise<void> {
+    await this.first(".codelens-decoration > a", text).click();
+  }
+
   panelRow(text: Text): Locator {
     return this.first(".part.panel .monaco-list-row", text);
   }
