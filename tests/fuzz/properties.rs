@@ -47,7 +47,7 @@ pub fn parser(text: &str) {
         ide::hover(&document, at, &<_>::default());
         ide::completions(&document, at);
         ide::signature_help(&document, at);
-        ide::graph(&document, at, &[]);
+        ide::graph(&document, at, ide::GraphOptions::default());
         ide::actions(&document, FileSpan::empty(at), &[], &[]);
         ide::rename(&document, at, "new").iter().for_each(|edits| drop(Edit::apply(text, edits)));
     }
