@@ -44,6 +44,41 @@ fn module(header: &str, before: &str, after: &str) -> Document {
 }
 
 #[test]
+fn a_poison_flag_may_be_dropped_but_not_added() {
+    let instructions = [
+        ("i4", "add [nsw] i4 %x, %y"),
+        ("i4", "add [nuw] i4 %x, %y"),
+        ("i4", "sub [nsw] i4 %x, %y"),
+        ("i4", "sub [nuw] i4 %x, %y"),
+        ("i4", "mul [nsw] i4 %x, %y"),
+        ("i4", "mul [nuw] i4 %x, %y"),
+        ("i4", "shl [nsw] i4 %x, %y"),
+        ("i4", "shl [nuw] i4 %x, %y"),
+        ("i4", "lshr [exact] i4 %x, %y"),
+        ("i4", "ashr [exact] i4 %x, %y"),
+        ("i4", "udiv [exact] i4 %x, %y"),
+        ("i4", "sdiv [exact] i4 %x, %y"),
+        ("i4", "or [disjoint] i4 %x, %y"),
+        ("i1", "icmp [samesign] ult i4 %x, %y"),
+        ("i8", "zext [nneg] i4 %x to i8"),
+        ("i2", "trunc [nsw] i4 %x to i2"),
+        ("i2", "trunc [nuw] i4 %x to i2"),
+    ];
+    for (ty, instruction) in instructions {
+        let (opcode, rest) = instruction.split_once('[').unwrap();
+        let (flag, operands) = rest.split_once(']').unwrap();
+        let [with, without] =
+            [flag, ""].map(|flag| format!("%r = {opcode}{flag}{operands}|ret {ty} %r"));
+        let header = format!("{ty} @(i4 noundef %x, i4 noundef %y)");
+        let outcome = |before, after| {
+            prove(&module(&header, before, after), &options(&AtomicBool::new(false)))
+        };
+        assert!(matches!(outcome(&with, &without), Outcome::Proved), "{instruction}");
+        assert!(matches!(outcome(&without, &with), Outcome::Differs(_)), "{instruction}");
+    }
+}
+
+#[test]
 fn each_rule_has_its_verdict() {
     let lines: Vec<_> = include_str!("rules.txt")
         .lines()
