@@ -27,6 +27,7 @@ mod script;
 mod steering;
 mod text;
 mod unknown_call;
+mod variadic;
 mod vector_intrinsic;
 
 use std::fmt::Display;

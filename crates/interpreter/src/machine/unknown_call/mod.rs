@@ -4,6 +4,9 @@
 //! is an event, which both runs must have in the same order. Any other callee is a made-up function
 //! of its arguments and of the memory that it reads, so a pass may move, merge or drop its calls.
 
+mod decide;
+mod play;
+
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
@@ -15,19 +18,15 @@ use super::Machine;
 use super::call::Call;
 use super::control::is_volatile_assembly;
 use super::script::{Answer, Mode};
-use crate::datum::{Datum, Lanes};
-use crate::input::{self, Ending, Place, Write};
+use crate::datum::Datum;
+use crate::input::Place;
 use crate::library::Library;
-use crate::memory::{Cell, Initial, Kind, Life, Object};
-use crate::program::Promises;
+use crate::memory::{Kind, Life};
 use crate::run::{Completion, Event, Passed};
 use crate::stop::{Result, Stop};
 use crate::taint::Taint;
-use crate::trace::{NodeId, Slot};
-use crate::value::{Byte, ObjectId, Pointer, Scalar};
+use crate::value::{Byte, ObjectId, Pointer};
 use crate::verdict::{Callee, Side};
-use crate::world::Hint;
-use crate::world::sampler::pick;
 
 /// After so many events a callee does not return, which ends an endless loop of calls.
 const MAX_EVENTS: usize = 100;
@@ -360,87 +359,6 @@ impl Machine<'_, '_> {
             && self.forbidding_attribute(pointer, kind, access).is_none()
     }
 
-    /// Takes the input's entry for this call, or makes one up, and keeps what the call may do of it.
-    fn decide(
-        &mut self,
-        callee: Callee,
-        library: Option<Library>,
-        call: &Call<'_>,
-        freedom: Freedom,
-        is_event: bool,
-    ) -> Result<Answer> {
-        let name = if let Callee::Named(name) = callee { Some(name) } else { None };
-        let index = (self.side == Side::Before).then_some(self.log.calls.len());
-        let given = index.and_then(|index| self.world.input.calls.get(index));
-        let mut entry = match given {
-            Some(entry) if entry.callee.is_none() || entry.callee == name => entry.clone(),
-            _ => {
-                self.script.has_replaced_call |= given.is_some();
-                input::Call { callee: name, ..self.make_up_call(call, freedom, index.is_some()) }
-            }
-        };
-        let is_last = call.contract.no_return || is_event && self.log.events.len() > MAX_EVENTS;
-        entry.ending = match entry.ending {
-            Ending::Unwinds if freedom.may_unwind => Ending::Unwinds,
-            ending if freedom.may_stay && (is_last || ending == Ending::NeverReturns) => {
-                Ending::NeverReturns
-            }
-            _ if call.contract.no_return && freedom.may_unwind => Ending::Unwinds,
-            _ => Ending::Returns,
-        };
-        let plain = Promises::default();
-        let (ty, promises) = match entry.ending {
-            Ending::Unwinds => (exception_type(), &plain),
-            _ => (call.data.ty, &call.contract.result),
-        };
-        let shape = self.program.shape(ty)?;
-        if !shape.fits(&entry.result) {
-            let is_often_zero =
-                call.data.result.is_some_and(|it| call.routine.nullable.contains(it));
-            let hint =
-                Hint { promises, is_often_zero: is_often_zero && entry.ending == Ending::Returns };
-            entry.result =
-                shape.leaves.iter().map(|&leaf| self.world.make_up(leaf, hint, None)).collect();
-        }
-        entry.writes.retain(|write| self.may_write(write, call, freedom));
-        if let Some(index) = index {
-            self.log.calls.push((callee.clone(), ty));
-            match self.world.input.calls.get_mut(index) {
-                Some(known) => *known = entry.clone(),
-                None => self.world.input.calls.push(entry.clone()),
-            }
-            if freedom.may_unwind {
-                self.last_throwing_call = Some(index);
-            }
-        }
-        let mut returned = call
-            .arguments
-            .iter()
-            .zip(&call.contract.parameters)
-            .map(|(it, promises)| (it.ty, promises.is_returned));
-        let returned_argument =
-            returned.clone().position(|(ty, is_returned)| is_returned && ty.matches(call.data.ty));
-        if returned_argument.is_none() && returned.any(|(_, is_returned)| is_returned) {
-            self.taint_run(Taint::PROMISE, "a `returned` argument of another type than the result");
-        }
-        let is_guess = library.is_some_and(|it| !matches!(it, Library::Output(_)))
-            || call.contract.allocator.size.is_some();
-        if is_guess {
-            self.log.sources.add(Taint::GUESS, format_args!("what {callee} does"));
-        }
-        Ok(Answer {
-            callee,
-            index,
-            writes: entry.writes,
-            writes_hidden_state: is_event && freedom.effects.inaccessible.contains(Access::WRITE),
-            ending: entry.ending,
-            result: entry.result,
-            is_fresh: call.contract.result.no_alias,
-            returned_argument,
-            taint: if is_guess { Taint::GUESS } else { Taint::empty() },
-        })
-    }
-
     fn place(&self, place: Place, call: &Call<'_>) -> Option<Pointer> {
         match place {
             Place::Argument { index, offset } => {
@@ -448,233 +366,6 @@ impl Machine<'_, '_> {
             }
             Place::Memory(pointer) => Some(pointer),
         }
-    }
-
-    fn may_write(&mut self, write: &Write, call: &Call<'_>, freedom: Freedom) -> bool {
-        let allowed = match write.place {
-            Place::Argument { index, .. }
-                if call.contract.parameters.get(index).is_none_or(|it| it.by_value.is_some()) =>
-            {
-                return false;
-            }
-            Place::Argument { index, .. } => {
-                call.contract.access_through(index) & freedom.effects.argument
-            }
-            Place::Memory(pointer) if self.world.is_public(pointer.object) => {
-                // What is passed as an argument is not other memory.
-                let is_passed = |it: &Datum| {
-                    it.scalar().pointer().is_some_and(|it| it.object == pointer.object)
-                };
-                let mut passed =
-                    call.arguments.iter().enumerate().filter(|(_, it)| is_passed(it)).peekable();
-                match passed.peek() {
-                    Some(_) => passed.fold(freedom.effects.argument, |all, (it, _)| {
-                        all & call.contract.access_through(it)
-                    }),
-                    None => freedom.effects.other,
-                }
-            }
-            Place::Memory(_) => return false,
-        };
-        let size = write.bytes.len() as u64;
-        allowed.contains(Access::WRITE)
-            && !freedom.is_confined
-            && self
-                .place(write.place, call)
-                .is_some_and(|it| self.may_access(it, size, Access::WRITE))
-    }
-
-    /// A call that only the function after makes is a plain one.
-    fn make_up_call(
-        &mut self,
-        call: &Call<'_>,
-        freedom: Freedom,
-        is_original: bool,
-    ) -> input::Call {
-        let mut places = Vec::new();
-        for (index, argument) in call.arguments.iter().enumerate() {
-            // Some targets have address spaces that are constant.
-            let alloca_space = self.program.module.data_layout().alloca_address_space;
-            let is_writable = [Some(0), Some(alloca_space)].contains(&argument.ty.address_space())
-                && (call.contract.access_through(index) & freedom.effects.argument)
-                    .contains(Access::WRITE);
-            let Some(pointer) = argument.scalar().pointer().filter(|_| is_writable) else {
-                continue;
-            };
-            let window = match pointer.object {
-                ObjectId::Local(_) => LOCAL_WINDOW,
-                _ if self.world.one_in(3) => SHARED_WINDOW,
-                _ => 0,
-            };
-            places.push((Place::Argument { index, offset: 0 }, self.room(argument).min(window)));
-        }
-        if freedom.effects.other.contains(Access::WRITE) && self.world.one_in(3) {
-            let slots = &self.log.steering.trace.slots;
-            let loaded = slots.iter().rev().take(8).filter_map(|(slot, leaf)| match slot {
-                Slot::Memory(place) => Some((*place, leaf.size() as u64)),
-                _ => None,
-            });
-            let stored = self.exposed.iter().rev().take(4).filter_map(|id| {
-                let offset =
-                    self.outside.get(id)?.contents.stored_offsets(i64::MIN..i64::MAX).next()?;
-                Some((Pointer::new(*id, offset), 1))
-            });
-            let used: Vec<_> = loaded.chain(stored).collect();
-            let chosen = pick(&mut self.world.random, &used);
-            places.extend(chosen.map(|(place, size)| (Place::Memory(place), size)));
-        }
-        places.retain(|&(_, size)| size > 0 && is_original);
-        let source = (!places.is_empty()).then(|| self.world.fresh_source());
-        let writes = places.into_iter().zip(0..).filter_map(|((place, size), number)| {
-            let start = source?.plus(number * 2 * LOCAL_WINDOW as i64);
-            Some(Write {
-                place,
-                bytes: (0..size as i64).map(|it| Byte::Input(start.plus(it))).collect(),
-            })
-        });
-        let chances = if call.contract.no_return {
-            2
-        } else if freedom.is_caught {
-            8
-        } else {
-            24
-        };
-        let ending = match () {
-            () if is_original && freedom.may_unwind && self.world.one_in(chances) => {
-                Ending::Unwinds
-            }
-            () if is_original && freedom.may_stay && self.world.one_in(48) => Ending::NeverReturns,
-            () => Ending::Returns,
-        };
-        input::Call { callee: None, ending, result: Vec::new(), writes: writes.collect() }
-    }
-
-    fn play(
-        &mut self,
-        answer: &Answer,
-        library: Option<Library>,
-        call: &Call<'_>,
-    ) -> Result<Completion> {
-        self.taint |= answer.taint;
-        // The result of an event is given, whatever the arguments depend on.
-        if answer.writes_hidden_state {
-            self.taint = answer.taint;
-        }
-        self.epoch += u32::from(answer.writes_hidden_state);
-        let is_checked = self.side == Side::After && library.is_none();
-        if is_checked && answer.writes_hidden_state {
-            let effects =
-                self.activations.iter().map(|it| it.effects).chain([call.contract.effects]);
-            if !effects.into_iter().all(|it| it.inaccessible.contains(Access::WRITE)) {
-                return Err(Stop::broken("memory"));
-            }
-        }
-        for write in &answer.writes {
-            let Some(pointer) = self.place(write.place, call) else { continue };
-            if let Place::Argument { index, .. } = write.place
-                && is_checked
-                && !call.contract.access_through(index).contains(Access::WRITE)
-            {
-                return Err(Stop::broken("readonly"));
-            }
-            let (size, taint) = (write.bytes.len() as u64, self.taint - Taint::UNDEF);
-            self.spend(write.bytes.len() / 16)?;
-            if self
-                .object(pointer.object)
-                .is_ok_and(|it| !it.is_constant && it.holds(pointer.offset, size))
-            {
-                if self.side == Side::Before {
-                    self.check_promises(pointer, size, Access::WRITE, call.notes)?;
-                }
-                let cells: Vec<_> =
-                    write.bytes.iter().map(|&byte| Cell { taint, ..byte.into() }).collect();
-                self.write(pointer, &cells)?;
-            }
-        }
-        let ty = if answer.ending == Ending::Unwinds { exception_type() } else { call.data.ty };
-        let mut result = self.reshaped(Datum::new(ty, answer.result.clone()), ty)?;
-        result.taint = self.taint - Taint::UNDEF;
-        if let Some(call) = answer.index {
-            result.node =
-                self.trace_input(ty, &result.lanes, |lane| Slot::Result { call, lane })?;
-            if self.side == Side::After {
-                self.last_throwing_call = Some(call);
-                self.log
-                    .calls
-                    .resize(self.log.calls.len().max(call + 1), (Callee::VolatileLoad, ty));
-            }
-        }
-        match (answer.ending, answer.returned_argument) {
-            (Ending::Unwinds, _) => Ok(Completion::Unwinds(result)),
-            (Ending::NeverReturns, _) => {
-                let will_return =
-                    call.contract.will_return || self.activations.iter().any(|it| it.will_return);
-                Err(if will_return && is_checked {
-                    Stop::broken("willreturn")
-                } else {
-                    Stop::NeverReturns
-                })
-            }
-            (Ending::Returns, Some(index)) => {
-                call.arguments.get(index).cloned().map(Completion::Returns).ok_or(Stop::Diverged)
-            }
-            (Ending::Returns, None) if answer.is_fresh => {
-                Ok(Completion::Returns(self.fresh_result(result)?))
-            }
-            (Ending::Returns, None) => Ok(Completion::Returns(result)),
-        }
-    }
-
-    /// LLVM treats what a `noalias` result points to as an allocation of the caller's.
-    fn fresh_result(&mut self, result: Datum) -> Result<Datum> {
-        let Some(source @ Pointer { object: ObjectId::Input(_), .. }) = result.scalar().pointer()
-        else {
-            return Ok(result);
-        };
-        let (bounds, _) = self.extent(source.object)?;
-        let align = 1 << self.world.address(source).unwrap_or(1).trailing_zeros().min(12);
-        let bounds =
-            bounds.start.saturating_sub(source.offset)..bounds.end.saturating_sub(source.offset);
-        self.note_need(source.plus(bounds.start), bounds.end.abs_diff(bounds.start), align, true);
-        let pointer = self.add_local(Object {
-            align,
-            ..Object::new(Kind::Heap, bounds, Initial::Input(source.place()))
-        });
-        Ok(Datum { lanes: Lanes::One(Scalar::Pointer(pointer)), ..result })
-    }
-
-    /// A variadic callee reads its arguments through a list that is made up, as a function of them.
-    pub(super) fn note_variadic_arguments(&mut self, frame: u32, arguments: &[Datum]) {
-        let mut hasher = FxHasher::default();
-        let (mut taint, lanes) = (Taint::empty(), arguments.iter().flat_map(|it| it.lanes.iter()));
-        for lane in lanes {
-            match lane {
-                Scalar::Bits(bits) => Some(bits.low()).hash(&mut hasher),
-                Scalar::Pointer(it)
-                    if self.world.is_movable(it.object)
-                        || self.script.coroutines.is_in_frame(*it) => {}
-                Scalar::Pointer(pointer) => self.world.address(*pointer).hash(&mut hasher),
-                _ => taint |= Taint::PROMISE,
-            }
-        }
-        arguments.iter().for_each(|argument| taint |= argument.taint - Taint::UNDEF);
-        self.variadic.insert(frame, (hasher.finish(), taint));
-    }
-
-    /// The bytes that `llvm.va_start` writes.
-    pub(super) fn variadic_list(&mut self, frame: u32, size: u64) -> Vec<Cell> {
-        let (key, taint) = self.variadic.get(&frame).copied().unwrap_or_default();
-        if taint.contains(Taint::PROMISE) {
-            self.log.sources.add(Taint::PROMISE, "an undefined variadic argument");
-        }
-        let next = Pointer::new(
-            ObjectId::Absolute(u32::MAX),
-            64 * self.script.variadic_lists.len() as i64,
-        );
-        let source = *self.script.variadic_lists.entry(key).or_insert(next);
-        let cell =
-            |offset| Cell { byte: Byte::Input(source.plus(offset)), taint, node: NodeId::NONE };
-        (0..size as i64).map(cell).collect()
     }
 }
 
