@@ -25,8 +25,7 @@ fn files_as_people_save_them_give_the_same_diagnostics() {
 fn other_kinds_of_file_get_one_message_that_names_them() {
     let dump = "; *** IR Dump After SROAPass on f ***\ndefine void @f() {\n  call void @g()\n  ret void\n}\n";
     for (text, cause) in [
-        (&b"BC\xc0\xde\x35\x14\x00\x00\x05"[..], "llvm-dis"),
-        (b"// A test.\nmodule {\n  func.func @f() {\n    return\n  }\n}\n", "MLIR"),
+        (&b"// A test.\nmodule {\n  func.func @f() {\n    return\n  }\n}\n"[..], "MLIR"),
         (b"# RUN: llc\n--- |\n  define void @f() { ret void }\n...\n---\nname: f\n", "MIR"),
         (b"/* A scanner. */\n%{\n#include <stdio.h>\n%}\n%%\n[a-z]+ return 1;\n", "lex"),
         (dump.repeat(2).as_bytes(), "dump"),

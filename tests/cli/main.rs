@@ -1,5 +1,6 @@
 //! The command line, end to end.
 
+mod bitcode;
 mod check;
 mod diff;
 mod limits;

@@ -41,7 +41,7 @@ impl Opt {
         let suffixed = own_name.strip_prefix("opt").map(|suffix| format!("{name}{suffix}"));
         let beside = |name: &str, folder: &Path| which::which(folder.join(name)).ok();
         let path = (suffixed.and_then(|name| beside(&name, self.path().parent()?)))
-            .filter(|_| release_in_name(&own_name).is_some())
+            .filter(|_| release_in_name("opt", &own_name).is_some())
             .or_else(|| beside(name, &self.tools_folder()))
             .or_else(|| which::which(format!("{name}-{}", self.release())).ok());
         path.map(|path| self.tool_at(path)).ok_or_else(|| {
@@ -61,7 +61,7 @@ pub(crate) fn find_in(choice: Option<&str>, folder: Option<&Path>) -> Result<Opt
             which::which_in(choice, std::env::var_os("PATH"), folder).ok()
         }
         (Some(choice), None) => which::which(choice).ok(),
-        (None, _) => on_path().into_iter().next(),
+        (None, _) => on_path("opt").into_iter().next(),
     };
     probe(path.ok_or_else(|| {
         let why =
@@ -74,9 +74,10 @@ pub(crate) fn find_in(choice: Option<&str>, folder: Option<&Path>) -> Result<Opt
 pub(crate) fn newest_first(except: Option<&Path>) -> impl Iterator<Item = Opt> + use<> {
     let mut seen: HashSet<_> = except.map(|path| path.canonicalize().ok()).into_iter().collect();
     let sorted = move || {
-        let distinct = on_path().into_iter().filter(|path| seen.insert(path.canonicalize().ok()));
+        let distinct =
+            on_path("opt").into_iter().filter(|path| seen.insert(path.canonicalize().ok()));
         let with_release = |path: PathBuf| {
-            let named = release_in_name(path.file_name()?.to_str()?);
+            let named = release_in_name("opt", path.file_name()?.to_str()?);
             Some((named.or_else(|| Some(probe(path.clone()).ok()?.release()))?, path))
         };
         let mut paths: Vec<_> = distinct.filter_map(with_release).collect();
@@ -101,29 +102,29 @@ fn probe(path: PathBuf) -> Result<Opt, Error> {
 }
 
 /// The plain name first, then versioned names from the newest down.
-fn on_path() -> Vec<PathBuf> {
+pub(crate) fn on_path(tool: &str) -> Vec<PathBuf> {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let mut versioned: Vec<_> = std::env::split_paths(&search_path)
         .filter_map(|folder| folder.read_dir().ok())
         .flatten()
         .filter_map(|entry| {
             let entry = entry.ok()?;
-            let release = release_in_name(entry.file_name().to_str()?)?;
+            let release = release_in_name(tool, entry.file_name().to_str()?)?;
             Some((release, which::which(entry.path()).ok()?))
         })
         .collect();
     versioned.sort_by_key(|&(release, _)| Reverse(release));
-    let plain = which::which_all("opt").into_iter().flatten();
+    let plain = which::which_all(tool).into_iter().flatten();
     plain.chain(versioned.into_iter().map(|(_, path)| path)).collect()
 }
 
 /// Debian has `opt-22`, FreeBSD `opt22` and MacPorts `opt-mp-22`.
-fn release_in_name(name: &str) -> Option<u32> {
-    let suffix = name.strip_prefix("opt")?.trim_start_matches("-mp").trim_start_matches('-');
+pub(crate) fn release_in_name(tool: &str, name: &str) -> Option<u32> {
+    let suffix = name.strip_prefix(tool)?.trim_start_matches("-mp").trim_start_matches('-');
     suffix.split('.').next()?.parse().ok()
 }
 
-fn parse_version(banner: &str) -> Option<(&str, u32)> {
+pub(crate) fn parse_version(banner: &str) -> Option<(&str, u32)> {
     let version = banner.split_once("LLVM version ")?.1.split_whitespace().next()?;
     Some((version, version.split('.').next()?.parse().ok()?))
 }
@@ -143,7 +144,7 @@ mod tests {
     fn knows_versioned_names() {
         let names = ["opt-22", "opt19", "opt-mp-17", "opt-6.0", "opt-21.exe", "optscript", "opt"];
         let expected = [Some(22), Some(19), Some(17), Some(6), Some(21), None, None];
-        assert_eq!(names.map(release_in_name), expected);
+        assert_eq!(names.map(|name| release_in_name("opt", name)), expected);
     }
 
     #[test]

@@ -79,7 +79,10 @@ pub(super) enum Format {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {
-    let mut source = Source::read(&arguments.file)?;
+    let mut source = match arguments.write {
+        true => Source::read_to_write(&arguments.file)?,
+        false => Source::read_with(&arguments.file, arguments.opt.as_deref())?,
+    };
     let document = Document::new(source.text().into_owned());
     let file = arguments.file.to_string_lossy();
     let function =

@@ -82,7 +82,9 @@ mod tests {
 
     /// `bytes` after replacing the first occurrence of each text.
     fn edited(bytes: &[u8], edits: &[(&str, &str)]) -> Result<Vec<u8>, String> {
-        let mut source = Source { path: "a.ll".into(), bytes: bytes.to_vec(), original: None };
+        let path = "a.ll".into();
+        let mut source =
+            Source { path, bytes: bytes.to_vec(), original: None, disassembled_by: None };
         let text = source.text().into_owned();
         let span = |old: &str| text.find(old).map(|start| start..start + old.len()).unwrap();
         let result = source.edit(edits.iter().map(|&(old, new)| (span(old).into(), new)));

@@ -1,5 +1,6 @@
 //! Reading and saving the files that the user names.
 
+mod bitcode;
 mod edit;
 mod folders;
 mod replace;
@@ -22,24 +23,41 @@ pub(crate) struct Source {
     bytes: Vec<u8>,
     /// The bytes as they were read. Kept from the first edit on.
     original: Option<Vec<u8>>,
+    /// The file is bitcode, and `bytes` are what the `llvm-dis` of this release made of it.
+    disassembled_by: Option<u32>,
 }
 
 impl Source {
-    /// Reads a module. Refuses what `check` reports as `not-llvm-ir`, such as bitcode or UTF-16.
+    /// Reads a module, as text or bitcode. Refuses what `check` reports as `not-llvm-ir`.
     pub(crate) fn read(path: &Path) -> io::Result<Self> {
+        Self::read_with(path, None)
+    }
+
+    /// [`Self::read`], with the `llvm-dis` beside `opt` as the first choice for bitcode.
+    pub(crate) fn read_with(path: &Path, opt: Option<&str>) -> io::Result<Self> {
+        Self::read_any(path)?.disassemble(opt)?.into_module()
+    }
+
+    /// [`Self::read`] for a command that saves its result, and so cannot take bitcode.
+    pub(crate) fn read_to_write(path: &Path) -> io::Result<Self> {
         let source = Self::read_any(path)?;
-        match diagnostics::not_llvm_ir(&source.text()) {
-            Some(cause) => Err(failure("use", path, &io::Error::other(cause))),
-            None => Ok(source),
+        source.refuse_bitcode()?;
+        source.into_module()
+    }
+
+    fn into_module(self) -> io::Result<Self> {
+        match diagnostics::not_llvm_ir(&self.text()) {
+            Some(cause) => Err(failure("use", &self.path, &io::Error::other(cause))),
+            None => Ok(self),
         }
     }
 
-    /// Reads a file of any kind.
+    /// Reads a file of any kind, as it is.
     pub(crate) fn read_any(path: &Path) -> io::Result<Self> {
         let bytes =
             if is_standard_stream(path) { read_stream(io::stdin()) } else { read_file(path) };
         let bytes = bytes.map_err(|error| failure("read", path, &error))?;
-        Ok(Self { path: path.to_owned(), bytes, original: None })
+        Ok(Self { path: path.to_owned(), bytes, original: None, disassembled_by: None })
     }
 
     /// As much of a file as tells what kind it is.
@@ -78,6 +96,7 @@ impl Source {
     /// that has changed since it was read, and does not touch one that no edit changed. What came
     /// from standard input goes to standard output.
     pub(crate) fn save(&self) -> io::Result<()> {
+        self.refuse_bitcode()?;
         if self.is_standard_input() {
             return io::stdout().write_all(&self.bytes);
         }

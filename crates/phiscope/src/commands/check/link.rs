@@ -13,13 +13,14 @@ pub(super) struct Linked<'a>(Vec<(&'a Path, Document, Vec<Diagnostic>)>);
 
 impl<'a> Linked<'a> {
     /// A file that cannot be read is left out, for the check of that file to report.
-    pub(super) fn read(paths: &'a [PathBuf]) -> Self {
+    pub(super) fn read(paths: &'a [PathBuf], arguments: &super::Arguments) -> Self {
         let mut seen = std::collections::HashSet::new();
         // A file that is named twice does not clash with itself.
         let paths =
             paths.iter().filter(|&path| seen.insert(path.canonicalize().unwrap_or(path.clone())));
         let read = |path: &'a PathBuf| {
-            Some((&**path, Document::new(Source::read_any(path).ok()?.into_text())))
+            let source = Source::read_any(path).ok()?.disassemble(arguments.opt.as_deref()).ok()?;
+            Some((&**path, source.into_document(arguments.llvm)))
         };
         let files: Vec<_> = paths.filter_map(read).collect();
         let names: Vec<_> = files.iter().map(|(path, _)| path.to_string_lossy()).collect();

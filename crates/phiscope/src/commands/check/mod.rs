@@ -80,7 +80,7 @@ pub(crate) fn run(arguments: Arguments) -> Result {
     let mut total = Report::default();
     let files = files_in(&arguments.paths, &mut total.failures);
     let progress = super::progress_bar("Checking", files.len(), "files");
-    let linked = if arguments.link { Linked::read(&files) } else { Linked::default() };
+    let linked = if arguments.link { Linked::read(&files, &arguments) } else { Linked::default() };
     for batch in files.chunks(BATCH) {
         let check = |path: &PathBuf| {
             let mut report = Report::default();
@@ -149,7 +149,6 @@ fn check_file(
         Some(known) => known,
         None => (read_and_fix(path, arguments, report)?, Vec::new()),
     };
-    let document = document.with_target(arguments.llvm);
     let name = path.to_string_lossy();
     let mut found = diagnostics::check(&document);
     if let Some(opt) = opt {
@@ -182,6 +181,7 @@ fn check_file(
 fn read_and_fix(path: &Path, arguments: &Arguments, report: &mut Report) -> Result<Document> {
     let mut source = Source::read_any(path)?;
     if arguments.fix {
+        source.refuse_bitcode()?;
         match fix::apply_exact(&mut source, arguments.llvm) {
             Ok(Fixed::Applied(0)) => {}
             Ok(Fixed::Applied(count)) => {
@@ -198,7 +198,7 @@ fn read_and_fix(path: &Path, arguments: &Arguments, report: &mut Report) -> Resu
             Err(error) => report.failures.push(error.to_string()),
         }
     }
-    Ok(Document::new(source.into_text()))
+    Ok(source.disassemble(arguments.opt.as_deref())?.into_document(arguments.llvm))
 }
 
 fn summary(total: &Report, files: usize) -> String {

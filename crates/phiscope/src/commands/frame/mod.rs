@@ -45,7 +45,8 @@ enum Format {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {
-    let document = Document::new(Source::read(&arguments.file)?.into_text());
+    let source = Source::read_with(&arguments.file, arguments.opt.as_deref())?;
+    let document = Document::new(source.into_text());
     let file = arguments.file.display();
     let opt = arguments.opt.as_deref().map(|choice| Opt::find(Some(choice))).transpose()?;
     let mut reports = frames(&document, None);
