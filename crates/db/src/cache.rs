@@ -1,8 +1,8 @@
 use std::collections::VecDeque;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use ir::Module;
+use ir::{Module, Symbol};
 use parser::Parsed;
 
 /// An item's text and what it parses to. Spans index `text`.
@@ -33,9 +33,19 @@ pub(crate) struct Key {
     pub(crate) generation: u64,
 }
 
-/// The large items that were parsed last, shared by all snapshots of a document.
+type Entry = (Key, Arc<ParsedItem>);
+
+/// What was parsed last, shared by all snapshots of a document.
 #[derive(Default)]
-pub(crate) struct Cache(Mutex<VecDeque<(Key, Arc<ParsedItem>)>>);
+pub(crate) struct Cache {
+    large: Mutex<VecDeque<Entry>>,
+    /// By number. Function after function reads the same few, such as the types of `!tbaa`.
+    tuples: OnceLock<Box<[Mutex<Option<Entry>>]>>,
+}
+
+const TUPLES: usize = 1024;
+/// A longer tuple is a struct or a list, which few read.
+const MAX_TUPLE_BYTES: usize = 128;
 
 /// Of text. The newest entry stays even if it is larger.
 const MAX_BYTES: usize = 2 << 20;
@@ -44,13 +54,35 @@ const MAX_ENTRIES: usize = 16;
 pub(crate) const MIN_ITEM_BYTES: usize = 2 << 10;
 
 impl Cache {
+    /// The tuple `!id`, from `parse` unless it is at hand.
+    pub(crate) fn tuple(
+        &self,
+        id: u32,
+        key: Key,
+        parse: impl FnOnce() -> Arc<ParsedItem>,
+    ) -> Arc<ParsedItem> {
+        let slots = self.tuples.get_or_init(|| (0..TUPLES).map(|_| Mutex::default()).collect());
+        let mut slot = slots[id as usize % TUPLES].lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, item)) = slot.as_ref().filter(|(known, _)| *known == key) {
+            return item.clone();
+        }
+        let item = parse();
+        // The parse of one that names a type or a global looks it up, which each reader must record.
+        let looks_nothing_up = item.errors.is_empty()
+            && item.references.iter().all(|it| matches!(it.symbol, Symbol::Metadata(_)));
+        if looks_nothing_up && item.text.len() <= MAX_TUPLE_BYTES {
+            *slot = Some((key, item.clone()));
+        }
+        item
+    }
+
     pub(crate) fn get(&self, key: Key) -> Option<Arc<ParsedItem>> {
-        let entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let entries = self.large.lock().unwrap_or_else(PoisonError::into_inner);
         entries.iter().find(|(known, _)| *known == key).map(|(_, item)| item.clone())
     }
 
     pub(crate) fn insert(&self, key: Key, item: Arc<ParsedItem>) {
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = self.large.lock().unwrap_or_else(PoisonError::into_inner);
         entries.push_front((key, item));
         let mut bytes = 0;
         let fitting = entries.iter().take(MAX_ENTRIES).take_while(|(_, item)| {

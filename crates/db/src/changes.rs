@@ -3,12 +3,14 @@ use rustc_hash::FxHashSet;
 
 use crate::Document;
 
-/// What differs between two versions of a document, as [`Symbol::key`]s.
+/// What differs between two versions of a document.
 #[derive(Default)]
 pub(crate) struct Changes {
     /// The data layout, the triple or the dialect, which anything may depend on.
     pub(crate) everything: bool,
+    /// As [`Symbol::lookup_key`]s.
     pub(crate) interfaces: FxHashSet<u32>,
+    /// As [`Symbol::key`]s.
     pub(crate) texts: FxHashSet<u32>,
 }
 
@@ -50,10 +52,10 @@ impl Changes {
                 _ => was != is,
             };
             if differs {
-                self.interfaces.insert(symbol.key());
+                self.interfaces.insert(symbol.lookup_key());
                 a_type_changed |= matches!(symbol, Symbol::Type(_));
                 if !matches!(symbol, Symbol::Metadata(_)) {
-                    self.interfaces.insert(Symbol::ANY_NAME.key());
+                    self.interfaces.insert(Symbol::ANY_NAME.lookup_key());
                 }
             }
         }
@@ -61,7 +63,7 @@ impl Changes {
         for name in after.type_names().filter(|_| a_type_changed) {
             let ty = Type::new(TypeKind::Named(name));
             if before.layout(ty) != after.layout(ty) {
-                self.interfaces.insert(Symbol::Type(name).key());
+                self.interfaces.insert(Symbol::Type(name).lookup_key());
             }
         }
     }

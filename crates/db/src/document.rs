@@ -8,7 +8,7 @@ use crate::cache::{self, Cache, Key};
 use crate::index::Index;
 use crate::text::Text;
 use crate::unit::{PARALLEL_BYTES, Unit, fresh_id};
-use crate::{Conflict, ParsedItem};
+use crate::{Conflict, ParsedItem, splitting};
 
 /// A clone is a snapshot: it is cheap, and later edits do not change it. Offsets are in bytes.
 #[derive(Clone)]
@@ -76,16 +76,15 @@ impl Document {
     /// A document with units, but no text or tables yet.
     fn declared(text: &str) -> Self {
         assert!(text.len() <= Self::MAX_LEN, "the text is too long for 32-bit offsets");
-        let split = crate::splitting::split(text);
         let mut module = Module::default();
-        let mut units = Unit::all_of(text, &split, &module);
+        let mut units = splitting::units(text, &module);
         // Headers are read without a module, which is enough unless they depend on one.
         for _ in 0..ALIAS_ROUNDS {
-            if !declarations_of(&units).any(affects_headers) {
+            if !units.iter().any(|unit| unit.affects_headers) {
                 break;
             }
             module = Module::new(declarations_of(&units), Dialect::default());
-            let previous = std::mem::replace(&mut units, Unit::all_of(text, &split, &module));
+            let previous = std::mem::replace(&mut units, splitting::units(text, &module));
             if declarations_of(&previous).eq(declarations_of(&units)) {
                 break;
             }
@@ -106,8 +105,11 @@ impl Document {
     pub(crate) fn rebuild_tables(&mut self) {
         let count = self.units.last().map_or(0, |last| last.first_item + last.item_count);
         let declarations = || self.units.iter().flat_map(|placed| &placed.unit.declarations);
-        self.index = Arc::new(Index::new(count, declarations()));
-        self.module = Module::new(declarations(), self.find_dialect());
+        let index = || Arc::new(Index::new(count, declarations()));
+        let module = || Module::new(declarations(), self.find_dialect());
+        let is_short = (self.len() as usize) < PARALLEL_BYTES;
+        (self.index, self.module) =
+            if is_short { (index(), module()) } else { rayon::join(index, module) };
         self.generation = fresh_id();
     }
 

@@ -1,6 +1,5 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use ir::Symbol;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::changes::Changes;
@@ -78,8 +77,8 @@ impl<T: Send> Memo<T> {
             Some(Entry {
                 state: State::Current,
                 results: visit.results,
-                lookups: keys(&module.into_lookups()),
-                definitions_read: keys(&visit.definitions_read),
+                lookups: module.into_lookups().into(),
+                definitions_read: visit.definitions_read.iter().map(|it| it.key()).collect(),
             })
         });
         for (unit, entry) in due.into_iter().zip(finished) {
@@ -155,11 +154,4 @@ impl<T: Send> Memo<T> {
             }
         }
     }
-}
-
-/// Drops most repeats, for less than sorting would cost.
-fn keys(symbols: &[Symbol]) -> Box<[u32]> {
-    let mut recent = [None; 1024];
-    let keys = symbols.iter().map(|symbol| symbol.key());
-    keys.filter(|&key| recent[key as usize % 1024].replace(key) != Some(key)).collect()
 }

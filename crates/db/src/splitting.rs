@@ -1,18 +1,24 @@
-//! Finds the items of a long text on all cores.
+//! Finds and declares the items of a long text on all cores.
 
-use parser::{ItemStart, Split};
+use std::sync::Arc;
+
+use ir::Module;
 use rayon::prelude::*;
+
+use crate::unit::Unit;
 
 const PIECE_BYTES: usize = 1 << 20;
 
-/// What [`parser::split`] gives.
-pub(crate) fn split(text: &str) -> Split {
-    split_in_pieces(text, PIECE_BYTES)
+/// The units that make up `text`.
+pub(crate) fn units(text: &str, module: &Module) -> Vec<Arc<Unit>> {
+    units_in_pieces(text, module, PIECE_BYTES)
 }
 
-fn split_in_pieces(text: &str, piece_bytes: usize) -> Split {
+/// Each piece is declared as soon as it is split, while it is still in the processor's cache.
+fn units_in_pieces(text: &str, module: &Module, piece_bytes: usize) -> Vec<Arc<Unit>> {
+    let units_of = |text| Unit::all_of(text, &parser::split(text), module);
     if text.len() <= piece_bytes {
-        return parser::split(text);
+        return units_of(text);
     }
     let next_cut = |&cut: &usize| {
         let from = cut + piece_bytes;
@@ -20,26 +26,24 @@ fn split_in_pieces(text: &str, piece_bytes: usize) -> Split {
         newlines.map(|at| from + at + 1).find(|&line| parser::starts_item(&text[line..]))
     };
     let cuts: Vec<_> = std::iter::successors(Some(0), next_cut).chain([text.len()]).collect();
-    let pieces: Vec<_> = cuts.par_windows(2).map(|it| parser::split(&text[it[0]..it[1]])).collect();
+    let pieces = cuts.par_windows(2).with_max_len(1);
+    let units: Vec<_> = pieces.flat_map_iter(|cut| units_of(&text[cut[0]..cut[1]])).collect();
     // A cut may then have fallen inside a comment.
-    if pieces.iter().any(|piece| piece.open_comment.is_some()) {
-        return parser::split(text);
-    }
-    let mut starts = Vec::with_capacity(pieces.iter().map(|piece| piece.starts.len()).sum());
-    for (piece, cut) in pieces.into_iter().zip(cuts) {
-        let shifted = |it: ItemStart| ItemStart { offset: it.offset + cut as u32, ..it };
-        starts.extend(piece.starts.into_iter().map(shifted));
-    }
-    Split { starts, open_comment: None }
+    if units.iter().any(|unit| unit.has_open_comment) { units_of(text) } else { units }
 }
 
 #[test]
 fn pieces_give_the_same_items() {
     let plain =
         "; é\n@a = global i8 0 @b = global i8 1\ndefine void @f() {\n ret void\n}\n!0 = !{}";
+    let lengths = |text: &str, piece_bytes| -> Vec<u32> {
+        let units = units_in_pieces(text, &Module::default(), piece_bytes);
+        let items = units.iter().flat_map(|it| (0..it.starts.len()).map(|at| it.item_span(at)));
+        items.map(|span| span.len()).collect()
+    };
     for text in [plain.to_owned(), format!("{plain}/*\n{plain}\n*/\n{plain}")] {
         for piece_bytes in 1..text.len() {
-            assert_eq!(split_in_pieces(&text, piece_bytes).starts, parser::split(&text).starts);
+            assert_eq!(lengths(&text, piece_bytes), lengths(&text, text.len()));
         }
     }
 }

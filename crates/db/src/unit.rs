@@ -5,6 +5,8 @@ use ir::{Declaration, Module, PointerStyle, Span};
 use parser::{ItemStart, Split};
 use rayon::prelude::*;
 
+use crate::document::affects_headers;
+
 /// What is reparsed and rechecked as a whole: one function, or a run of small items. Batching
 /// those keeps the bookkeeping for millions of metadata lines small. It starts at a line's start.
 pub(crate) struct Unit {
@@ -14,6 +16,8 @@ pub(crate) struct Unit {
     /// Where each item starts in the unit. It ends where the next one starts.
     pub(crate) starts: Box<[u32]>,
     pub(crate) declarations: Box<[Declaration]>,
+    /// See [`affects_headers`].
+    pub(crate) affects_headers: bool,
     /// It holds a `/*` that nothing closes.
     pub(crate) has_open_comment: bool,
     pub(crate) pointer_style: OnceLock<Option<PointerStyle>>,
@@ -45,12 +49,14 @@ impl Unit {
                 len: span.len(),
                 starts: items.iter().map(|item| item.offset - span.start).collect(),
                 declarations: Box::default(),
+                affects_headers: false,
                 has_open_comment: split.open_comment.is_some_and(|at| span.range().contains(&at)),
                 pointer_style: OnceLock::new(),
                 has_poison: OnceLock::new(),
             };
             let declare = |index| parser::declare(&text[span][unit.item_span(index)], module);
             unit.declarations = (0..items.len()).map(declare).collect();
+            unit.affects_headers = unit.declarations.iter().any(affects_headers);
             Arc::new(unit)
         };
         if text.len() < PARALLEL_BYTES || batches.len() < 4 {

@@ -1,8 +1,8 @@
 use std::cell::RefCell;
 use std::sync::Arc;
 
-use ir::{Module, Symbol};
-use parser::Parsed;
+use ir::{Declaration, MetadataKind, Module, Symbol};
+use parser::{Parsed, Reader};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -28,7 +28,14 @@ impl ItemView<'_> {
         let mut definitions = self.definitions.borrow_mut();
         let parsed = definitions.entry(symbol).or_insert_with(|| {
             let item = self.document.definition(symbol)?;
-            Some(ParsedItem::new(self.document.slice(item.span).into_owned(), self.module))
+            let parse =
+                || ParsedItem::new(self.document.slice(item.span).into_owned(), self.module);
+            Some(match *self.document.declaration(item) {
+                Declaration::Metadata { id, kind: MetadataKind::Tuple, .. } => {
+                    self.document.cache.tuple(id, self.document.cache_key(item), parse)
+                }
+                _ => parse(),
+            })
         });
         parsed.clone()
     }
@@ -87,21 +94,23 @@ impl Document {
         let placed = &self.units[unit];
         let unit_text = self.slice(placed.span);
         let (definitions, mut results) = (Definitions::default(), Vec::new());
+        let mut reader = Reader::new(module);
         for index in 0..placed.item_count as usize {
             let text = &unit_text[placed.unit.item_span(index).range()];
-            let mut run = |parsed: &Parsed| {
-                let view =
-                    ItemView { text, parsed, module, document: self, definitions: &definitions };
-                results.extend(compute(&view).map(|result| (index, result)));
-            };
-            if keep && text.len() >= MIN_ITEM_BYTES {
-                let item = ParsedItem::new(text.to_owned(), module);
-                self.cache.insert(self.cache_key(self.item(unit, index)), item.clone());
-                run(&item);
+            let kept;
+            let parsed = if keep && text.len() >= MIN_ITEM_BYTES {
+                kept = ParsedItem::new(text.to_owned(), module);
+                self.cache.insert(self.cache_key(self.item(unit, index)), kept.clone());
+                &kept.parsed
             } else {
-                run(&parser::parse(text, module));
+                reader.parse(text)
+            };
+            let view = ItemView { text, parsed, module, document: self, definitions: &definitions };
+            if let Some(result) = compute(&view) {
+                results.push((index, result));
             }
         }
+        results.shrink_to_fit();
         Visit { results, definitions_read: definitions.into_inner().into_keys().collect() }
     }
 }

@@ -4,11 +4,12 @@ use std::panic::{self, AssertUnwindSafe};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use db::{Document, Item, Memo, Scope};
-use ir::Span;
+use ir::{Releases, Span};
+use parser::Content;
 
 use crate::allowances::{self, Allowance};
 use crate::cap::{self, MOST_DIAGNOSTICS};
-use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS};
+use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS, check_bare_node};
 use crate::verifier::{grammar, release, undefined_names};
 use crate::{Diagnostic, FunctionContext, ItemContext, Sink, fixes, foreign, lit_test};
 
@@ -103,6 +104,8 @@ struct Found {
     diagnostics: Vec<Diagnostic<Span>>,
     allowances: Vec<Allowance>,
     features: Vec<(ir::Feature, Span)>,
+    /// Those that have all of `features`.
+    readers: Option<Releases>,
     uncollected_errors: usize,
 }
 
@@ -123,8 +126,28 @@ impl Found {
     }
 }
 
+#[inline]
 fn check_item(item: &ItemContext<'_>) -> Option<Found> {
     let mut sink = Sink::default();
+    let parsed = item.parsed;
+    // Nearly every item is a sound node and its line end, which few of the checks can fault.
+    if matches!(parsed.content, Content::Metadata { .. })
+        && item.text.len() <= parsed.span.len() as usize + 2
+        && parsed.errors.is_empty()
+        && parsed.features.is_empty()
+        && parsed.pool().is_some_and(|pool| pool.values().len() == 0)
+    {
+        isolate(item, &mut sink, |sink| check_bare_node(item, sink));
+        if sink.0.is_empty() {
+            return None;
+        }
+        sink.0.clear();
+    }
+    check_in_full(item, sink)
+}
+
+#[inline(never)]
+fn check_in_full(item: &ItemContext<'_>, mut sink: Sink) -> Option<Found> {
     for check in ITEM_CHECKS {
         isolate(item, &mut sink, |sink| check(item, sink));
     }
@@ -140,7 +163,8 @@ fn check_item(item: &ItemContext<'_>) -> Option<Found> {
     if diagnostics.is_empty() && allowances.is_empty() && features.is_empty() {
         return None;
     }
-    let mut found = Found { diagnostics, allowances, features, uncollected_errors: 0 };
+    let readers = features.iter().map(|it| it.0.releases()).reduce(Releases::intersection);
+    let mut found = Found { diagnostics, allowances, features, readers, uncollected_errors: 0 };
     found.keep_errors(MOST_DIAGNOSTICS);
     Some(found)
 }
@@ -171,10 +195,11 @@ fn collect<'a>(
     let mut evidence = release::Evidence::default();
     for (item, found) in results {
         let start = item.span.start;
-        found
-            .features
-            .iter()
-            .for_each(|&(feature, span)| evidence.add(feature, span.in_file(start)));
+        if found.readers.is_some_and(|readers| !readers.includes(evidence.readers())) {
+            for &(feature, span) in &found.features {
+                evidence.add(feature, span.in_file(start));
+            }
+        }
         let is_full = errors >= MOST_DIAGNOSTICS;
         let kept = found.diagnostics.iter().filter(|it| !(is_full && it.is_error()));
         all.extend(kept.map(|it| it.clone().map_spans(|span| span.in_file(start))));

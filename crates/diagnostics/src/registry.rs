@@ -73,7 +73,7 @@ pub const RULES: &[Rule] = &[
     crate::findings::LOST_DEBUG_LOCATION,
 ];
 
-/// Run on every item, millions of metadata lines included.
+/// Run on every item but a node that passes [`check_bare_node`].
 pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     // What LLVM rejects
     crate::verifier::grammar::check,
@@ -85,6 +85,15 @@ pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     crate::lints::front_end::library_prototype::check,
     crate::lints::front_end::debug_info::check_item,
 ];
+
+/// Those of [`ITEM_CHECKS`] that can fault a numbered node without constants, comments, parse
+/// errors or dated features. A file may have millions.
+#[inline]
+pub(crate) fn check_bare_node(cx: &ItemContext<'_>, sink: &mut Sink) {
+    crate::verifier::undefined_names::check_symbols(cx, sink);
+    crate::verifier::check_node(cx, sink);
+    crate::lints::front_end::debug_info::check_item(cx, sink);
+}
 
 /// Run on every function that has a body.
 pub(crate) const FUNCTION_CHECKS: &[fn(&FunctionContext<'_>, &mut Sink)] = &[

@@ -121,7 +121,7 @@ impl Module {
                     let field = usize::try_from(index?).ok()?;
                     ty = *fields.get(field)?;
                     self.size_of(outer)?;
-                    return Some(GepStep::Field(self.field_offsets(outer)?[field]));
+                    return Some(GepStep::Field(self.field_offset(outer, field)?));
                 }
                 ty = self.element_type(outer, 0)?;
                 // The lanes of a vector are packed, so they may not be where an array's would be.

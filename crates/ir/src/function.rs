@@ -228,14 +228,6 @@ impl Function {
             && self.operands(inst).iter().all(|count| self.kind(count.value).is_constant())
     }
 
-    /// The globals that the function mentions, each at least once: a cheap way to rule it out.
-    pub fn mentioned_globals(&self) -> impl Iterator<Item = Name> + '_ {
-        self.values().filter_map(|value| match self.kind(value) {
-            &ValueKind::Global(name) => Some(name),
-            _ => None,
-        })
-    }
-
     pub fn arguments(&self, call: Inst) -> &[Operand] {
         self.operands(call).get(1..=self[call].argument_count as usize).unwrap_or_default()
     }
@@ -259,6 +251,7 @@ impl Function {
         Some(self.bundle_operands(call, bundle))
     }
 
+    #[inline]
     pub fn attachments(&self, inst: Inst) -> &[Attachment] {
         &self.attachments[self[inst].attachments.range()]
     }
@@ -324,6 +317,8 @@ impl Function {
     /// Makes room for about this many statements.
     pub fn reserve(&mut self, statements: usize) {
         self.insts.reserve(statements);
+        self.blocks.reserve(statements / 8);
+        self.layout.reserve(statements / 8);
         self.operands.reserve(statements * 3);
         self.attachments.reserve(statements);
         self.reserve_values(statements);

@@ -207,6 +207,10 @@ impl Flags {
         ("inalloca", Self::INALLOCA),
         ("swifterror", Self::SWIFTERROR),
     ];
+
+    pub fn from_keyword(word: &str) -> Option<Self> {
+        Self::KEYWORDS.iter().find(|(keyword, _)| *keyword == word).map(|&(_, flag)| flag)
+    }
 }
 
 keywords! {

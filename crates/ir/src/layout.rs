@@ -34,8 +34,11 @@ impl Module {
     }
 
     /// Whether its size is a multiple of `vscale`, which no target changes.
+    #[inline]
     pub fn is_scalable(&self, ty: Type) -> bool {
-        self.assumed_layout(ty).is_ok_and(|layout| layout.scalable)
+        !ty.is_int()
+            && !ty.is_pointer()
+            && self.assumed_layout(ty).is_ok_and(|layout| layout.scalable)
     }
 
     fn assumed_layout(&self, ty: Type) -> Result<Layout, NoLayout> {
@@ -55,6 +58,14 @@ impl Module {
             .iter()
             .map(|&field| Some(place(&mut end, self.layout(field).ok()?, packed)))
             .collect()
+    }
+
+    /// One of [`Self::field_offsets`], for less work.
+    pub(crate) fn field_offset(&self, ty: Type, index: usize) -> Option<u64> {
+        let TypeKind::Struct { packed, fields } = self.resolve(ty).kind() else { return None };
+        let mut end = 0;
+        let mut fields = fields.get(..=index)?.iter();
+        fields.try_fold(0, |_, &field| Some(place(&mut end, self.layout(field).ok()?, packed)))
     }
 
     /// The width of a scalar, or of a vector at `vscale` 1.

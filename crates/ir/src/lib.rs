@@ -21,6 +21,7 @@ mod keywords;
 mod layout;
 mod library;
 mod list;
+mod lookups;
 mod mangle;
 mod metadata;
 mod module;

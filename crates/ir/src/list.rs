@@ -18,6 +18,11 @@ impl<T> List<T> {
         self.start == self.end
     }
 
+    pub(crate) fn whole(arena: &[T]) -> Self {
+        Self { start: 0, end: arena.len() as u32, element: PhantomData }
+    }
+
+    #[inline]
     pub(crate) fn append(arena: &mut Vec<T>, elements: impl IntoIterator<Item = T>) -> Self {
         let start = arena.len() as u32;
         arena.extend(elements);

@@ -1,9 +1,10 @@
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::layout::layout;
+use crate::lookups::Lookups;
 use crate::{
     Attribute, AttributeKind, AttributePosition, DataLayout, Dialect, Function, Global, Inst,
     Layout, MetadataKind, Name, NoLayout, Type, TypeKind,
@@ -55,7 +56,7 @@ pub enum TypeDefinition {
 pub struct Module {
     tables: Arc<Tables>,
     /// Each symbol that was asked for, found or not, while this handle is recording.
-    lookups: Option<Mutex<Vec<Symbol>>>,
+    lookups: Option<Box<Lookups>>,
 }
 
 #[derive(Default)]
@@ -101,6 +102,7 @@ impl Symbol {
     pub const ANY_NAME: Self = Self::Summary(u32::MAX);
 
     /// A compact key. Two symbols share one only if their numbers are above 2^28.
+    #[inline]
     pub fn key(self) -> u32 {
         let (kind, id) = match self {
             Self::Metadata(id) => (0, id),
@@ -112,6 +114,16 @@ impl Symbol {
             Self::Summary(id) => (6, id),
         };
         id ^ (kind << 28)
+    }
+
+    /// A [`key`](Self::key) that neighbouring metadata nodes share. A function looks up thousands
+    /// of them, and what they declare seldom changes.
+    #[inline]
+    pub fn lookup_key(self) -> u32 {
+        match self {
+            Self::Metadata(id) => Self::Metadata(id / 64).key(),
+            _ => self.key(),
+        }
     }
 }
 
@@ -164,18 +176,18 @@ impl Module {
 
     /// A handle on the same tables that notes what it is asked.
     pub fn recording(&self) -> Self {
-        Self { tables: self.tables.clone(), lookups: Some(Mutex::default()) }
+        Self { tables: self.tables.clone(), lookups: Some(Box::default()) }
     }
 
-    pub fn into_lookups(self) -> Vec<Symbol> {
-        let lookups = self.lookups.unwrap_or_default();
-        lookups.into_inner().unwrap_or_else(PoisonError::into_inner)
+    /// As [`Symbol::lookup_key`]s.
+    pub fn into_lookups(self) -> Vec<u32> {
+        self.lookups.map_or_else(Vec::new, |lookups| lookups.into_keys())
     }
 
-    #[inline]
+    #[inline(always)]
     fn record(&self, symbol: Symbol) {
         if let Some(lookups) = &self.lookups {
-            lookups.lock().unwrap_or_else(PoisonError::into_inner).push(symbol);
+            lookups.add(symbol.lookup_key());
         }
     }
 
@@ -200,6 +212,7 @@ impl Module {
         self.tables.triple
     }
 
+    #[inline]
     pub fn dialect(&self) -> Dialect {
         self.tables.dialect
     }
@@ -210,13 +223,19 @@ impl Module {
         self.dialect().pointer_to(pointee, address_space)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn defines(&self, symbol: Symbol) -> bool {
+        match symbol {
+            Symbol::Metadata(id) => self.metadata_kind(id).is_some(),
+            _ => self.defines_name(symbol),
+        }
+    }
+
+    fn defines_name(&self, symbol: Symbol) -> bool {
         match symbol {
             Symbol::Global(name) => self.global(name).is_some(),
             Symbol::Type(name) => self.type_definition(name).is_some(),
             Symbol::AttributeGroup(id) => self.attribute_group(id).is_some(),
-            Symbol::Metadata(id) => self.metadata_kind(id).is_some(),
             _ => {
                 self.record(symbol);
                 self.tables.other_symbols.contains(&symbol)
@@ -280,14 +299,18 @@ impl Module {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn metadata_kind(&self, id: u32) -> Option<MetadataKind> {
         self.record(Symbol::Metadata(id));
-        if id < DENSE_METADATA_LIMIT {
-            *self.tables.dense_metadata.get(id as usize)?
-        } else {
-            self.tables.sparse_metadata.get(&id).copied()
+        match self.tables.dense_metadata.get(id as usize) {
+            Some(&kind) => kind,
+            None => self.sparse_metadata_kind(id),
         }
+    }
+
+    #[cold]
+    fn sparse_metadata_kind(&self, id: u32) -> Option<MetadataKind> {
+        self.tables.sparse_metadata.get(&id).copied()
     }
 
     pub fn attribute_group(&self, id: u32) -> Option<&[Attribute]> {

@@ -1,10 +1,11 @@
 use std::borrow::Cow;
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::fmt::{self, Write};
+use std::hash::BuildHasher;
 use std::sync::LazyLock;
 
 use dashmap::DashMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::FxBuildHasher;
 
 use crate::Intrinsic;
 
@@ -16,15 +17,22 @@ use crate::Intrinsic;
 pub struct Name(u32);
 
 const NUMBERED: u32 = 1 << 31;
+/// Set in a name that starts with `llvm.`, which is asked of every callee.
+const RESERVED: u32 = 1 << 30;
 
 static TEXTS: LazyLock<boxcar::Vec<(&'static str, Option<Intrinsic>)>> =
     LazyLock::new(|| boxcar::vec![("dbg", None)]);
-static IDS: LazyLock<DashMap<&'static str, Name, FxBuildHasher>> =
-    LazyLock::new(|| [("dbg", Name::DBG)].into_iter().collect());
+/// By the hash of the text, or the next free number after it. Mangled names are long, and a table
+/// that had them as keys would read them all again each time it grew.
+static IDS: LazyLock<DashMap<u64, Name, FxBuildHasher>> =
+    LazyLock::new(|| [(FxBuildHasher.hash_one("dbg"), Name::DBG)].into_iter().collect());
+
+const RECENT_NAMES: usize = 2048;
 
 thread_local! {
     /// Spares the shared table's locks, which threads would fight over on every operand.
-    static SEEN: RefCell<FxHashMap<&'static str, Name>> = RefCell::default();
+    static RECENT: [Cell<(u32, Name)>; RECENT_NAMES] =
+        const { [const { Cell::new((0, Name::DBG)) }; RECENT_NAMES] };
 }
 
 impl Name {
@@ -33,18 +41,32 @@ impl Name {
 
     /// `text` is what would stand between quotes, escaped as [`escape`] does it.
     pub fn new(text: &str) -> Self {
-        SEEN.with_borrow_mut(|seen| {
-            if let Some(&name) = seen.get(text) {
-                return name;
+        let hash = FxBuildHasher.hash_one(text);
+        RECENT.with(|recent| {
+            let (slot, tag) = (&recent[hash as usize % RECENT_NAMES], (hash >> 32) as u32);
+            let (known_tag, known) = slot.get();
+            if known_tag == tag && known.as_str() == text {
+                return known;
             }
-            let name = IDS.get(text).map(|name| *name).unwrap_or_else(|| {
-                let text: &'static str = Box::leak(text.into());
-                let entry = (text, Intrinsic::from_name(text));
-                *IDS.entry(text).or_insert_with(|| Self(TEXTS.push(entry) as u32))
-            });
-            seen.insert(name.as_str(), name);
+            let name = Self::intern(text, hash);
+            slot.set((tag, name));
             name
         })
+    }
+
+    fn intern(text: &str, mut key: u64) -> Self {
+        let add = || {
+            let text: &'static str = Box::leak(text.into());
+            let mark = if text.starts_with("llvm.") { RESERVED } else { 0 };
+            Self(TEXTS.push((text, Intrinsic::from_name(text))) as u32 | mark)
+        };
+        loop {
+            let name = *IDS.entry(key).or_insert_with(add);
+            if name.as_str() == text {
+                return name;
+            }
+            key = key.wrapping_add(1);
+        }
     }
 
     /// `@7`, which is not `@"7"`.
@@ -78,7 +100,7 @@ impl Name {
 
     /// The text without quotes; empty for a number.
     pub fn as_str(self) -> &'static str {
-        if self.number().is_some() { "" } else { TEXTS[self.0 as usize].0 }
+        if self.number().is_some() { "" } else { TEXTS[(self.0 & !RESERVED) as usize].0 }
     }
 
     /// A global that is written `@""` has no name, and takes the next number.
@@ -94,16 +116,17 @@ impl Name {
     /// The intrinsic that a function of this name is, if the table has it.
     #[inline]
     pub fn intrinsic(self) -> Option<Intrinsic> {
-        if self.number().is_some() { None } else { TEXTS[self.0 as usize].1 }
+        if self.is_intrinsic() { TEXTS[(self.0 & !RESERVED) as usize].1 } else { None }
     }
 
     /// Whether it is in LLVM's own namespace, as a target's or a misspelt intrinsic is too.
+    #[inline]
     pub fn is_intrinsic(self) -> bool {
-        self.as_str().starts_with("llvm.")
+        self.0 & (NUMBERED | RESERVED) == RESERVED
     }
 
     pub(crate) fn id(self) -> u32 {
-        self.0
+        self.0 & !RESERVED
     }
 }
 
@@ -167,6 +190,13 @@ pub fn escape(bytes: &[u8]) -> String {
         }
     }
     text
+}
+
+#[test]
+fn names_with_one_hash_stay_apart() {
+    let [one, other, again] = ["one", "other", "one"].map(|text| Name::intern(text, u64::MAX));
+    assert_eq!([one, other].map(Name::as_str), ["one", "other"]);
+    assert_eq!(again, one);
 }
 
 #[test]

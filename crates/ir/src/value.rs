@@ -103,6 +103,8 @@ struct ValueData {
 pub struct Pool {
     values: PrimaryMap<Value, ValueData>,
     constants: FxHashMap<(Type, ValueKind), Value>,
+    /// Those among the constants, so that a search for one need not read every value.
+    globals: Vec<Name>,
     names: String,
     nodes: PrimaryMap<Node, MetadataNode>,
     fields: Vec<Field>,
@@ -211,9 +213,17 @@ impl Pool {
     #[inline]
     pub fn constant(&mut self, ty: Type, kind: ValueKind) -> Value {
         *self.constants.entry((ty, kind)).or_insert_with_key(|(_, kind)| {
+            if let &ValueKind::Global(name) = kind {
+                self.globals.push(name);
+            }
             let (name, definition) = (StoredName::None, Span::default());
             self.values.push(ValueData { kind: kind.clone(), ty, name, definition })
         })
+    }
+
+    /// The globals that the item mentions, each at least once: a cheap way to rule it out.
+    pub fn mentioned_globals(&self) -> impl Iterator<Item = Name> + '_ {
+        self.globals.iter().copied()
     }
 
     /// The integer constant that `int` wraps to in `ty`.
@@ -253,15 +263,18 @@ impl Pool {
         self.nodes.keys()
     }
 
+    #[inline]
     pub fn node(&self, node: Node) -> &MetadataNode {
         &self.nodes[node]
     }
 
+    #[inline]
     pub fn fields(&self, node: Node) -> &[Field] {
         &self.fields[self.nodes[node].fields.range()]
     }
 
     /// A specialised node's field, unless it is absent or `null`.
+    #[inline(always)]
     pub fn field(&self, node: Node, name: &str) -> Option<&Field> {
         self.fields(node).iter().find(|field| field.name == name && field.value != Metadata::Null)
     }
@@ -270,12 +283,30 @@ impl Pool {
         List::append(&mut self.fields, fields)
     }
 
+    /// For a pool that holds one node, whose fields are [`Self::all_fields`].
+    #[inline]
+    pub fn push_field(&mut self, field: Field) {
+        self.fields.push(field);
+    }
+
+    #[inline]
+    pub fn all_fields(&self) -> List<Field> {
+        List::whole(&self.fields)
+    }
+
+    #[inline]
+    pub fn clear_nodes(&mut self) {
+        self.nodes.clear();
+        self.fields.clear();
+    }
+
+    #[inline]
     pub fn add_node(&mut self, node: MetadataNode) -> Node {
         self.nodes.push(node)
     }
 
     pub(crate) fn reserve_values(&mut self, count: usize) {
-        self.values.reserve(count);
-        self.constants.reserve(count.min(1024) / 8);
+        self.values.reserve(count + count / 2);
+        self.constants.reserve(count.min(1024) / 4);
     }
 }

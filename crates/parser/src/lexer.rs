@@ -1,6 +1,8 @@
 use ir::Span;
 use memchr::{memchr, memchr2, memmem};
 
+use crate::scan;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Token {
     pub kind: TokenKind,
@@ -108,8 +110,22 @@ impl<'a> Lexer<'a> {
         Self { bytes: text.as_bytes(), position, comments_stay_open: false }
     }
 
-    #[inline]
+    #[inline(never)]
     pub(crate) fn next(&mut self) -> Token {
+        self.next_inlined()
+    }
+
+    #[inline(always)]
+    pub(crate) fn next_if_comma(&mut self) -> Option<Token> {
+        let start = self.position;
+        (self.byte(start) == b',').then(|| {
+            self.position += 1;
+            Token { kind: TokenKind::Comma, span: (start..start + 1).into(), number: NO_NUMBER }
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn next_inlined(&mut self) -> Token {
         loop {
             let token = self.next_with_comments();
             if token.kind != TokenKind::Comment {
@@ -121,17 +137,30 @@ impl<'a> Lexer<'a> {
     /// The first byte of the next token, or 0 at the end.
     #[inline]
     pub(crate) fn peek_byte(&self) -> u8 {
-        match self.byte(self.skip(self.position, SPACE)) {
+        match self.token_start().1 {
             b';' | b'/' => self.byte(self.clone().next().span.start as usize),
             byte => byte,
         }
     }
 
+    /// Where the next token or comment starts, and its first byte.
+    #[inline(always)]
+    fn token_start(&self) -> (usize, u8) {
+        let start = self.position + usize::from(self.byte(self.position) == b' ');
+        match self.byte(start) {
+            byte if byte > b' ' => (start, byte),
+            _ => {
+                let start = self.skip(start, SPACE);
+                (start, self.byte(start))
+            }
+        }
+    }
+
     #[inline(always)]
     fn next_with_comments(&mut self) -> Token {
-        let start = self.skip(self.position, SPACE);
+        let (start, first) = self.token_start();
         let single = |kind| (kind, start + 1, NO_NUMBER);
-        let (kind, end, number) = match self.byte(start) {
+        let (kind, end, number) = match first {
             b',' => single(TokenKind::Comma),
             b'(' => single(TokenKind::LeftParen),
             b')' => single(TokenKind::RightParen),
@@ -215,6 +244,7 @@ impl<'a> Lexer<'a> {
         from + self.bytes[from..].iter().take_while(|byte| wanted(byte)).count()
     }
 
+    #[inline(never)]
     fn line_end(&self, from: usize) -> usize {
         memchr2(b'\n', b'\r', &self.bytes[from..]).map_or(self.bytes.len(), |at| from + at)
     }
@@ -227,21 +257,40 @@ impl<'a> Lexer<'a> {
 
     #[inline(always)]
     fn digits(&self, start: usize, kind: TokenKind) -> (TokenKind, usize, u64) {
-        let (mut end, mut number) = (start, 0u64);
-        while let digit @ 0..=9 = self.byte(end).wrapping_sub(b'0') {
-            number = number.wrapping_mul(10).wrapping_add(u64::from(digit));
-            end += 1;
-        }
-        if end - start > 19 {
-            let digits = std::str::from_utf8(&self.bytes[start..end]).unwrap_or_default();
-            number = digits.parse().unwrap_or(NO_NUMBER);
-        }
+        let (number, end) = match scan::short_number(self.bytes, start) {
+            Some((number, end)) => (number.into(), end),
+            None => self.long_number(start),
+        };
         (kind, end, number)
+    }
+
+    #[inline(never)]
+    fn long_number(&self, start: usize) -> (u64, usize) {
+        let end = self.skip_while(start, u8::is_ascii_digit);
+        let digits = str::from_utf8(&self.bytes[start..end]).unwrap_or_default();
+        (digits.parse().unwrap_or(NO_NUMBER), end)
     }
 
     #[inline(always)]
     fn word(&self, start: usize) -> (TokenKind, usize, u64) {
-        let end = self.skip(start + 1, KEYWORD);
+        // Nearly every word is all letters, or is an integer type.
+        let letters = scan::letters_end(self.bytes, start + 1);
+        match self.byte(letters) {
+            b' ' | b',' | b'(' | b'\n' => return (TokenKind::Word, letters, NO_NUMBER),
+            b'0'..=b'9' if letters == start + 1 && self.byte(start) == b'i' => {
+                let ty = self.digits(letters, TokenKind::IntType);
+                if matches!(self.byte(ty.1), b' ' | b',') {
+                    return ty;
+                }
+            }
+            _ => {}
+        }
+        self.other_word(start, letters)
+    }
+
+    #[inline(never)]
+    fn other_word(&self, start: usize, letters_end: usize) -> (TokenKind, usize, u64) {
+        let end = self.skip(letters_end, KEYWORD);
         if let Some(end) = self.label_end(end) {
             return (TokenKind::Label, end, NO_NUMBER);
         }
@@ -267,9 +316,20 @@ impl<'a> Lexer<'a> {
                 Some(end) => (kind, end, NO_NUMBER),
                 None => (TokenKind::Error, self.line_end(start), NO_NUMBER),
             },
-            byte if is_name_byte(byte) => (kind, self.skip(start + 2, NAME), NO_NUMBER),
+            byte if is_name_byte(byte) => (kind, self.name_end(start + 2), NO_NUMBER),
             _ => (TokenKind::Error, start + 1, NO_NUMBER),
         }
+    }
+
+    /// Mangled names are long, so this tests eight bytes for each branch.
+    #[inline(always)]
+    fn name_end(&self, mut at: usize) -> usize {
+        while let Some(chunk) = self.bytes.get(at..at + 8)
+            && chunk.iter().fold(NAME, |all, &byte| all & CLASSES[byte as usize]) != 0
+        {
+            at += 8;
+        }
+        self.skip(at, NAME)
     }
 
     #[inline(always)]
@@ -342,6 +402,7 @@ impl<'a> Lexer<'a> {
 
     /// A string may span lines. But when a quote is missing, the one that seems to close it opens
     /// another string, and what follows it on its line gives that away.
+    #[inline(never)]
     fn string_end(&self, quote: usize) -> Option<usize> {
         let inner = quote + 1;
         let first = inner + memchr2(b'"', b'\n', &self.bytes[inner..])?;

@@ -8,9 +8,10 @@ pub mod block_comment;
 mod grammar;
 mod lexer;
 mod parsed;
+mod scan;
 mod split;
 
-pub use grammar::{MAX_NESTING, declare, parse};
+pub use grammar::{MAX_NESTING, Reader, declare, parse};
 pub use lexer::{Token, TokenKind, line_ending, tokens};
 pub use parsed::{Content, Error, ErrorKind, Parsed, Reference};
 pub use split::{ItemStart, Split, has_poison, name_span, pointer_style, split, starts_item};

@@ -2,10 +2,10 @@
 //! swallow the next one, and so that any line that starts an item is a safe place to start again.
 
 use ir::{PointerStyle, Span};
-use memchr::{memchr, memchr2, memmem, memrchr};
+use memchr::{memchr, memchr2, memchr3, memmem, memrchr};
 
 use crate::lexer::{Lexer, NO_NUMBER};
-use crate::{TokenKind, tokens};
+use crate::{TokenKind, scan, tokens};
 
 pub struct Split {
     /// The first is at offset 0, whatever is there.
@@ -25,10 +25,15 @@ pub struct ItemStart {
 pub fn split(text: &str) -> Split {
     let (comments, open_comment) = block_comments(text);
     let mut comments = comments.into_iter().peekable();
-    let mut starts = Vec::with_capacity(text.len() / 256 + 1);
-    let mut segment_start = 0;
-    for newline in memchr::memchr_iter(b'\n', text.as_bytes()) {
-        let line = newline + 1;
+    let mut starts = Vec::with_capacity(text.len() / 64 + 1);
+    let (mut segment_start, mut line) = (0, 0);
+    loop {
+        if line == segment_start && comments.peek().is_none() {
+            line = split_metadata_lines(text.as_bytes(), line, &mut starts);
+            segment_start = line;
+        }
+        let Some(newline) = memchr(b'\n', &text.as_bytes()[line..]) else { break };
+        line += newline + 1;
         if !starts_item(&text[line..]) {
             continue;
         }
@@ -42,10 +47,31 @@ pub fn split(text: &str) -> Split {
     Split { starts, open_comment }
 }
 
+/// Adds the lines from `line` on that each hold one numbered node, with one search for each. Gives
+/// the start of the last such line, or of the first that may hold more.
+#[inline]
+fn split_metadata_lines(bytes: &[u8], mut line: usize, starts: &mut Vec<ItemStart>) -> usize {
+    let mut head = scan::metadata_definition(bytes, line);
+    while let Some((_, rest)) = head
+        && let Some(stop) = memchr3(b'\n', b'=', b'@', &bytes[rest..]).map(|at| rest + at)
+        && bytes[stop] == b'\n'
+    {
+        head = scan::metadata_definition(bytes, stop + 1);
+        if head.is_some() {
+            starts.push(ItemStart { offset: line as u32, starts_line: true, has_body: false });
+            line = stop + 1;
+        }
+    }
+    line
+}
+
 /// Whether an item starts on the first line of `text`. No line of a function's body can.
 #[inline]
 pub fn starts_item(text: &str) -> bool {
     let bytes = text.as_bytes();
+    if is_plain_statement(bytes) {
+        return false;
+    }
     let indent = bytes.iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
     match &bytes[indent..] {
         [b'!', b'0'..=b'9', rest @ ..] => {
@@ -63,6 +89,16 @@ pub fn starts_item(text: &str) -> bool {
         | [b's', b'o', ..] => starts_with_item_tokens(&text[indent..]),
         _ => false,
     }
+}
+
+/// `  %7 = load`, but not `  %7 = type`.
+#[inline(always)]
+fn is_plain_statement(line: &[u8]) -> bool {
+    let number = scan::after(line, 0, b"  %").and_then(|at| scan::short_number(line, at));
+    let opcode = number.and_then(|(_, end)| scan::after(line, end, b" = "));
+    opcode.is_some_and(
+        |at| matches!(line[at..], [b'a'..=b's' | b'u'..=b'z', ..] | [b't', b'a' | b'r', ..]),
+    )
 }
 
 fn starts_with_item_tokens(text: &str) -> bool {
@@ -109,8 +145,13 @@ fn split_segment(text: &str, span: Span, starts: &mut Vec<ItemStart>) {
         memchr::memchr_iter(b'}', bytes).any(|at| starts_item(&segment[at + 1..]))
     } else {
         // Every item that declares something has an `=` or an `@`.
-        let own = memchr(b'=', bytes).filter(|_| bytes[0] == b'!').map_or(0, |at| at + 1);
-        memchr2(b'=', b'@', &bytes[own..]).is_some()
+        let own = match bytes {
+            [b'!', ..] => memchr(b'=', bytes),
+            _ if bytes.starts_with(b"declare ") => memchr2(b'=', b'@', bytes),
+            _ => None,
+        };
+        let own = own.map_or(0, |at| at + 1);
+        memchr2(b'=', b'@', &bytes[own..]).is_some() && !is_lone_comdat(bytes)
     };
     if !may_hold_more {
         return;
@@ -130,6 +171,12 @@ fn split_segment(text: &str, span: Span, starts: &mut Vec<ItemStart>) {
             _ => {}
         }
     }
+}
+
+/// C++ has one for each inline function.
+fn is_lone_comdat(segment: &[u8]) -> bool {
+    let name = segment.strip_prefix(b"$").and_then(|it| it.strip_suffix(b" = comdat any\n"));
+    name.is_some_and(|name| memchr2(b'=', b'@', name).is_none() && memchr(b' ', name).is_none())
 }
 
 /// The `/* … */` comments, and the first `/*` that is left open.

@@ -47,6 +47,9 @@ rule! {
 pub(super) fn check_entry(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let function = cx.function;
     let Some(entry) = function.entry().filter(|_| !cx.has_ambiguous_blocks()) else { return };
+    if function.block_count() == 1 && function.successors(entry).next().is_none() {
+        return;
+    }
     let mut sources = cx.cfg().predecessors(entry).to_vec();
     sources.dedup();
     for terminator in sources.into_iter().filter_map(|source| function.terminator(source)) {

@@ -52,7 +52,7 @@ use crate::{FunctionContext, ItemContext, Sink};
 
 pub(crate) fn check_item(cx: &ItemContext<'_>, sink: &mut Sink) {
     match &cx.parsed.content {
-        Content::Metadata { pool, .. } => debug_info::check_nodes(cx, pool, sink),
+        Content::Metadata { .. } => check_node(cx, sink),
         Content::Function(function) => {
             // A broken header may have lost the very keyword that would make it right.
             let end =
@@ -78,6 +78,13 @@ pub(crate) fn check_item(cx: &ItemContext<'_>, sink: &mut Sink) {
     }
     branches::check_block_addresses(cx, sink);
     typed_pointers::check(cx, sink);
+}
+
+#[inline]
+pub(crate) fn check_node(cx: &ItemContext<'_>, sink: &mut Sink) {
+    if let Content::Metadata { pool, .. } = &cx.parsed.content {
+        debug_info::check_nodes(cx, pool, sink);
+    }
 }
 
 pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {

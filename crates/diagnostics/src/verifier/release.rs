@@ -180,6 +180,8 @@ fn confirm<S>(diagnostic: &mut Diagnostic<S>, target: Option<u32>) {
 pub(crate) struct Evidence {
     newest: Option<(Feature, FileSpan)>,
     oldest: Option<(Feature, FileSpan)>,
+    /// From the first release that has `newest` to the last that has `oldest`.
+    readers: Option<Releases>,
 }
 
 impl Evidence {
@@ -191,12 +193,11 @@ impl Evidence {
         if releases.last < known.last {
             self.oldest = Some((feature, span));
         }
+        self.readers = Some(known.intersection(releases));
     }
 
-    fn readers(&self) -> Releases {
-        let of =
-            |witness: Option<(Feature, _)>| witness.map_or(Releases::ALL, |it| it.0.releases());
-        Releases { first: of(self.newest).first, last: of(self.oldest).last }
+    pub(crate) fn readers(&self) -> Releases {
+        self.readers.unwrap_or(Releases::ALL)
     }
 
     /// Decides what is left in `all`, and adds a clash between features.

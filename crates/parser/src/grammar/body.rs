@@ -18,6 +18,8 @@ impl Parser<'_> {
         let statements = (self.text.len() - open as usize) / BYTES_PER_STATEMENT;
         self.function.reserve(statements);
         self.references.reserve(statements * 2);
+        self.operands.reserve(16);
+        self.attributes.reserve(16);
         // The block that is open, and its first instruction.
         let mut current: Option<(Block, usize)> = None;
         loop {
@@ -43,7 +45,10 @@ impl Parser<'_> {
                 }
                 TokenKind::Word if self.at_word("uselistorder") => self.local_use_list_order(),
                 _ => {
-                    let Some(mut inst) = self.statement(&mut current) else { continue };
+                    let mut inst = InstData::new(Opcode::Invalid, Type::VOID, Block::new(0));
+                    if !self.statement(&mut current, &mut inst) {
+                        continue;
+                    }
                     let ends_block = inst.is_terminator();
                     self.finish_statement(&mut inst);
                     self.function.add_inst(inst);
@@ -120,12 +125,12 @@ impl Parser<'_> {
         self.function[block].insts = insts;
     }
 
-    /// `None` for stray text, which takes no place in any block.
+    /// Fills in `inst`. False for stray text, which takes no place in any block.
     #[inline]
-    fn statement(&mut self, current: &mut Option<(Block, usize)>) -> Option<InstData> {
+    fn statement(&mut self, current: &mut Option<(Block, usize)>, inst: &mut InstData) -> bool {
         let start = self.start();
         let is_stray = current.is_none() && !self.at_statement() && self.is_stray_text();
-        let block = match *current {
+        inst.block = match *current {
             _ if is_stray => Block::new(0),
             Some((block, _)) => block,
             None => current.insert(self.open_block(None)).0,
@@ -133,13 +138,11 @@ impl Parser<'_> {
         let name =
             (self.at(TokenKind::Local) && self.lexer.peek_byte() == b'=').then_some(self.token);
         let (errors, references) = (self.errors.len(), self.references.len());
-        let mut inst = InstData::new(Opcode::Invalid, Type::VOID, block);
         if name.is_some() {
-            self.bump();
-            self.bump();
+            self.skip_name_and_equals();
         }
         let opcode_start = self.start();
-        if self.instruction(&mut inst).is_err() {
+        if self.instruction(inst).is_err() {
             let is_cut_short = name.is_some()
                 && self.errors.last().is_some_and(|error| error.span.end <= opcode_start);
             // Only the last error stopped it; what came before may be a misreading.
@@ -150,7 +153,7 @@ impl Parser<'_> {
             if is_cut_short {
                 inst.ty = Type::UNKNOWN;
             } else {
-                self.skim_statement(opcode_start, &mut inst);
+                self.skim_statement(opcode_start, inst);
             }
             if is_stray
                 || (name.is_none()
@@ -159,14 +162,14 @@ impl Parser<'_> {
                     && self.text[self.since(start)].starts_with('%'))
             {
                 self.clear_statement();
-                return None;
+                return false;
             }
         } else if self.errors.len() > errors {
             self.forget_types(errors);
         }
         inst.span = self.since(start);
-        self.define_result(&mut inst, name);
-        Some(inst)
+        self.define_result(inst, name);
+        true
     }
 
     /// Whether what follows a terminator is debris, rather than a misspelt instruction that
@@ -219,10 +222,18 @@ impl Parser<'_> {
 
     #[inline]
     fn finish_statement(&mut self, inst: &mut InstData) {
-        self.operands.append(&mut self.listed_debug_operands);
-        inst.operands = self.function.add_operands(self.operands.drain(..));
-        inst.attributes = self.function.add_attributes(self.attributes.drain(..));
-        inst.attachments = self.function.add_attachments(self.attachments.drain(..));
+        if !self.listed_debug_operands.is_empty() {
+            self.operands.append(&mut self.listed_debug_operands);
+        }
+        inst.operands = self.function.add_operands(self.operands.iter().copied());
+        self.operands.clear();
+        if !self.attributes.is_empty() {
+            inst.attributes = self.function.add_attributes(self.attributes.drain(..));
+        }
+        if !self.attachments.is_empty() {
+            inst.attachments = self.function.add_attachments(self.attachments.iter().copied());
+            self.attachments.clear();
+        }
     }
 
     #[inline]
@@ -233,11 +244,15 @@ impl Parser<'_> {
         self.opcode(inst)?;
         self.flags_and_predicate(inst)?;
         self.instruction_operands(inst)?;
-        while self.eat(TokenKind::Comma) {
-            self.attachment()?;
+        while self.at(TokenKind::Comma) {
+            if self.plain_attachment().is_none() {
+                self.bump();
+                self.attachment()?;
+            }
         }
         // Blame leftovers on this statement, whose meaning they may change.
-        if !self.at_statement()
+        if self.text.as_bytes().get(self.previous.end as usize) != Some(&b'\n')
+            && !self.at_statement()
             && !matches!(self.token.kind, TokenKind::RightBrace | TokenKind::End)
             && !self.at_line_start()
         {
@@ -286,6 +301,10 @@ impl Parser<'_> {
         };
         for index in 0..count {
             if index > 0 {
+                if let Some(operand) = self.plain_record_operand() {
+                    self.operands.push(operand);
+                    continue;
+                }
                 self.comma()?;
             }
             let operand = self.metadata_operand(self.start())?;

@@ -76,7 +76,7 @@ impl Parser<'_> {
             return Ok(CallingConvention(self.unsigned32()? as u16));
         }
         // Every keyword has one of these, and the words that come here instead have none.
-        if !word.starts_with("cc") && !word.ends_with("cc") && !word.contains('_') {
+        if !word.starts_with("cc") && !word.ends_with("cc") && !word.bytes().any(|it| it == b'_') {
             return Ok(CallingConvention::C);
         }
         if let Some(&(keyword, number)) = CallingConvention::KEYWORDS.iter().find(|it| it.0 == word)

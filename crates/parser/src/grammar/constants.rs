@@ -13,6 +13,9 @@ use crate::TokenKind;
 impl Parser<'_> {
     #[inline]
     pub(super) fn typed_operand(&mut self) -> Result<Operand> {
+        if let Some(operand) = self.plain_typed_operand() {
+            return Ok(operand);
+        }
         let start = self.start();
         let ty = self.ty()?;
         self.operand_from(start, ty)

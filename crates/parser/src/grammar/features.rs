@@ -23,9 +23,19 @@ impl Features {
             (_, Some(PointerStyle::Typed)) => Some(Feature::MixedPointers),
             _ => None,
         };
-        let readers = dialect.target.map_or(Releases::ALL, |it| Releases { first: it, last: it });
-        Self { uses: Vec::new(), readers, opaque_pointer }
+        Self { uses: Vec::new(), readers: readers(dialect), opaque_pointer }
     }
+
+    /// Whether the next `ptr` has to be noted.
+    #[inline]
+    pub(super) fn awaits_pointer(&self) -> bool {
+        self.opaque_pointer.is_some()
+    }
+}
+
+/// The releases that an item is read for, before anything in it has narrowed them.
+pub(super) fn readers(dialect: Dialect) -> Releases {
+    dialect.target.map_or(Releases::ALL, |it| Releases { first: it, last: it })
 }
 
 impl Parser<'_> {

@@ -104,7 +104,9 @@ impl Parser<'_> {
             opcode if opcode.is_float_binary() => Flags::FAST,
             _ => return Ok(()),
         };
-        self.flags(inst, allowed);
+        if self.at(TokenKind::Word) {
+            self.flags(inst, allowed);
+        }
         if matches!(inst.opcode, Opcode::ICmp | Opcode::FCmp) {
             let opcode = inst.opcode;
             inst.predicate = self.eat_keyword(|word| {
@@ -123,10 +125,7 @@ impl Parser<'_> {
 
     #[inline]
     fn flags(&mut self, inst: &mut InstData, allowed: Flags) {
-        let read = |word: &str| {
-            let mut keywords = Flags::KEYWORDS.iter().filter(|(_, flag)| allowed.contains(*flag));
-            keywords.find(|(keyword, _)| *keyword == word).map(|&(_, flag)| flag)
-        };
+        let read = |word: &str| Flags::from_keyword(word).filter(|&flag| allowed.contains(flag));
         while !self.at_word("ptr")
             && let Some(flag) = self.eat_keyword(read)
         {
@@ -289,6 +288,7 @@ impl Parser<'_> {
     fn alloca(&mut self, inst: &mut InstData) -> Result<()> {
         inst.subject_type = self.own_type(inst)?;
         let mut address_space = None;
+        inst.align_log2 = self.plain_alignment();
         while address_space.is_none() && self.eat_operand_comma() {
             if self.at_word("addrspace") {
                 address_space = self.address_space()?;
@@ -337,6 +337,9 @@ impl Parser<'_> {
         }
         if opcode == Opcode::CmpXchg {
             inst.failure_ordering = Some(self.ordering()?);
+        }
+        if matches!(opcode, Opcode::Load | Opcode::Store) {
+            inst.align_log2 = self.plain_alignment();
         }
         while self.eat_operand_comma() {
             let comma = self.previous.start;

@@ -23,8 +23,17 @@ pub(super) struct Locals<'a> {
 const DENSE_NUMBERS: u32 = 1 << 22;
 
 impl<'a> Locals<'a> {
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, name: LocalName<'a>) -> &mut Option<Value> {
+        match name {
+            LocalName::Number(number) if (number as usize) < self.numbered.len() => {
+                &mut self.numbered[number as usize]
+            }
+            _ => self.other_slot(name),
+        }
+    }
+
+    fn other_slot(&mut self, name: LocalName<'a>) -> &mut Option<Value> {
         match name {
             LocalName::Text(text) => {
                 // Growing the table step by step would hash each name of a long function again.
@@ -37,9 +46,7 @@ impl<'a> Locals<'a> {
             LocalName::Number(number)
                 if number < DENSE_NUMBERS && number < self.numbered.capacity() as u32 =>
             {
-                if self.numbered.len() <= number as usize {
-                    self.numbered.resize(number as usize + 1, None);
-                }
+                self.numbered.resize(self.numbered.capacity().min(number as usize + 64), None);
                 &mut self.numbered[number as usize]
             }
             LocalName::Number(number) => self.sparse.entry(number).or_default(),
@@ -72,7 +79,11 @@ impl<'a> Parser<'a> {
     /// The value that the current token names, defined or not.
     #[inline]
     pub(super) fn use_local(&mut self) -> Value {
-        let name = self.local_name(self.token);
+        self.use_name(self.local_name(self.token))
+    }
+
+    #[inline(always)]
+    pub(super) fn use_name(&mut self, name: LocalName<'a>) -> Value {
         *self.locals.slot(name).get_or_insert_with(|| {
             let value = self.function.add(Type::UNKNOWN, ValueKind::Undefined);
             self.function.set_name(value, name);

@@ -7,7 +7,13 @@ use super::node_fields::{self, FieldType, Schema};
 use super::{Parser, Result, Stop, dwarf};
 use crate::{ErrorKind, TokenKind};
 
-impl Parser<'_> {
+/// Whether more is asked of such a node than its schema says.
+pub(super) fn has_rules_across_fields(kind: MetadataKind) -> bool {
+    use MetadataKind::{CompileUnit, File, GlobalVariable, Subrange};
+    matches!(kind, CompileUnit | File | GlobalVariable | Subrange)
+}
+
+impl<'a> Parser<'a> {
     /// Adds `!kind !node` to `self.attachments`.
     #[inline]
     pub(super) fn attachment(&mut self) -> Result<()> {
@@ -15,12 +21,22 @@ impl Parser<'_> {
             return Err(self.expected("a metadata attachment, such as `!dbg !0`"));
         }
         let start = self.start();
-        let kind =
-            if self.current() == "!dbg" { Name::DBG } else { Name::new(&self.current()[1..]) };
+        let kind = self.attachment_kind(&self.current()[1..]);
         self.bump();
         let node = self.node()?;
         self.attachments.push(Attachment { kind, node, span: self.since(start) });
         Ok(())
+    }
+
+    #[inline]
+    pub(super) fn attachment_kind(&mut self, name: &'a str) -> Name {
+        if name == "dbg" {
+            return Name::DBG;
+        }
+        if self.last_attachment.0 != name {
+            self.last_attachment = (name, Name::new(name));
+        }
+        self.last_attachment.1
     }
 
     /// What follows the type `metadata` in a call, or an operand of a debug record.
@@ -198,6 +214,7 @@ impl Parser<'_> {
             schema.fields.iter().position(|it| it.0 == name).is_some_and(|it| seen >> it & 1 != 0)
         };
         let fault = match kind {
+            _ if !has_rules_across_fields(kind) => None,
             MetadataKind::Subrange if !is_given("count") => {
                 self.note(Feature::UncountedSubrange, node_span);
                 None

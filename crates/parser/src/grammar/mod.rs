@@ -14,6 +14,11 @@ mod literals;
 mod locals;
 mod metadata;
 mod node_fields;
+mod plain_node;
+mod plain_operands;
+#[cfg(test)]
+mod plain_tests;
+mod reader;
 mod recovery;
 #[cfg(test)]
 mod tests;
@@ -25,6 +30,7 @@ use ir::{
     Attachment, Attribute, Field, Function, Global, GlobalKind, Module, Name, Operand, Pool, Span,
     Symbol, Type,
 };
+pub use reader::Reader;
 pub use top_level::{declare, parse};
 
 use crate::lexer::{Lexer, NO_NUMBER};
@@ -56,6 +62,8 @@ struct Parser<'a> {
     block_addresses: Vec<(Name, Name, Span)>,
     errors: Vec<Error>,
     features: features::Features,
+    /// The last kind of attachment other than `!dbg`, which is likely to come again.
+    last_attachment: (&'a str, Name),
     // The parts of the statement that is being read.
     operands: Vec<Operand>,
     listed_debug_operands: Vec<Operand>,
@@ -84,6 +92,7 @@ impl<'a> Parser<'a> {
             block_addresses: Vec::new(),
             errors: Vec::new(),
             features: features::Features::new(module.dialect()),
+            last_attachment: ("dbg", Name::DBG),
             operands: Vec::new(),
             listed_debug_operands: Vec::new(),
             attributes: Vec::new(),
@@ -93,15 +102,25 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     fn bump(&mut self) {
         self.previous = self.token.span;
-        self.token = self.lexer.next();
+        match self.lexer.next_if_comma() {
+            Some(comma) => self.token = comma,
+            None => self.read_token(),
+        }
+    }
+
+    /// Apart from [`Self::bump`], so that a comma does not pay for the registers that this needs.
+    #[inline(never)]
+    fn read_token(&mut self) {
+        self.token = self.lexer.next_inlined();
     }
 
     /// Goes back, or forward, to a token that starts at `offset`.
     fn seek(&mut self, offset: u32) {
         self.lexer.position = offset as usize;
-        self.token = self.lexer.next();
+        self.read_token();
     }
 
     #[inline]

@@ -90,7 +90,7 @@ impl Parser<'_> {
         };
         let span = Span::new(self.start(), self.start() + len as u32);
         // `#` may also be an attribute group that lacks its number, or a directive for `cpp`.
-        let is_certain = first != '#' || self.at_line_start() && rest.starts_with("# ");
+        let is_certain = first != '#' || self.at_line_start() && rest[1..].starts_with([' ', '\t']);
         let replacement = match replacement {
             " " => " ".repeat(self.text[span].chars().count()),
             other => other.to_owned(),

@@ -7,12 +7,22 @@ use ir::{
     Module, Name, Node, Span, Symbol, Type, TypeDefinition,
 };
 
+use super::features::readers;
+use super::plain_node::{self, Head};
 use super::{Parser, Result, Stop};
 use crate::lexer::Lexer;
 use crate::{Content, ErrorKind, Parsed, TokenKind};
 
 /// Parses one item as [`split`](crate::split) delimits it.
 pub fn parse(text: &str, module: &Module) -> Parsed {
+    let mut node = plain_node::empty();
+    match plain_node::read(text, readers(module.dialect()), &mut node) {
+        Some(()) => node,
+        None => parse_by_tokens(text, module),
+    }
+}
+
+pub(super) fn parse_by_tokens(text: &str, module: &Module) -> Parsed {
     let mut parser = Parser::new(text, module);
     let start = parser.start();
     let (content, result) = parser.item();
@@ -28,7 +38,15 @@ pub fn parse(text: &str, module: &Module) -> Parsed {
 
 /// Reads no more of an item than it takes to say what it declares. Of `module`, only the type
 /// aliases and the data layout matter.
+#[inline]
 pub fn declare(text: &str, module: &Module) -> Declaration {
+    match plain_node::head(text) {
+        Some(Head { id, kind, distinct, .. }) => Declaration::Metadata { id, kind, distinct },
+        None => declare_other(text, module),
+    }
+}
+
+fn declare_other(text: &str, module: &Module) -> Declaration {
     let mut lexer = Lexer::new(text);
     let first = lexer.next();
     if first.kind == TokenKind::MetadataId {
@@ -42,7 +60,8 @@ pub fn declare(text: &str, module: &Module) -> Declaration {
             } else {
                 parser.function_header()
             };
-            let header = parser.function.header;
+            let mut header = parser.function.header;
+            header.attributes.shrink_to_fit();
             if header.name_span.is_empty() {
                 Declaration::Nothing
             } else {
@@ -65,7 +84,6 @@ pub fn declare(text: &str, module: &Module) -> Declaration {
     }
 }
 
-#[inline]
 fn declare_metadata(text: &str, id: u64, mut lexer: Lexer<'_>) -> Declaration {
     let Ok(id) = u32::try_from(id) else { return Declaration::Nothing };
     lexer.next();

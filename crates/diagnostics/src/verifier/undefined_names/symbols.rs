@@ -23,11 +23,17 @@ pub(crate) struct MissingSymbol {
     called_as: Option<Type>,
 }
 
+#[inline]
 pub(crate) fn check_symbols(cx: &ItemContext<'_>, sink: &mut Sink) {
-    let mut missing = cx.parsed.references.iter().filter(|it| !cx.module.defines(it.symbol));
-    let Some(first) = missing.next() else { return };
+    if !cx.parsed.references.iter().all(|it| cx.module.defines(it.symbol)) {
+        report_missing(cx, sink);
+    }
+}
+
+#[cold]
+fn report_missing(cx: &ItemContext<'_>, sink: &mut Sink) {
     let mut reported: FxHashMap<Symbol, usize> = FxHashMap::default();
-    for reference in [first].into_iter().chain(missing) {
+    for reference in cx.parsed.references.iter().filter(|it| !cx.module.defines(it.symbol)) {
         let (symbol, span) = (reference.symbol, reference.span);
         let call = cx.parsed.function().and_then(|it| Some((it, call_of(it, span)?)));
         if call.is_some() && matches!(symbol, Symbol::Global(name) if name.is_intrinsic()) {
