@@ -2,6 +2,7 @@
 
 mod check;
 mod diff;
+mod extract;
 mod limits;
 mod lit_tests;
 mod merges;

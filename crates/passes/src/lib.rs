@@ -3,8 +3,10 @@
 //!
 //! The entry point is [`Pass::run`]. A pass sees only valid functions, of a target whose layout is
 //! known. It changes a function wholly, or declines it with a reason and leaves it as it is.
+//! [`extract`] makes a module of one function.
 
 mod coro_split;
+mod extract;
 #[cfg(test)]
 mod fixture;
 mod load_pre;
@@ -18,6 +20,8 @@ use edit::FileEdit;
 use edit::ir::{DeclaredOtherwise, Editor, ModuleEditor};
 use edit::text::parts;
 use ir::{FileSpan, Function, Name, Span, Symbol};
+
+pub use self::extract::{DebugInfo, extract, extract_with};
 
 /// Every built-in pass.
 pub const PASSES: &[Pass] =

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod diff;
 mod explain;
+mod extract;
 pub(crate) mod frame;
 mod pass;
 mod proofs;
@@ -38,6 +39,7 @@ pub(crate) enum Command {
     Steps(steps::Arguments),
     Diff(diff::Arguments),
     Test(test::Arguments),
+    Extract(extract::Arguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -54,6 +56,7 @@ impl Command {
             Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
             Self::Test(arguments) => test::run(arguments),
+            Self::Extract(arguments) => extract::run(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

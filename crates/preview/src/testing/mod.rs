@@ -2,6 +2,7 @@
 //! A RUN line is a program, so both are only ever for a test that the user has asked to run.
 
 mod failures;
+mod new_test;
 mod update;
 mod verdicts;
 
@@ -12,6 +13,7 @@ use lit::Test;
 use toolchain::lit::{Lit, LitCode, LitResult, how_to_get, suite_of};
 use toolchain::{Error, Limits, Opt, OptSettings};
 
+pub use self::new_test::extract_test;
 pub use self::update::{Update, update};
 use self::verdicts::verdicts;
 

@@ -1,0 +1,132 @@
+//! What each item becomes in the extracted module.
+
+use db::{Document, Item, ParsedItem};
+use edit::Edit;
+use edit::text::{headers, splice, statements};
+use ir::{Attachment, AttachmentMeaning, Declaration, Global, GlobalKind, Linkage, Span};
+use parser::Content;
+
+use super::{DebugInfo, metadata};
+
+/// Each holds more of the item than the one before.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Form {
+    Declared,
+    Whole,
+    /// The function that was asked for.
+    Extracted,
+}
+
+impl Form {
+    /// The least that serves a mention of the item.
+    pub(super) fn needed(document: &Document, item: Item) -> Self {
+        match document.declaration(item) {
+            Declaration::Global(global)
+                if global.is_definition && global.kind != GlobalKind::Variable =>
+            {
+                Self::Declared
+            }
+            _ => Self::Whole,
+        }
+    }
+}
+
+/// From the item's first token to its last.
+pub(super) fn code(document: &Document, item: Item, form: Form, debug_info: DebugInfo) -> String {
+    if let (Form::Declared, Declaration::Global(global)) = (form, document.declaration(item)) {
+        return match global.kind {
+            GlobalKind::Function => headers::declaration(&document.slice(item.span), global),
+            GlobalKind::Variable | GlobalKind::Alias | GlobalKind::IFunc => {
+                declaration_of_alias(global)
+            }
+        };
+    }
+    let parsed = &*document.parse(item);
+    let mut edits = metadata::pruned(document.module(), parsed, debug_info);
+    if let Some(function) = parsed.function() {
+        // They count uses, some of which are gone.
+        edits.extend(
+            function.use_list_orders.iter().map(|&it| statements::remove(&parsed.text, it)),
+        );
+        edits
+            .extend(kept_alive(&parsed.text, &function.header).filter(|_| form == Form::Extracted));
+    }
+    if debug_info == DebugInfo::Strip {
+        edits.extend(without_debug_info(parsed));
+    }
+    edited(parsed, edits)
+}
+
+/// The item's code after `edits`.
+pub(super) fn edited(parsed: &ParsedItem, edits: Vec<Edit>) -> String {
+    let text = &parsed.text[..parsed.span.end as usize];
+    Edit::apply(text, &splice::safe(text, edits)).split_off(parsed.span.start as usize)
+}
+
+/// An alias would need the whole of its target.
+fn declaration_of_alias(alias: &Global) -> String {
+    let space = match alias.address_space {
+        0 => String::new(),
+        space => format!(" addrspace({space})"),
+    };
+    let thread = if alias.is_thread_local { " thread_local" } else { "" };
+    match alias.signature() {
+        Some(signature) => signature.declaration(alias.name) + &space,
+        None => format!("@{} = external{thread}{space} global {}", alias.name, alias.value_type),
+    }
+}
+
+/// With no caller left, a pipeline would delete a function of some linkages.
+fn kept_alive(text: &str, function: &Global) -> Option<Edit> {
+    let keyword = headers::linkage(text, function)?;
+    match function.linkage {
+        Linkage::LinkOnce => Some(Edit::new(keyword, Linkage::Weak.keyword())),
+        Linkage::LinkOnceOdr => Some(Edit::new(keyword, Linkage::WeakOdr.keyword())),
+        Linkage::Private | Linkage::Internal | Linkage::AvailableExternally => {
+            Some(Edit::new(with_space_before(text, keyword), ""))
+        }
+        Linkage::External
+        | Linkage::Weak
+        | Linkage::WeakOdr
+        | Linkage::Common
+        | Linkage::Appending
+        | Linkage::ExternWeak => None,
+    }
+}
+
+fn without_debug_info(parsed: &ParsedItem) -> Vec<Edit> {
+    let text = &*parsed.text;
+    let debug_spans = |attachments: &[Attachment]| -> Vec<Span> {
+        let is_debug = |it: &&Attachment| {
+            it.known_kind().is_some_and(|it| it.meaning() == AttachmentMeaning::DebugInfo)
+        };
+        attachments.iter().filter(is_debug).map(|attachment| attachment.span).collect()
+    };
+    let after_commas = |within: Span, attachments| {
+        debug_spans(attachments)
+            .into_iter()
+            .map(move |it| Edit::new(metadata::with_comma_before(text, within, it), ""))
+    };
+    let mut edits = Vec::new();
+    match &parsed.content {
+        Content::Global(global) => edits.extend(after_commas(parsed.span, &global.attachments)),
+        Content::Function(function) => {
+            let header = debug_spans(&function.header_attachments).into_iter();
+            edits.extend(header.map(|span| Edit::new(with_space_before(text, span), "")));
+            for inst in function.insts() {
+                match function.is_debug(inst) {
+                    true => edits.push(statements::remove(text, function[inst].span)),
+                    false => {
+                        edits.extend(after_commas(function[inst].span, function.attachments(inst)))
+                    }
+                }
+            }
+        }
+        _ => {}
+    }
+    edits
+}
+
+fn with_space_before(text: &str, span: Span) -> Span {
+    Span::new(text[..span.start as usize].trim_end_matches(' ').len() as u32, span.end)
+}
