@@ -3,6 +3,7 @@
 mod bitcode;
 mod check;
 mod diff;
+mod extract;
 mod limits;
 mod lit_tests;
 mod merges;
