@@ -4,12 +4,15 @@ mod bitcode;
 mod check;
 mod diff;
 mod extract;
+mod fmt;
 mod limits;
 mod lit_tests;
 mod merges;
 mod passes;
 mod plugins;
+mod projects;
 mod proofs;
+mod reports;
 mod steps;
 mod toolchains;
 mod usage;
@@ -63,4 +66,11 @@ fn phiscope_in(folder: &Path, arguments: &[&str], stdin: impl AsRef<[u8]>) -> Ru
         stdout: String::from_utf8_lossy(&output.stdout).into_owned(),
         stderr: String::from_utf8_lossy(&output.stderr).into_owned(),
     }
+}
+
+/// A new folder with these files, given by their paths in it and their texts.
+fn folder_with(files: &[(&str, &str)]) -> tempfile::TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    test_support::write_files(folder.path(), files);
+    folder
 }

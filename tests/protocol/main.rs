@@ -8,11 +8,13 @@ mod decorations;
 mod editors;
 mod graphs;
 mod lifecycle;
+mod linking;
 mod lit_tests;
 #[cfg(unix)]
 mod llvms;
 mod navigation;
 mod pairs;
+mod projects;
 mod publishing;
 mod rename;
 // Its stand-in for `opt` is a shell script, which it ends with signals.

@@ -32,7 +32,7 @@ pub use diagnostic::{Diagnostic, Related, Severity};
 pub use fixes::{Fix, exact_edits, may_need_its_errors};
 pub use foreign::not_llvm_ir;
 pub use lints::front_end::is_exposed_by_passes;
-pub use lints::link::check_links;
+pub use lints::link::{check_links, disagrees_on, is_linked_by_name, is_unique_definition};
 pub use lit_test::{check_test_inputs, mark_expected_errors};
 pub use registry::RULES;
 pub use rule::Rule;

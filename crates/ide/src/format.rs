@@ -15,8 +15,33 @@ struct Token {
     span: Span,
 }
 
-/// The edits for the lines that touch `range`.
+/// The edits for the lines that touch `range`. Of a `split-file` test, only the parts that are IR
+/// have any.
 pub fn format(document: &Document, range: FileSpan) -> Vec<FileEdit> {
+    let text = if lit::is_test(&document.head()) { document.text() } else { "".into() };
+    let parts = lit::parts(&text);
+    if parts.is_empty() {
+        return format_module(document, range);
+    }
+    let modules = parts.into_iter().filter(|part| part.is_ir).map(|part| FileSpan::from(part.body));
+    let in_part = |body: FileSpan| {
+        let [start, end] =
+            [range.start, range.end].map(|it| it.clamp(body.start, body.end) - body.start);
+        let module = Document::new(text[body.range()].to_owned());
+        format_module(&module, FileSpan::new(start, end)).into_iter().map(move |edit| {
+            Edit::new(
+                FileSpan::new(edit.span.start + body.start, edit.span.end + body.start),
+                edit.text,
+            )
+        })
+    };
+    modules
+        .filter(|body| body.start <= range.end && range.start < body.end)
+        .flat_map(in_part)
+        .collect()
+}
+
+fn format_module(document: &Document, range: FileSpan) -> Vec<FileEdit> {
     let lines = |offset| document.line_span(document.line_of(offset));
     let range = lines(range.start).cover(lines(range.end));
     let mut edits = Vec::new();
@@ -45,6 +70,12 @@ fn format_item(scope: &Scope<'_>, starts_line: bool, set: &mut dyn FnMut(Span, &
         let gap = Span::new(previous.map_or(0, |it| it.span.end), token.span.start);
         let line_end = scope.text[gap.range()].find(['\r', '\n']).map(|at| gap.start + at as u32);
         match (previous, line_end) {
+            (Some(_), None) if token.kind == TokenKind::End => {
+                // Otherwise the next item starts on this line.
+                if scope.item.span.end == scope.document.len() {
+                    set(gap, "");
+                }
+            }
             (Some(before), None) => {
                 let wanted = spacing(before, token, is_statement_name);
                 wanted.into_iter().for_each(|wanted| set(gap, wanted));
@@ -53,7 +84,9 @@ fn format_item(scope: &Scope<'_>, starts_line: bool, set: &mut dyn FnMut(Span, &
                 if let Some(line_end) = line_end.filter(|_| previous.is_some()) {
                     set(Span::new(gap.start, line_end), "");
                 }
-                let indent = Span::new(scope.line_at(gap.end).start.max(gap.start), gap.end);
+                let line = scope.line_at(gap.end).start.max(gap.start) as usize;
+                let indent = scope.text[line..gap.end as usize].trim_start_matches('\u{feff}');
+                let indent = Span::new(gap.end - indent.len() as u32, gap.end);
                 let wanted = indents.get(&gap.end).filter(|_| starts_line || line_end.is_some());
                 wanted.into_iter().for_each(|it| set(indent, it));
             }
@@ -86,9 +119,9 @@ fn indents(scope: &Scope<'_>) -> FxHashMap<u32, &'static str> {
 
 /// What belongs between two tokens of one line, or `None` to leave it.
 fn spacing(before: Token, after: Token, follows_name: bool) -> Option<&'static str> {
-    use TokenKind::{Comma, Comment, End, Equals, Error, LeftParen, RightParen};
+    use TokenKind::{Comma, Comment, Equals, Error, LeftParen, RightParen};
     match (before.kind, after.kind) {
-        (Comment | Error, _) | (_, Comment | Error | End) => None,
+        (Comment | Error, _) | (_, Comment | Error) => None,
         (_, Comma | RightParen) | (LeftParen, _) => Some(""),
         (Comma, _) => Some(" "),
         (Equals, _) | (_, Equals) if follows_name => Some(" "),

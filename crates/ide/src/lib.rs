@@ -13,6 +13,7 @@ mod graph;
 mod heading;
 mod hover;
 mod inlays;
+mod linking;
 mod lit_test;
 mod markdown;
 mod names;
@@ -31,10 +32,13 @@ pub use format::format;
 pub use graph::{Graph, GraphNode, GraphOptions, graph};
 pub use hover::{Hover, HoverContext, hover};
 pub use inlays::{Inlay, implicit_numbers, predecessors, value_of};
+pub use linking::{
+    Externals, Linkable, Sharing, external_at, external_offset, is_external, is_part_of_program,
+};
 pub use lit_test::module_at;
 pub use navigation::{Definition, Occurrence, definition, highlights, references};
 pub use outline::{Entry, EntryKind, Fold, folds, outline};
-pub use rename::{prepare_rename, rename};
+pub use rename::{prepare_rename, read_name, rename};
 pub use text::holds_in_order;
 pub use typing::{
     Completion, CompletionKind, Completions, SignatureHelp, completions, signature_help,

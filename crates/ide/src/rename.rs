@@ -58,7 +58,8 @@ pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdi
     Ok(edits)
 }
 
-fn read_name(written: &str, sigil: char) -> Result<Name, String> {
+/// A new name as the user wrote it, with or without `sigil`.
+pub fn read_name(written: &str, sigil: char) -> Result<Name, String> {
     let written = written.trim();
     let bare = written.strip_prefix(sigil).unwrap_or(written);
     let inner = bare.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));

@@ -2,6 +2,7 @@
 
 mod commands;
 mod lsp;
+mod project;
 mod report;
 mod source;
 mod transcript;
@@ -17,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   phiscope check tests/                          Check every .ll file in a folder
   phiscope check --fix broken.ll                 Apply the fixes that involve no guess
+  phiscope fmt tests/                            Format them
   clang -S -emit-llvm -o - a.c | phiscope check -
   phiscope pass structurize-cfg a.ll --diff      Preview a built-in pass
   phiscope pass 'default<O2>' a.ll --steps --function f --opt opt-22

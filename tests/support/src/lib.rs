@@ -20,3 +20,12 @@ pub fn batches(quick: u64) -> impl Iterator<Item = Range<u64>> {
     let count = seeds(quick).end;
     (0..count).step_by(100).map(move |start| start..count.min(start + 100))
 }
+
+/// Writes each text to its path under `folder`, with the folders that this takes.
+pub fn write_files(folder: &std::path::Path, files: &[(&str, &str)]) {
+    for (name, text) in files {
+        let path = folder.join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, text).unwrap();
+    }
+}

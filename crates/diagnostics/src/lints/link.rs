@@ -31,15 +31,7 @@ struct Definition<'a> {
 
 /// The diagnostics of each of `files`, which are given with their names.
 pub fn check_links(files: &[(&str, &Document)]) -> Vec<Vec<Diagnostic>> {
-    let shared = |file: usize| {
-        let is_shared = |it: &&Global| {
-            !it.linkage.is_local()
-                && it.linkage != Linkage::Appending
-                && it.name.number().is_none()
-                && !it.name.is_intrinsic()
-        };
-        files[file].1.module().globals().filter(is_shared)
-    };
+    let shared = |file: usize| files[file].1.module().globals().filter(|it| is_linked_by_name(it));
     let mut definitions: FxHashMap<Name, Definition<'_>> = FxHashMap::default();
     for file in 0..files.len() {
         for global in
@@ -58,7 +50,9 @@ pub fn check_links(files: &[(&str, &Document)]) -> Vec<Vec<Diagnostic>> {
             let (other_name, other_document) = files[other.file];
             let fault = if !global.is_definition {
                 disagreement((document.module(), global), (other_document.module(), other.global))?
-            } else if is_unique(document, global) && is_unique(other_document, other.global) {
+            } else if is_unique_definition(document, global)
+                && is_unique_definition(other_document, other.global)
+            {
                 "is also defined".to_owned()
             } else {
                 return None;
@@ -79,8 +73,23 @@ fn name_span(document: &Document, name: Name) -> Option<FileSpan> {
     Some(document.name_span(document.definition(Symbol::Global(name))?))
 }
 
+/// Whether the linker joins `global` with those of its name in other modules.
+pub fn is_linked_by_name(global: &Global) -> bool {
+    !global.linkage.is_local()
+        && global.linkage != Linkage::Appending
+        && global.name.number().is_none()
+        && !global.name.is_intrinsic()
+}
+
+/// Whether `document` has the global `name` otherwise than `defining` defines it.
+pub fn disagrees_on(name: Name, document: &Document, defining: &Document) -> bool {
+    let [ours, theirs] =
+        [document, defining].map(|it| Some((it.module(), it.module().global(name)?)));
+    ours.zip(theirs).is_some_and(|(ours, theirs)| disagreement(ours, theirs).is_some())
+}
+
 /// Whether the linker refuses a second definition beside this one.
-fn is_unique(document: &Document, global: &Global) -> bool {
+pub fn is_unique_definition(document: &Document, global: &Global) -> bool {
     // A variable's `comdat` follows its initialiser, so only a parse finds it.
     let has_comdat = || {
         let item = document.parse_definition(Symbol::Global(global.name));

@@ -6,9 +6,11 @@ mod completions;
 mod diff;
 mod explain;
 mod extract;
+mod fmt;
 pub(crate) mod frame;
 mod pass;
 mod proofs;
+mod selection;
 mod serve;
 mod steps;
 mod test;
@@ -35,6 +37,7 @@ pub(crate) type Result<T = Outcome> =
 pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
+    Fmt(fmt::Arguments),
     Pass(pass::Arguments),
     Steps(steps::Arguments),
     Diff(diff::Arguments),
@@ -52,6 +55,7 @@ impl Command {
             Self::Lsp(arguments) => serve::run(arguments),
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
+            Self::Fmt(arguments) => fmt::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
             Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),

@@ -83,7 +83,8 @@ pub(super) fn run(arguments: Arguments) -> Result {
         true => Source::read_to_write(&arguments.file)?,
         false => Source::read_with(&arguments.file, arguments.opt.as_deref())?,
     };
-    let document = Document::new(source.text().into_owned());
+    let target = crate::project::target_for(&arguments.file, None)?;
+    let document = Document::new(source.text().into_owned()).with_target(source.target(target));
     let file = arguments.file.to_string_lossy();
     let function =
         arguments.function.as_deref().map(|name| preview::function_named(&document, name));

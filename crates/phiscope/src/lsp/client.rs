@@ -121,6 +121,7 @@ impl Server {
         // When a folder comes or goes, editors report the folder and not its files.
         let watchers = vec![
             watcher("**/*.ll", WatchKind::Change),
+            watcher("**/phiscope.toml", WatchKind::Change),
             watcher("**/*", WatchKind::Create | WatchKind::Delete),
         ];
         let watchers = protocol::to_json(&DidChangeWatchedFilesRegistrationOptions { watchers });

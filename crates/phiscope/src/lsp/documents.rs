@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::panic::{self, AssertUnwindSafe};
+use std::sync::{MutexGuard, PoisonError};
 
 use db::Document;
 use ir::FileSpan;
@@ -25,6 +26,8 @@ enum Failure {
 
 impl Server {
     pub(super) fn open(&self, TextDocumentItem { uri, version, text, .. }: TextDocumentItem) {
+        let _storing = self.lock_documents();
+        self.projects.add(&uri);
         match load(&text) {
             Ok(document) => {
                 self.store(Snapshot::new(uri, Some(version), document, self.support().encoding));
@@ -34,6 +37,7 @@ impl Server {
     }
 
     pub(super) fn change(&self, params: DidChangeTextDocumentParams) {
+        let _storing = self.lock_documents();
         let uri = &params.text_document.uri;
         let Some(Snapshot { mut document, encoding, .. }) = self.open_snapshot(uri) else {
             return tracing::warn!("{uri} changed but is not open");
@@ -46,7 +50,13 @@ impl Server {
     }
 
     pub(super) fn close(&self, uri: &Url) {
+        let _storing = self.lock_documents();
+        self.forget(uri);
+    }
+
+    fn forget(&self, uri: &Url) {
         self.documents.remove(uri);
+        self.projects.forget(uri);
         self.verifications.cancel(uri);
         self.frame_confirmations.forget(uri);
         self.llvm_choices.forget(uri);
@@ -54,17 +64,26 @@ impl Server {
         self.clear_diagnostics(uri);
     }
 
-    /// Checks the open documents again, for the release that the settings now name.
+    /// Checks again the open documents for which the settings now name another release.
     pub(super) fn retarget(&self) {
+        let _storing = self.lock_documents();
         let open: Vec<_> = self.documents.iter().map(|entry| entry.value().clone()).collect();
-        // Each needs a new revision, since what is cached for the old one was for another release.
         for Snapshot { uri, version, document, encoding, .. } in open {
-            self.store(Snapshot::new(uri, version, document, encoding));
+            let old = document.module().dialect().target();
+            let document = document.with_target(self.file_settings(&uri).llvm);
+            // It needs a new revision, since what is cached for the old one was for another release.
+            if document.module().dialect().target() != old {
+                self.store(Snapshot::new(uri, version, document, encoding));
+            }
         }
     }
 
+    fn lock_documents(&self) -> MutexGuard<'_, ()> {
+        self.storing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
     fn store(&self, mut snapshot: Snapshot) {
-        snapshot.document = snapshot.document.with_target(self.settings().llvm);
+        snapshot.document = snapshot.document.with_target(self.file_settings(&snapshot.uri).llvm);
         self.verifications.cancel(&snapshot.uri);
         self.check(snapshot.clone());
         self.judge_pairs(&snapshot);
@@ -73,7 +92,7 @@ impl Server {
 
     /// No answers are better than answers about a text that the user no longer has.
     fn give_up(&self, uri: &Url, failure: Failure) {
-        self.close(uri);
+        self.forget(uri);
         let why = match failure {
             Failure::TooLong => format!("it is longer than {} bytes", Document::MAX_LEN),
             Failure::Panicked => "it hit a bug, of which the log has the details".into(),

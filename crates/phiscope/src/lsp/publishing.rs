@@ -6,7 +6,8 @@
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
-use db::Scope;
+use db::{Document, Scope};
+use diagnostics::findings::TEST_FAILED;
 use diagnostics::{Checker, Diagnostic, Rule};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::{Deserialize, Serialize};
@@ -17,6 +18,7 @@ use tower_lsp::lsp_types::{PublishDiagnosticsParams, Url};
 
 use super::server::run_blocking;
 use super::{Server, Snapshot};
+use crate::project::FileSettings;
 
 /// A shorter document is checked in full so quickly that an earlier answer would only flicker.
 const LARGE: u32 = 1 << 20;
@@ -83,10 +85,15 @@ impl Server {
     /// rest of a large document.
     pub(super) async fn diagnostics(&self, snapshot: &Snapshot) -> Result<Arc<Vec<Diagnostic>>> {
         if snapshot.version.is_none() {
-            let (document, settings) = (snapshot.document.clone(), self.settings());
-            let mut found = run_blocking(move |_| diagnostics::check(&document)).await?;
-            settings.grade(&mut found);
-            return Ok(Arc::new(found));
+            let (server, Snapshot { uri, document, .. }) = (self.clone(), snapshot.clone());
+            let check = move |_: &_| {
+                let settings = server.file_settings(&uri);
+                let document = document.with_target(settings.llvm);
+                let mut found = diagnostics::check(&document);
+                apply_settings(&settings, &document, &mut found);
+                Arc::new(found)
+            };
+            return run_blocking(check).await;
         }
         let found = self.publishers.get(&snapshot.uri).and_then(|publisher| {
             let revision = publisher.borrow();
@@ -96,6 +103,12 @@ impl Server {
         let found = found.wait_for(Option::is_some).await;
         Ok(found.map_err(|_| Error::content_modified())?.clone().unwrap_or_default())
     }
+}
+
+/// Of an excluded file, only the failures of a test are left, since the user asked for its run.
+fn apply_settings(settings: &FileSettings, document: &Document, all: &mut Vec<Diagnostic>) {
+    all.retain(|it| settings.excluded_by.is_none() || it.code == TEST_FAILED.code);
+    settings.grade(document, all);
 }
 
 impl Revision {
@@ -167,11 +180,10 @@ impl Task {
             if cancel.load(Ordering::Relaxed) {
                 return (Vec::new(), false);
             }
-            let settings = server.settings();
+            let settings = server.file_settings(&snapshot.uri);
             let mut own = checker.diagnostics();
             for all in [&mut own, &mut added] {
-                settings.grade(all);
-                diagnostics::mark_expected_errors(&snapshot.document, all);
+                apply_settings(&settings, &snapshot.document, all);
             }
             let all = own.iter().cloned().chain(added).collect();
             found.send_replace(Some(Arc::new(own)));

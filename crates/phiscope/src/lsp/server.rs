@@ -1,7 +1,7 @@
 //! The server's state, and how a handler gets a document and a thread to work on.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use dashmap::DashMap;
 use tokio::sync::watch;
@@ -13,8 +13,10 @@ use tower_lsp::lsp_types::{TextDocumentPositionParams, Url};
 use super::confirmations::Confirmations;
 use super::folders::Folders;
 use super::llvm_choice::Choices;
+use super::modules::ClosedModules;
 use super::pairs::Pairs;
 use super::previews::Previews;
+use super::projects::OpenProjects;
 use super::publishing::Publisher;
 use super::scratch::Scratch;
 use super::settings::Settings;
@@ -32,6 +34,10 @@ pub(super) struct Server {
     pub(super) settings: watch::Sender<Arc<Settings>>,
     /// Never hold a guard across an `.await`: take a [`Self::snapshot`].
     pub(super) documents: Arc<DashMap<Url, Snapshot>>,
+    /// Held while `documents` is changed, so that a change of settings cannot undo an edit.
+    pub(super) storing: Arc<Mutex<()>>,
+    pub(super) projects: Arc<OpenProjects>,
+    pub(super) closed_modules: Arc<ClosedModules>,
     pub(super) publishers: Arc<DashMap<Url, Publisher>>,
     pub(super) folders: Arc<Folders>,
     pub(super) llvm_choices: Arc<Choices>,
@@ -52,6 +58,9 @@ impl Server {
             support: Arc::default(),
             settings: watch::Sender::default(),
             documents: Arc::default(),
+            storing: Arc::default(),
+            projects: Arc::default(),
+            closed_modules: Arc::default(),
             publishers: Arc::default(),
             folders: Arc::default(),
             llvm_choices: Arc::default(),
@@ -107,10 +116,7 @@ impl Server {
     ) -> Result<T> {
         let work = move |snapshot: &Snapshot, _: &_| {
             let offset = snapshot.offset(position);
-            match ide::module_at(&snapshot.document, offset) {
-                Some(document) => work(&Snapshot { document, ..snapshot.clone() }, offset),
-                None => work(snapshot, offset),
-            }
+            work(&snapshot.module_at(offset), offset)
         };
         self.with_snapshot(&text_document.uri, work).await
     }

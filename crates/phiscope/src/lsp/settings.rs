@@ -6,13 +6,14 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
-use diagnostics::{Diagnostic, Rule, Severity};
+use diagnostics::Rule;
 use serde::{Deserialize, Deserializer, de};
 use serde_json::{Map, Value};
 use toolchain::Limits;
 use tower_lsp::lsp_types::{ConfigurationItem, MessageType};
 
 use super::Server;
+use crate::project::{FileSettings, Level};
 
 const SECTION: &str = "phiscope";
 
@@ -23,7 +24,7 @@ pub(super) struct Settings {
     pub(super) opt: String,
     /// The release that files are checked against, unless they name their own.
     #[serde(deserialize_with = "release")]
-    pub(super) llvm: Option<u32>,
+    llvm: Option<u32>,
     /// Given to every run of `opt`, such as `-load-pass-plugin=…`.
     pub(super) opt_arguments: Vec<String>,
     /// An SMT solver for what the embedded one leaves open; `none`; or empty for one on `PATH`.
@@ -43,16 +44,6 @@ pub(super) struct Settings {
     /// By diagnostic code.
     severity: HashMap<String, Level>,
     pub(super) inlay_hints: InlayHints,
-}
-
-#[derive(Clone, Copy, Deserialize, PartialEq)]
-#[serde(rename_all = "lowercase")]
-enum Level {
-    Error,
-    Warning,
-    Info,
-    Hint,
-    Off,
 }
 
 #[derive(Clone, Deserialize, PartialEq)]
@@ -80,19 +71,11 @@ impl Settings {
         Limits { timeout: self.timeout.max(Duration::from_secs(120)), cancel }
     }
 
-    /// Gives each diagnostic the severity that the user chose for its code, or drops it.
-    pub(super) fn grade(&self, diagnostics: &mut Vec<Diagnostic>) {
-        diagnostics.retain_mut(|diagnostic| {
-            diagnostic.severity = match self.severity.get(diagnostic.code) {
-                None => diagnostic.severity,
-                Some(Level::Error) => Severity::Error,
-                Some(Level::Warning) => Severity::Warning,
-                Some(Level::Info) => Severity::Info,
-                Some(Level::Hint) => Severity::Hint,
-                Some(Level::Off) => return false,
-            };
-            true
-        });
+    /// Puts these over the settings that a file has from its project.
+    pub(super) fn apply_to(&self, file: &mut FileSettings) {
+        file.llvm = self.llvm.or(file.llvm);
+        let known = |(code, &level): (&String, _)| Some((Rule::named(code)?.code, level));
+        file.severity.extend(self.severity.iter().filter_map(known));
     }
 }
 

@@ -40,10 +40,19 @@ impl Snapshot {
     pub(super) fn read(uri: Url, encoding: Encoding) -> Option<Self> {
         let path = uri.to_file_path().ok()?;
         path.metadata().ok().filter(|it| it.is_file() && it.len() <= MAX_CLOSED_BYTES)?;
-        let source = Source::read(&path).ok()?;
+        // The editor may be sent edits for it, and would apply them to the bytes of bitcode.
+        let source = Source::read_to_write(&path).ok()?;
         // Editors do not count a byte-order mark as a column.
         let document = Document::editable(source.text().trim_start_matches('\u{feff}'));
         Some(Self::new(uri, None, document, encoding))
+    }
+
+    /// Of a `split-file` test, the module that holds `offset`. Of any other file, all of it.
+    pub(super) fn module_at(&self, offset: u32) -> Self {
+        match ide::module_at(&self.document, offset) {
+            Some(document) => Self { document, ..self.clone() },
+            None => self.clone(),
+        }
     }
 
     pub(super) fn has_same_text(&self, other: &Self) -> bool {

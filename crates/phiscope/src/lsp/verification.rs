@@ -39,7 +39,7 @@ impl Server {
 
 async fn verify(server: Server, snapshot: Snapshot) {
     let settings = server.settings();
-    if !settings.verify_on_save {
+    if !settings.verify_on_save || server.file_settings(&snapshot.uri).excluded_by.is_some() {
         return;
     }
     let Ok(known) = server.diagnostics(&snapshot).await else { return };

@@ -1,8 +1,10 @@
 //! Diagnostics as the command line prints them.
 
+pub(crate) mod github;
 mod human;
 mod notes;
 pub(crate) mod sarif;
+mod statistics;
 pub(crate) mod verdicts;
 
 use std::io::IsTerminal;
@@ -14,6 +16,7 @@ use serde_json::{Value, json};
 
 pub(crate) use human::human;
 pub(crate) use notes::{merge_failure, notes, remark_to_json};
+pub(crate) use statistics::Statistics;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -23,6 +26,8 @@ pub(crate) enum Format {
     Json,
     /// One SARIF 2.1.0 log, for code-scanning services
     Sarif,
+    /// Annotations for GitHub Actions
+    Github,
 }
 
 pub(crate) fn wants_color(stream: &impl IsTerminal) -> bool {

@@ -34,10 +34,15 @@ impl Source {
         Err(failure("write", &self.path, &io::Error::other(why)))
     }
 
-    /// The document, for the release `target`. A release reads the bitcode of every earlier one
-    /// although it may reject that one's text, so a later target does not apply to bitcode.
+    /// What of `target` applies. A release reads the bitcode of every earlier one although it may
+    /// reject that one's text, so a later target does not apply to bitcode.
+    pub(crate) fn target(&self, target: Option<u32>) -> Option<u32> {
+        target.filter(|&target| self.disassembled_by.is_none_or(|by| target < by))
+    }
+
+    /// The document, for [`Self::target`].
     pub(crate) fn into_document(self, target: Option<u32>) -> Document {
-        let target = target.filter(|&target| self.disassembled_by.is_none_or(|by| target < by));
+        let target = self.target(target);
         Document::new(self.into_text()).with_target(target)
     }
 }

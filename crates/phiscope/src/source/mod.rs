@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
-pub(crate) use self::folders::{ir_files, test_files};
+pub(crate) use self::folders::{ir_files, is_test_input, test_files, walk};
 
 /// 1 GiB. Even if none of it is UTF-8, its text has 32-bit offsets.
 const MAX_FILE_BYTES: u64 = 1 << 30;

@@ -1,6 +1,7 @@
 //! Which methods the server answers. Each is one line that delegates to a file of this folder.
 
 mod actions;
+mod calls;
 mod capabilities;
 mod commands;
 mod decorations;
@@ -12,6 +13,7 @@ mod navigation;
 mod outline;
 mod pairs;
 mod passes;
+mod rename;
 mod tests;
 mod toolchains;
 mod typing;
@@ -62,6 +64,7 @@ impl LanguageServer for Server {
     async fn initialized(&self, _: InitializedParams) {
         self.register();
         self.ask_for_settings();
+        self.follow_projects();
         self.reindex(self.folders.all());
     }
 
@@ -100,6 +103,9 @@ impl LanguageServer for Server {
     }
 
     async fn did_change_watched_files(&self, params: DidChangeWatchedFilesParams) {
+        if params.changes.iter().any(|it| it.uri.path().ends_with(crate::project::FILE_NAME)) {
+            self.projects.look_again();
+        }
         self.reindex(params.changes.into_iter().map(|change| change.uri));
     }
 
@@ -127,11 +133,11 @@ impl LanguageServer for Server {
         &self,
         params: TextDocumentPositionParams,
     ) -> Result<Option<PrepareRenameResponse>> {
-        navigation::prepare_rename(self, params).await
+        rename::prepare(self, params).await
     }
 
     async fn rename(&self, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-        navigation::rename(self, params).await
+        rename::rename(self, params).await
     }
 
     async fn document_symbol(
@@ -149,21 +155,21 @@ impl LanguageServer for Server {
         &self,
         params: CallHierarchyPrepareParams,
     ) -> Result<Option<Vec<CallHierarchyItem>>> {
-        outline::prepare_calls(self, params).await
+        calls::prepare(self, params).await
     }
 
     async fn incoming_calls(
         &self,
         params: CallHierarchyIncomingCallsParams,
     ) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
-        outline::callers(self, params).await
+        calls::callers(self, params).await
     }
 
     async fn outgoing_calls(
         &self,
         params: CallHierarchyOutgoingCallsParams,
     ) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
-        outline::callees(self, params).await
+        calls::callees(self, params).await
     }
 
     async fn semantic_tokens_full(

@@ -1,9 +1,9 @@
-//! Definitions, references, highlights and renaming.
+//! Definitions, references and highlights.
 
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
-use crate::lsp::{Server, errors};
+use crate::lsp::{Server, Snapshot};
 
 pub(super) async fn definition(
     server: &Server,
@@ -25,10 +25,23 @@ pub(super) async fn references(
     server: &Server,
     params: ReferenceParams,
 ) -> Result<Option<Vec<Location>>> {
-    let answer = server.at(params.text_document_position, move |snapshot, offset| {
-        let all = ide::references(&snapshot.document, offset).into_iter();
-        let wanted = all.filter(|it| params.context.include_declaration || !it.is_definition);
-        Some(wanted.map(|it| snapshot.location(it.span)).collect())
+    let TextDocumentPositionParams { text_document, position } = params.text_document_position;
+    let answer = server.with_workspace(&text_document.uri, move |whole, workspace| {
+        let in_module = |module: &Snapshot, offset| -> Vec<_> {
+            let all = ide::references(&module.document, offset).into_iter();
+            let wanted = all.filter(|it| params.context.include_declaration || !it.is_definition);
+            wanted.map(|it| module.location(it.span)).collect()
+        };
+        let offset = whole.offset(position);
+        let module = whole.module_at(offset);
+        let mut all = in_module(&module, offset);
+        if let Some(name) = ide::external_at(&module.document, offset) {
+            workspace.for_each_sharing(whole, name, |other| {
+                let offset = ide::external_offset(&other.document, name);
+                all.extend(offset.into_iter().flat_map(|offset| in_module(other, offset)));
+            })?;
+        }
+        Ok(Some(all))
     });
     answer.await
 }
@@ -48,24 +61,4 @@ pub(super) async fn highlights(
         Some(ide::highlights(&snapshot.document, offset).into_iter().map(convert).collect())
     });
     answer.await
-}
-
-pub(super) async fn prepare_rename(
-    server: &Server,
-    params: TextDocumentPositionParams,
-) -> Result<Option<PrepareRenameResponse>> {
-    let answer = server.at(params, |snapshot, offset| {
-        let span = ide::prepare_rename(&snapshot.document, offset)?;
-        Some(PrepareRenameResponse::Range(snapshot.range(span)))
-    });
-    answer.await
-}
-
-pub(super) async fn rename(server: &Server, params: RenameParams) -> Result<Option<WorkspaceEdit>> {
-    let owned = server.clone();
-    let answer = server.at(params.text_document_position, move |snapshot, offset| {
-        let edits = ide::rename(&snapshot.document, offset, &params.new_name);
-        Ok(Some(owned.workspace_edit(snapshot, &edits.map_err(errors::failed)?)))
-    });
-    answer.await?
 }

@@ -1,12 +1,11 @@
-//! A document's symbols, folds and call hierarchy.
+//! A document's symbols and folds.
 
-use ide::{Calls, Entry};
-use ir::Name;
+use ide::Entry;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::*;
 
+use crate::lsp::Server;
 use crate::lsp::convert::symbol_kind;
-use crate::lsp::{Server, Snapshot};
 
 pub(super) async fn symbols(
     server: &Server,
@@ -83,60 +82,4 @@ pub(super) async fn folds(
         Some(ide::folds(&snapshot.document).into_iter().map(convert).collect())
     });
     answer.await
-}
-
-pub(super) async fn prepare_calls(
-    server: &Server,
-    params: CallHierarchyPrepareParams,
-) -> Result<Option<Vec<CallHierarchyItem>>> {
-    let answer = server.at(params.text_document_position_params, |snapshot, offset| {
-        Some(vec![item(snapshot, &ide::callable_at(&snapshot.document, offset)?)])
-    });
-    answer.await
-}
-
-pub(super) async fn callers(
-    server: &Server,
-    params: CallHierarchyIncomingCallsParams,
-) -> Result<Option<Vec<CallHierarchyIncomingCall>>> {
-    let convert = |from, from_ranges| CallHierarchyIncomingCall { from, from_ranges };
-    calls(server, params.item, ide::callers, convert).await
-}
-
-pub(super) async fn callees(
-    server: &Server,
-    params: CallHierarchyOutgoingCallsParams,
-) -> Result<Option<Vec<CallHierarchyOutgoingCall>>> {
-    let convert = |to, from_ranges| CallHierarchyOutgoingCall { to, from_ranges };
-    calls(server, params.item, ide::callees, convert).await
-}
-
-/// The item is found by its name, which outlives edits.
-async fn calls<T: Send + 'static>(
-    server: &Server,
-    function: CallHierarchyItem,
-    find: fn(&db::Document, Name) -> Vec<Calls>,
-    convert: fn(CallHierarchyItem, Vec<Range>) -> T,
-) -> Result<Option<Vec<T>>> {
-    let answer = server.with_snapshot(&function.uri, move |snapshot, _| {
-        let name = preview::function_named(&snapshot.document, &function.name);
-        let convert = |Calls { function, sites }| {
-            convert(item(snapshot, &function), sites.iter().map(|&it| snapshot.range(it)).collect())
-        };
-        Some(find(&snapshot.document, name).into_iter().map(convert).collect())
-    });
-    answer.await
-}
-
-fn item(snapshot: &Snapshot, function: &Entry) -> CallHierarchyItem {
-    CallHierarchyItem {
-        name: function.symbol.to_string(),
-        kind: SymbolKind::FUNCTION,
-        detail: function.detail(&snapshot.document),
-        uri: snapshot.uri.clone(),
-        range: snapshot.range(function.span),
-        selection_range: snapshot.range(function.name_span),
-        tags: None,
-        data: None,
-    }
 }
