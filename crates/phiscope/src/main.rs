@@ -23,6 +23,7 @@ Examples:
   phiscope diff before.ll after.ll               Compare what their functions do
   phiscope test test/Transforms/GVN              Run tests with LLVM's lit
   phiscope extract big.ll --function f           Print one function with what it needs
+  phiscope reduce big.ll --pass 'default<O2>'    Reduce a crash or a miscompile
   phiscope frame coroutine.ll                    Print the coroutines' frames
   phiscope cfg a.ll --function f | dot -Tsvg > f.svg
   phiscope explain phi-stale-entry               Read about a diagnostic

@@ -99,7 +99,7 @@ pub(crate) fn global_name(document: &Document, item: Item) -> Option<Name> {
     }
 }
 
-fn differs(document: &Document, item: Item, other: &Document) -> bool {
+pub(crate) fn differs(document: &Document, item: Item, other: &Document) -> bool {
     let Some(symbol) = document.declaration(item).symbol() else { return false };
     other.definition(symbol).is_none_or(|counterpart| {
         let (text, other) = (document.slice(item.span), other.slice(counterpart.span));

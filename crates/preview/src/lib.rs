@@ -1,7 +1,8 @@
 //! Runs a pass, built in or in the user's opt, and says what it did and whether that is right.
 //!
-//! [`run`] previews a pass, [`steps`] follows a pipeline pass by pass, and [`frames`] lays out
-//! coroutines. Nothing here knows of an editor, or writes a file.
+//! [`run`] previews a pass, [`steps`] follows a pipeline pass by pass, [`reduce`] makes a small
+//! test of a finding, and [`frames`] lays out coroutines. Nothing here knows of an editor, or writes
+//! a file.
 //!
 //! Edits from `opt` are given out only once the same `opt` has read the edited text and found it
 //! equal to its own result. Whatever goes wrong while judging a result leaves the result as it is.
@@ -21,6 +22,7 @@ mod note;
 mod parts;
 pub mod plural;
 mod read_back;
+pub mod reduce;
 mod rejections;
 mod remarks;
 mod repeats;

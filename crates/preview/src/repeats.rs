@@ -67,7 +67,7 @@ impl Preview {
     }
 }
 
-fn difference(
+pub(crate) fn difference(
     before: &Document,
     first: &Document,
     other: &Document,

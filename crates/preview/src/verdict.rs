@@ -69,7 +69,7 @@ pub(crate) fn judge(
 /// `document` with the layout and triple that opt used, unless it states them already. Releases up
 /// to 17 infer no layout from a triple, and flags can override both. The lines go at the end, where
 /// they count and move no span.
-fn with_target(document: &Document, target: Target<'_>) -> Option<Document> {
+pub(crate) fn with_target(document: &Document, target: Target<'_>) -> Option<Document> {
     /// Little-endian, and all else as LLVM has it when no layout is given.
     const DEFAULT_LAYOUT: &str = "target datalayout = \"e\"";
 
@@ -90,7 +90,7 @@ fn with_target(document: &Document, target: Target<'_>) -> Option<Document> {
 }
 
 /// The errors and warnings of `new` that have no counterpart in `old`.
-fn introduced(
+pub(crate) fn introduced(
     before: &Document,
     old: &[Diagnostic],
     after: &Document,

@@ -74,6 +74,11 @@ impl Opt {
         &self.path
     }
 
+    /// The user's own, which every run gets.
+    pub fn arguments(&self) -> &[String] {
+        &self.arguments
+    }
+
     /// Such as `22.1.8`.
     pub fn version(&self) -> &str {
         &self.version
@@ -100,6 +105,11 @@ impl Opt {
         self.release == 14
             && !self.has_flag("opaque-pointers")
             && parser::tokens(module).any(|token| &module[token.span] == "ptr")
+    }
+
+    /// Whether `opt` reads `module` with `-opaque-pointers`, be it the user's flag or ours.
+    pub(crate) fn reads_opaque_pointers(&self, module: &str) -> bool {
+        self.adds_opaque_pointers(module) || self.release == 14 && self.has_flag("opaque-pointers")
     }
 
     /// The flag that makes `opt` abort when a pass preserves analyses that it should not.
@@ -201,7 +211,8 @@ impl Opt {
         self.print(module, &arguments.collect::<Vec<_>>(), limits)
     }
 
-    pub(crate) fn stage_arguments(
+    /// The pipeline as this release takes it, and then the flags.
+    pub fn stage_arguments(
         &self,
         stage: &Stage,
         limits: &Limits<'_>,

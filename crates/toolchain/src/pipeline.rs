@@ -158,7 +158,7 @@ impl Opt {
     }
 
     /// Replaces each name that this release lacks by the one that it has for the same pass.
-    fn respell(&self, pipeline: &str, limits: &Limits<'_>) -> Result<String, Error> {
+    pub fn respell(&self, pipeline: &str, limits: &Limits<'_>) -> Result<String, Error> {
         let may_differ = pass_names(pipeline).any(|name| SPELLINGS.as_flattened().contains(&name));
         let passes = if may_differ { self.passes(limits)? } else { &[] };
         let knows = |name: &str| {

@@ -9,6 +9,7 @@ mod extract;
 pub(crate) mod frame;
 mod pass;
 mod proofs;
+mod reduce;
 mod serve;
 mod steps;
 mod test;
@@ -40,6 +41,9 @@ pub(crate) enum Command {
     Diff(diff::Arguments),
     Test(test::Arguments),
     Extract(extract::Arguments),
+    Reduce(reduce::Arguments),
+    #[command(name = toolchain::REDUCE_TEST_COMMAND, hide = true)]
+    ReduceTest(reduce::TestArguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -57,6 +61,8 @@ impl Command {
             Self::Diff(arguments) => diff::run(arguments),
             Self::Test(arguments) => test::run(arguments),
             Self::Extract(arguments) => extract::run(arguments),
+            Self::Reduce(arguments) => reduce::run(arguments),
+            Self::ReduceTest(arguments) => reduce::test(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

@@ -1,4 +1,4 @@
-//! The flags and the progress bar that `diff` and `pass` share for proofs.
+//! The flags and the progress bar that `diff`, `pass` and `reduce` share for proofs.
 
 use preview::Proving;
 use toolchain::Solver;
@@ -13,14 +13,17 @@ pub(super) struct ProofArguments {
     solver: Option<String>,
     /// How often a proof lets a loop repeat
     #[arg(long, value_name = "N", default_value_t = Proving::default().unroll)]
-    unroll: u32,
+    pub(super) unroll: u32,
 }
 
 impl ProofArguments {
+    pub(super) fn solver(&self) -> Result<Option<Solver>> {
+        Ok(Solver::find(self.solver.as_deref())?)
+    }
+
     /// Runs `work` with these settings, and with progress on a terminal.
     pub(super) fn with<T>(&self, work: impl FnOnce(&Proving<'_>) -> T) -> Result<T> {
-        let (solver, bar) =
-            (Solver::find(self.solver.as_deref())?, progress_bar("Proving", 0, "functions"));
+        let (solver, bar) = (self.solver()?, progress_bar("Proving", 0, "functions"));
         let progress = |done, total| {
             bar.set_length(total as u64);
             bar.set_position(done as u64);

@@ -1,5 +1,6 @@
 //! Whether functions still behave as they did: the verdict of `pass` and of `diff`.
 
+mod difference;
 mod flags;
 mod pairs;
 mod proofs;
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use toolchain::{Error, Limits};
 
+pub(crate) use self::difference::{differences, replayed};
 pub use self::flags::{FlagChange, flags};
 pub use self::pairs::{compare, pairs};
 pub use self::proofs::Proving;
@@ -297,7 +299,7 @@ pub(crate) fn reservations(functions: &[FunctionVerdict]) -> String {
 }
 
 /// A module pass may specialise an internal function for its callers, so they are run as well.
-fn affected(after: &Document, changed: &[Name], scope: Scope) -> Vec<Name> {
+pub(crate) fn affected(after: &Document, changed: &[Name], scope: Scope) -> Vec<Name> {
     let is_local =
         |name: &Name| after.module().global(*name).is_some_and(|it| it.linkage.is_local());
     let local: FxHashSet<_> = changed.iter().copied().filter(is_local).collect();

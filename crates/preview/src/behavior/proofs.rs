@@ -15,7 +15,7 @@ use super::{FunctionVerdict, Judge, Verdict};
 use crate::{Preview, parts};
 
 /// Most proofs take less. Longer ones wait until every function has had this much, or a search.
-const SHORT_PROOF: Duration = Duration::from_millis(300);
+pub(super) const SHORT_PROOF: Duration = Duration::from_millis(300);
 /// For all functions of a preview together.
 const PREVIEW_PROOFS: Duration = Duration::from_secs(10);
 
@@ -96,7 +96,12 @@ impl Judge<'_> {
         })
     }
 
-    fn prove(&self, function: &mut FunctionVerdict, proving: &Proving<'_>, limits: &Limits<'_>) {
+    pub(super) fn prove(
+        &self,
+        function: &mut FunctionVerdict,
+        proving: &Proving<'_>,
+        limits: &Limits<'_>,
+    ) {
         const A_YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
         let (start, names, cancel) = (Instant::now(), function.names, limits.cancel);
         if !function.can_improve(proving) || names.iter().any(|name| self.invalid.contains(name)) {
@@ -134,7 +139,7 @@ impl Judge<'_> {
 }
 
 impl FunctionVerdict {
-    fn is_open(&self) -> bool {
+    pub(super) fn is_open(&self) -> bool {
         matches!(self.verdict, Verdict::Tested(_) | Verdict::Unchecked(_))
     }
 
@@ -144,7 +149,7 @@ impl FunctionVerdict {
     }
 
     /// Whether more time, or the external solver, could help.
-    fn may_yet_be_proved(&self, proving: &Proving<'_>) -> bool {
+    pub(super) fn may_yet_be_proved(&self, proving: &Proving<'_>) -> bool {
         let why = match &self.not_proved {
             Some(Unknown::WithUndef(why)) => why,
             Some(why) => why,

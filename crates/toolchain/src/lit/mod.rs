@@ -18,6 +18,7 @@ pub use self::report::{LitCode, LitResult};
 pub use self::suite::suite_of;
 use self::tools::Tools;
 pub use self::tools::how_to_get;
+pub(crate) use self::tools::{scratch, scratch_error};
 pub use self::update::{UpdateScript, Updated};
 use crate::{Error, Limits, Opt, Program, Stream};
 

@@ -96,11 +96,11 @@ pub fn how_to_get(tool: &str) -> String {
     }
 }
 
-pub(super) fn scratch() -> Result<TempDir, Error> {
+pub(crate) fn scratch() -> Result<TempDir, Error> {
     tempfile::Builder::new().prefix("phiscope-").tempdir().map_err(scratch_error)
 }
 
-pub(super) fn scratch_error(error: io::Error) -> Error {
+pub(crate) fn scratch_error(error: io::Error) -> Error {
     Error::Unavailable(format!("cannot write a temporary file: {error}"))
 }
 

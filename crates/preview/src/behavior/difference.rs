@@ -1,0 +1,92 @@
+//! Looks for a single difference, and stops at the cheapest that there is. Reducing needs no more.
+
+use std::panic::{self, AssertUnwindSafe};
+use std::time::{Duration, Instant};
+
+use db::Document;
+use interpreter::{Budget, Input, Replay, Scope};
+use ir::Name;
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+use toolchain::Limits;
+
+use super::proofs::SHORT_PROOF;
+use super::{FunctionVerdict, Judge, Proving, SHORT_STEPS, Verdict};
+
+/// The functions that were found to differ at the same effort.
+pub(crate) struct Differences {
+    pub(crate) functions: Vec<FunctionVerdict>,
+    /// Whether it took the prover.
+    pub(crate) is_by_prover: bool,
+}
+
+/// Searches briefly, then in full, and then asks the prover if there is `proving`. Both documents
+/// are valid. The time limit is for the search and for the proofs, each.
+pub(crate) fn differences(
+    documents: [&Document; 2],
+    scope: Scope,
+    names: &[Name],
+    proving: Option<&Proving<'_>>,
+    limits: &Limits<'_>,
+) -> Option<Differences> {
+    let invalid = FxHashSet::default();
+    let (judge, cancel) = (Judge::new(documents, scope, &invalid), limits.cancel);
+    let found = |verdicts: &[FunctionVerdict], is_by_prover| {
+        let differing = verdicts.iter().filter(|it| matches!(it.verdict, Verdict::Differs(..)));
+        let functions: Vec<_> = differing.cloned().collect();
+        (!functions.is_empty()).then_some(Differences { functions, is_by_prover })
+    };
+    let find = || {
+        let (mut verdicts, deadline) = (Vec::new(), Instant::now().checked_add(limits.timeout));
+        // A short search only repeats the start of a full one, unless it spares the other functions.
+        let rounds = [SHORT_STEPS, Budget::FULL_STEPS].into_iter();
+        for steps in rounds.skip(usize::from(names.len() == 1)) {
+            let budget = Budget { steps, deadline, cancel };
+            verdicts = names.par_iter().map(|&name| judge.function([name; 2], &budget)).collect();
+            if let Some(found) = found(&verdicts, false) {
+                return Some(found);
+            }
+        }
+        let (proving, start) = (proving?, Instant::now());
+        let left = || limits.timeout.saturating_sub(start.elapsed());
+        for (timeout, solver) in [(SHORT_PROOF, None), (limits.timeout / 3, proving.solver)] {
+            verdicts.par_iter_mut().with_max_len(1).for_each(|function| {
+                let is_worthwhile = function.is_open()
+                    && (function.not_proved.is_none() || function.may_yet_be_proved(proving));
+                if is_worthwhile && !left().is_zero() {
+                    let limits = Limits { timeout: timeout.min(left()), cancel };
+                    judge.prove(function, &Proving { solver, ..*proving }, &limits);
+                }
+            });
+            if let Some(found) = found(&verdicts, true) {
+                return Some(found);
+            }
+        }
+        None
+    };
+    panic::catch_unwind(AssertUnwindSafe(find)).ok().flatten()
+}
+
+/// The verdict on `name`, if it differs on `input`.
+pub(crate) fn replayed(
+    documents: [&Document; 2],
+    scope: Scope,
+    name: Name,
+    input: &Input,
+    limits: &Limits<'_>,
+) -> Option<FunctionVerdict> {
+    let invalid = FxHashSet::default();
+    let judge = Judge::new(documents, scope, &invalid);
+    let deadline = Instant::now().checked_add(limits.timeout);
+    let budget = Budget { steps: 10 * SHORT_STEPS, deadline, cancel: limits.cancel };
+    let Replay::Differs(counterexample) = judge.modules.replay([name; 2], input, &budget) else {
+        return None;
+    };
+    Some(FunctionVerdict {
+        names: [name; 2],
+        verdict: judge.difference(counterexample),
+        not_proved: None,
+        unreached: Vec::new(),
+        time: Duration::ZERO,
+    })
+}

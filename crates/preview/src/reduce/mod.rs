@@ -1,0 +1,255 @@
+//! Reduces a finding of a pass to a small test.
+//!
+//! ```text
+//! search -> extract the function -> narrow to one pass and its input -> extract -> llvm-reduce
+//! ```
+//!
+//! Each step proposes a smaller case, and `opt` runs on it. The proposal is taken only if it has the
+//! same finding, so the case in hand is always one that shows the fault, whenever the work ends.
+
+mod crash_site;
+mod extraction;
+mod finding;
+mod miscompile;
+mod narrowing;
+mod paths;
+mod report;
+mod shrinking;
+mod tidy;
+mod trial;
+mod undefined;
+
+use std::fmt;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use db::Document;
+use ir::Name;
+use toolchain::{Error, Limits, Opt, Program, Stage};
+
+use self::finding::Finding;
+use self::tidy::tidy;
+use self::trial::{Trial, Wanted};
+use crate::plural::counted;
+use crate::runner::Runner;
+use crate::{PassRequest, Proving, parts};
+
+#[derive(Clone, Copy)]
+pub struct Options<'a> {
+    /// The code of the finding to reduce. `None` for the gravest.
+    pub code: Option<&'a str>,
+    pub proving: Proving<'a>,
+    /// For all of the reduction. The request's own limit is for one run of `opt`.
+    pub time_limit: Duration,
+    /// This program, which `llvm-reduce` runs as its test.
+    pub phiscope: &'a Path,
+    pub progress: &'a (dyn Fn(Progress) + Sync),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    Searching,
+    Narrowing,
+    /// With the size of the smallest case so far.
+    Reducing {
+        lines: usize,
+    },
+}
+
+/// The smallest case that was found.
+pub struct Reduction {
+    /// The input of `pass`.
+    pub output: String,
+    /// The guilty pass, as `-passes=` takes it. It is several if no one of them shows the fault alone.
+    pub pass: String,
+    pub code: &'static str,
+    pub engine: String,
+    pub function: Option<Name>,
+    /// Shows the fault on `output`, saved as `reduced.ll`.
+    pub command: String,
+    /// The finding on `output`.
+    pub message: String,
+    pub end: End,
+    original_lines: usize,
+    /// Those of `command`.
+    arguments: Vec<String>,
+    case: Case,
+}
+
+/// Why a reduction went no further.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum End {
+    Finished,
+    Cancelled,
+    TimedOut,
+    /// The LLVM has no `llvm-reduce`, so the case is only extracted.
+    NoReducer,
+    /// Such as a crash of `llvm-reduce`.
+    Failed(Error),
+}
+
+/// A module on which a run of `opt` has a finding.
+#[derive(Clone)]
+struct Case {
+    module: String,
+    stage: Stage,
+    finding: Finding,
+}
+
+/// What the steps of one reduction share.
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    opt: &'a Opt,
+    request: &'a PassRequest<'a>,
+    options: &'a Options<'a>,
+    start: Instant,
+}
+
+/// `None` if the pass has no finding. Once one is found, cancelling is no error: it ends the
+/// reduction with the smallest case so far.
+pub fn reduce(
+    document: &Document,
+    request: &PassRequest<'_>,
+    options: &Options<'_>,
+) -> Result<Option<Reduction>, Error> {
+    let opt = request.opt.ok_or_else(|| Error::Refused("reducing needs LLVM's opt".into()))?;
+    let context = Context { opt, request, options, start: Instant::now() };
+    (options.progress)(Progress::Searching);
+    let modules = match edit::text::parts::modules(document) {
+        Some(all) => parts::chosen(all, request)?.into_iter().map(|it| it.document).collect(),
+        None => vec![document.clone()],
+    };
+    for module in &modules {
+        if let Some(mut case) = context.search(module)? {
+            let end = match context.minimize(&mut case) {
+                Ok(end) => end,
+                Err(Error::Cancelled) => End::Cancelled,
+                Err(Error::TimedOut { .. }) => End::TimedOut,
+                Err(error) => End::Failed(error),
+            };
+            return context.reduction(case, end, module.text().lines().count()).map(Some);
+        }
+    }
+    Ok(None)
+}
+
+impl<'a> Context<'a> {
+    /// The first run of `opt` that has a finding, with its input.
+    fn search(&self, document: &Document) -> Result<Option<Case>, Error> {
+        let PassRequest { function, .. } = *self.request;
+        self.request.check_function(document)?;
+        let runner = Runner::new(self.request, self.opt)?;
+        let texts = match function {
+            Some(function) => extraction::surroundings(document, function),
+            None => vec![document.text().into_owned()],
+        };
+        for (index, text) in texts.iter().enumerate() {
+            // The first text defines no other function, and may have renumbered this one.
+            let function = function.filter(|_| index > 0);
+            let wanted = Wanted { function, ..Wanted::code(self.options.code) };
+            let mut module = tidy(&runner.print(&runner.prepared(text), &[])?.module);
+            for stage in &runner.stages {
+                let searched = self.trial(stage.clone()).search(&module, &wanted)?;
+                if let Some(finding) = searched.finding {
+                    return Ok(Some(Case { module, stage: stage.clone(), finding }));
+                }
+                // A later pass can hide what an earlier one did.
+                if let Some(case) = self.hidden_finding(&module, stage, &wanted)? {
+                    return Ok(Some(case));
+                }
+                let Some(output) = searched.output else { break };
+                module = output;
+            }
+        }
+        Ok(None)
+    }
+
+    fn minimize(&self, case: &mut Case) -> Result<End, Error> {
+        (self.options.progress)(Progress::Narrowing);
+        self.extract(case)?;
+        let extracted = case.module.clone();
+        self.narrow(case)?;
+        if case.module != extracted {
+            self.extract(case)?;
+        }
+        self.shrink(case)
+    }
+
+    fn reduction(&self, case: Case, end: End, original_lines: usize) -> Result<Reduction, Error> {
+        // It may have been cancelled, and `opt` is still needed.
+        let limits = Limits { cancel: &false.into(), ..self.request.limits };
+        let request = &PassRequest { limits, ..*self.request };
+        let pass = match &*case.stage.pipeline {
+            "" => case.stage.flags.join(" "),
+            _ => Context { request, ..*self }.spelling(&case)?,
+        };
+        let arguments = case.arguments(self.opt, &pass, &limits)?;
+        Ok(Reduction {
+            output: case.module.clone(),
+            pass,
+            code: case.finding.code,
+            engine: self.opt.engine(),
+            function: case.finding.function,
+            command: Program::new(self.opt.path()).arguments(&arguments).command_line(),
+            message: case.finding.message.clone(),
+            end,
+            original_lines,
+            arguments,
+            case,
+        })
+    }
+
+    fn trial(&self, stage: Stage) -> Trial<'a> {
+        Trial::new(self.opt, stage, self.options.proving, self.request.limits)
+    }
+
+    fn time_left(&self) -> Result<Duration, Error> {
+        let limit = self.options.time_limit;
+        let left = limit.checked_sub(self.start.elapsed());
+        left.ok_or(Error::TimedOut { program: "the reduction".into(), limit })
+    }
+}
+
+impl Case {
+    /// All that `opt` is given to show the fault, with the pipeline spelt as `pass`.
+    fn arguments(&self, opt: &Opt, pass: &str, limits: &Limits<'_>) -> Result<Vec<String>, Error> {
+        let mut arguments = opt.arguments().to_vec();
+        let is_told = self.stage.flags.iter().any(|it| it.contains("-opaque-pointers"));
+        let opaque = !is_told && opt.adds_opaque_pointers(&self.module);
+        arguments.extend(opaque.then(|| "-opaque-pointers".into()));
+        let mut of_stage = opt.stage_arguments(&self.stage, limits)?;
+        if !self.stage.pipeline.is_empty() && of_stage[0].starts_with("-passes=") {
+            of_stage[0] = format!("-passes={pass}");
+        }
+        arguments.extend(of_stage);
+        let check = self.finding.flag(opt, &self.stage);
+        arguments.extend(check.into_iter().chain(["-S", "reduced.ll"]).map(Into::into));
+        Ok(arguments)
+    }
+}
+
+impl Reduction {
+    /// The result in one line.
+    pub fn summary(&self) -> String {
+        let Self { pass, engine, code, original_lines, .. } = self;
+        let lines = counted(self.output.lines().count() as u64, "line");
+        let end = match &self.end {
+            End::Finished => String::new(),
+            End::Cancelled => "; cancelled, so this is the smallest case so far".into(),
+            End::TimedOut => "; timed out, so this is the smallest case so far".into(),
+            End::NoReducer => format!("; stopped after extraction, as {engine} has no llvm-reduce"),
+            End::Failed(error) => format!("; this is the smallest case so far, as {error}"),
+        };
+        format!("{code} in {pass} ({engine}): {lines}, from {original_lines}{end}")
+    }
+}
+
+impl fmt::Display for Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::Searching => f.write_str("Looking for a finding"),
+            Self::Narrowing => f.write_str("Finding the function and the pass"),
+            Self::Reducing { lines } => write!(f, "Reducing: {}", counted(lines as u64, "line")),
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! A reduction as Markdown for LLVM's issue tracker.
+
+use std::fmt::Write;
+
+use toolchain::{Error, Limits, Opt, Program};
+
+use super::finding::Symptom;
+use super::trial::{Trial, Wanted};
+use super::{Case, End, Reduction, paths};
+use crate::Proving;
+
+impl Reduction {
+    /// `opt` is the one that the case was reduced with. The pass runs again in it, and in each other
+    /// release on `PATH`. No local path is in the report.
+    pub fn report(&self, opt: &Opt, limits: &Limits<'_>) -> String {
+        let Self { engine, case, .. } = self;
+        let trial = Trial::new(opt, case.stage.clone(), Proving::default(), *limits);
+        let module = paths::in_module(&case.module);
+        let finding = match module == case.module {
+            true => Some(case.finding.clone()),
+            false => trial.shows(&module, &case.finding).ok().flatten(),
+        };
+        let (what, heading) = match case.finding.symptom {
+            Symptom::Crash(_) if self.message.starts_with("opt timed out") => ("hangs", "Hang"),
+            Symptom::Crash(_) => ("crashes", "Crash"),
+            Symptom::InvalidIr(_) => ("produces invalid IR", "What the verifier says"),
+            Symptom::Miscompile(_) => ("miscompiles a function", "Counterexample"),
+            Symptom::Nondeterminism => ("gives different output from run to run", "Difference"),
+            Symptom::Duty | Symptom::Diagnostic => ("leaves a fault in its result", "Finding"),
+        };
+        let pass = paths::in_text(&self.pass);
+        let mut text = format!("# `{pass}` {what}\n\nFound with {engine}.\n");
+        let mut section = |heading: &str, language: &str, body: &str| {
+            _ = write!(text, "\n## {heading}\n\n{}", fenced(language, body));
+        };
+        let arguments = self.arguments.iter().map(|it| paths::in_argument(it));
+        section("Command", "sh", &Program::new("opt").arguments(arguments).command_line());
+        section("Input (`reduced.ll`)", "llvm", &module);
+        if let Ok(output) = trial.run(&module, &["-disable-verify"]) {
+            let is_invalid = matches!(case.finding.symptom, Symptom::InvalidIr(_));
+            let heading = if is_invalid { "Output, with `-disable-verify`" } else { "Output" };
+            section(heading, "llvm", &paths::in_module(&output));
+        }
+        let message = &finding.as_ref().unwrap_or(&case.finding).message;
+        section(heading, "text", &paths::in_text(message));
+        text += &other_releases(&Case { module, ..case.clone() }, opt, limits);
+        if finding.is_none() {
+            text += "\nLocal paths were taken out of the input, and without them the fault did not show.\n";
+        }
+        let tool = if self.end == End::NoReducer { "" } else { " and llvm-reduce" };
+        let (version, code) = (env!("CARGO_PKG_VERSION"), self.code);
+        text + &format!("\nReduced with phiscope {version} (`{code}`){tool}.\n")
+    }
+}
+
+fn other_releases(case: &Case, opt: &Opt, limits: &Limits<'_>) -> String {
+    let mut text = String::from("\n## Other releases\n\n");
+    if opt.has_plugin() {
+        return text + "Not checked, since a plugin is built for one release.\n";
+    }
+    let mut others = Opt::all();
+    others.retain(|other| other.version() != opt.version());
+    others.dedup_by(|a, b| a.version() == b.version());
+    if others.is_empty() {
+        return text + "No other release is installed.\n";
+    }
+    text += "| Release | Has the fault |\n|---|---|\n";
+    for other in others {
+        let other = other.with_arguments(opt.arguments().to_vec());
+        let trial = Trial::new(&other, case.stage.clone(), Proving::default(), *limits);
+        _ = writeln!(text, "| {} | {} |", other.engine(), verdict(&trial, case));
+    }
+    text
+}
+
+/// Whether another release has the fault. Its stack and its messages are its own, so only the code
+/// is compared.
+fn verdict(trial: &Trial<'_>, case: &Case) -> &'static str {
+    let search = || {
+        let Some(module) = trial.print(&case.module)? else { return Ok(None) };
+        let wanted = Wanted { proves: true, ..Wanted::like(&case.finding) };
+        trial.search(&module, &wanted).map(Some)
+    };
+    match search().map(|it| it.map(|it| (it.finding, it.output))) {
+        Ok(Some((Some(_), _))) => "yes",
+        Ok(Some((None, Some(_)))) => "not on this input",
+        Ok(Some((None, None))) => "fails in another way",
+        Ok(None) => "not checked: it does not read this input",
+        Err(Error::Usage { .. }) => "not checked: it does not take this command",
+        Err(_) => "not checked: it could not be run",
+    }
+}
+
+/// The fence is longer than any run of backticks in `body`, so nothing in it becomes Markdown.
+fn fenced(language: &str, body: &str) -> String {
+    let longest = body.split(|it| it != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(3.max(longest + 1));
+    format!("{fence}{language}\n{}\n{fence}\n", body.trim_end())
+}
+
+#[test]
+fn text_from_a_module_cannot_end_its_block() {
+    assert_eq!(fenced("llvm", "c\"\n```\n\"\n"), "````llvm\nc\"\n```\n\"\n````\n");
+}
