@@ -10,6 +10,7 @@ mod merges;
 mod passes;
 mod plugins;
 mod proofs;
+mod reduce;
 mod steps;
 mod toolchains;
 mod usage;

@@ -48,6 +48,17 @@ mod needs_llvm {
             1,
             &["pass-crashed", "Backtrace:", "Add.so", "-passes=add-crash -S < a.ll"],
         );
+        let reduces = |pipeline, code: &str| {
+            let (opt, plugin) = (llvm::tool("opt", 22), path("build/Add.so"));
+            let plugin = format!("--opt-argument=-load-pass-plugin={plugin}");
+            let arguments = ["reduce", "a.ll", "--report", &plugin, "--pass", pipeline, "--opt"];
+            let arguments = [&arguments[..], &[opt.to_str().unwrap()]].concat();
+            let run = phiscope_in(folder.path(), &arguments, "");
+            let is_reduced = run.stdout.contains(code) && run.stdout.contains("plugin=Add.so");
+            assert!(is_reduced && !run.stdout.contains("build/"), "{}{}", run.stderr, run.stdout);
+        };
+        reduces("dce,add-crash", "pass-crashed");
+        reduces("dce,add-stale-cfg", "stale-analysis");
         let other = pass_with(14, "add");
         assert!(
             other.status == 2 && other.stderr.contains("a plugin failed to load"),

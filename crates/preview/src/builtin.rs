@@ -7,9 +7,7 @@ use toolchain::Error;
 use crate::{Note, PassRequest, Preview, verdict};
 
 pub(crate) fn preview(document: &Document, request: &PassRequest<'_>) -> Result<Preview, Error> {
-    let pass = passes::find(request.pass)
-        .ok_or_else(|| Error::Refused(format!("there is no built-in pass `{}`", request.pass)))?;
-    let outcome = pass.run(document, request.function);
+    let outcome = find(request.pass)?.run(document, request.function);
     let mut preview = Preview::new(document, outcome.edits, request);
     for declined in &outcome.declined {
         let line = document.line_of(declined.span.start) + 1;
@@ -20,4 +18,8 @@ pub(crate) fn preview(document: &Document, request: &PassRequest<'_>) -> Result<
         verdict::judge(&mut preview, &[], None, Scope::Function, request)?;
     }
     Ok(preview)
+}
+
+pub(crate) fn find(name: &str) -> Result<&'static passes::Pass, Error> {
+    passes::find(name).ok_or_else(|| Error::Refused(format!("there is no built-in pass `{name}`")))
 }

@@ -212,7 +212,8 @@ impl<'a> PassRequest<'a> {
         }
     }
 
-    fn engine(&self) -> String {
+    /// `builtin`, or such as `LLVM 22.1.8`.
+    pub fn engine(&self) -> String {
         self.opt.map_or("builtin".into(), Opt::engine)
     }
 }

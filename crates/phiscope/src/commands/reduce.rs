@@ -38,7 +38,7 @@ static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 pub(crate) struct Arguments {
     /// The file, or `-` for standard input. It is never changed
     file: PathBuf,
-    /// The pipeline for opt that has the finding
+    /// The built-in pass, or the pipeline for opt, that has the finding
     #[arg(long, value_name = "P")]
     pass: String,
     /// Look for the finding only in this function
@@ -79,7 +79,8 @@ pub(crate) struct TestArguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {
-    let document = Document::new(Source::read(&arguments.file)?.into_text());
+    let document =
+        Document::new(Source::read_with(&arguments.file, arguments.opt.as_deref())?.into_text());
     // A second signal ends us at once.
     ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
@@ -92,11 +93,13 @@ pub(super) fn run(arguments: Arguments) -> Result {
     let limits = Limits { timeout, cancel: &INTERRUPTED };
     let settings =
         OptSettings { opt: arguments.opt, arguments: arguments.opt_argument, folder: None };
-    let opt = preview::opt_for(&document, function, &settings, &limits)?;
+    let uses_opt = settings.opt.is_some() || passes::find(&arguments.pass).is_none();
+    let opt =
+        uses_opt.then(|| preview::opt_for(&document, function, &settings, &limits)).transpose()?;
     let request = PassRequest {
         ignore_optnone: arguments.ignore_optnone,
         function,
-        opt: Some(&opt),
+        opt: opt.as_ref(),
         ..PassRequest::new(&arguments.pass, limits)
     };
     let (solver, display) = (arguments.proofs.solver()?, Display::new());
@@ -108,23 +111,26 @@ pub(super) fn run(arguments: Arguments) -> Result {
             ..Proving::default()
         },
         time_limit: arguments.timeout,
+        settings: &settings,
         phiscope: &std::env::current_exe()?,
         progress: &|progress| display.show(progress),
     };
     let reduction = reduce::reduce(&document, &request, &options);
     display.bar.finish_and_clear();
     let Some(reduction) = reduction? else {
+        let engine = request.engine();
         if arguments.format == Format::Json {
-            let json =
-                json!({ "output": null, "pass": null, "code": null, "engine": opt.engine() });
+            let json = json!({ "output": null, "pass": null, "code": null, "engine": engine });
             writeln!(io::stdout(), "{json}")?;
         }
         let finding = arguments.code.as_deref().unwrap_or("finding");
-        eprintln!("Nothing to reduce: {} ({}) gives no {finding}.", arguments.pass, opt.engine());
+        let hint = if uses_opt { "" } else { " With --opt, LLVM's pass runs in its place." };
+        eprintln!("Nothing to reduce: {} ({engine}) gives no {finding}.{hint}", arguments.pass);
         return Ok(Outcome::Faulty);
     };
-    let limits = Limits { timeout, cancel: &AtomicBool::new(false) };
-    let report = arguments.report.then(|| reduction.report(&opt, &limits));
+    // The next signal only cuts the report short.
+    INTERRUPTED.store(false, Ordering::Relaxed);
+    let report = arguments.report.then(|| reduction.report(&limits));
     match arguments.format {
         Format::Human => {
             io::stdout().write_all(report.as_ref().unwrap_or(&reduction.output).as_bytes())?

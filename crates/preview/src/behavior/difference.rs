@@ -13,41 +13,48 @@ use toolchain::Limits;
 use super::proofs::SHORT_PROOF;
 use super::{FunctionVerdict, Judge, Proving, SHORT_STEPS, Verdict};
 
-/// The functions that were found to differ at the same effort.
-pub(crate) struct Differences {
-    pub(crate) functions: Vec<FunctionVerdict>,
-    /// Whether it took the prover.
-    pub(crate) is_by_prover: bool,
+/// How hard to look, from the cheapest up. Each includes those before it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Effort {
+    Sample,
+    Search,
+    Proof,
 }
 
-/// Searches briefly, then in full, and then asks the prover if there is `proving`. Both documents
-/// are valid. The time limit is for the search and for the proofs, each.
+/// The functions that were found to differ at the least effort that finds any.
+pub(crate) struct Differences {
+    pub(crate) functions: Vec<FunctionVerdict>,
+    pub(crate) effort: Effort,
+}
+
+/// Both documents are valid. The time limit is for the searches and for the proofs, each.
 pub(crate) fn differences(
     documents: [&Document; 2],
     scope: Scope,
     names: &[Name],
-    proving: Option<&Proving<'_>>,
+    most_effort: Effort,
+    proving: &Proving<'_>,
     limits: &Limits<'_>,
 ) -> Option<Differences> {
     let invalid = FxHashSet::default();
     let (judge, cancel) = (Judge::new(documents, scope, &invalid), limits.cancel);
-    let found = |verdicts: &[FunctionVerdict], is_by_prover| {
+    let found = |verdicts: &[FunctionVerdict], effort| {
         let differing = verdicts.iter().filter(|it| matches!(it.verdict, Verdict::Differs(..)));
         let functions: Vec<_> = differing.cloned().collect();
-        (!functions.is_empty()).then_some(Differences { functions, is_by_prover })
+        (!functions.is_empty()).then_some(Differences { functions, effort })
     };
     let find = || {
         let (mut verdicts, deadline) = (Vec::new(), Instant::now().checked_add(limits.timeout));
-        // A short search only repeats the start of a full one, unless it spares the other functions.
-        let rounds = [SHORT_STEPS, Budget::FULL_STEPS].into_iter();
-        for steps in rounds.skip(usize::from(names.len() == 1)) {
+        for (effort, steps) in [(Effort::Sample, SHORT_STEPS), (Effort::Search, Budget::FULL_STEPS)]
+        {
             let budget = Budget { steps, deadline, cancel };
             verdicts = names.par_iter().map(|&name| judge.function([name; 2], &budget)).collect();
-            if let Some(found) = found(&verdicts, false) {
-                return Some(found);
+            let found = found(&verdicts, effort);
+            if found.is_some() || effort == most_effort {
+                return found;
             }
         }
-        let (proving, start) = (proving?, Instant::now());
+        let start = Instant::now();
         let left = || limits.timeout.saturating_sub(start.elapsed());
         for (timeout, solver) in [(SHORT_PROOF, None), (limits.timeout / 3, proving.solver)] {
             verdicts.par_iter_mut().with_max_len(1).for_each(|function| {
@@ -58,7 +65,7 @@ pub(crate) fn differences(
                     judge.prove(function, &Proving { solver, ..*proving }, &limits);
                 }
             });
-            if let Some(found) = found(&verdicts, true) {
+            if let Some(found) = found(&verdicts, Effort::Proof) {
                 return Some(found);
             }
         }

@@ -19,7 +19,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use toolchain::{Error, Limits};
 
-pub(crate) use self::difference::{differences, replayed};
+pub(crate) use self::difference::{Effort, differences, replayed};
 pub use self::flags::{FlagChange, flags};
 pub use self::pairs::{compare, pairs};
 pub use self::proofs::Proving;

@@ -5,9 +5,14 @@ use super::finding::fixed_start;
 /// How many frames with a name must agree.
 const FRAMES: usize = 3;
 
-/// The exit status, what `opt` said of the crash, and the innermost frames of the pass.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct CrashSite(Vec<String>);
+pub(super) struct CrashSite {
+    status: String,
+    /// What `opt` said of the crash.
+    reason: Option<String>,
+    /// The innermost of the pass.
+    frames: Vec<String>,
+}
 
 impl CrashSite {
     /// `message` is that of [`toolchain::Error::Crashed`].
@@ -30,7 +35,19 @@ impl CrashSite {
         // Those of the pass managers depend on how the pipeline is nested.
         let frames = frames.take_while(|it| !is_of_manager(it)).take(FRAMES);
         let status = if status.contains("timed out") { fixed_start(status) } else { status };
-        Self([status].into_iter().chain(reason).chain(frames).map(Into::into).collect())
+        let (reason, frames) = (reason.map(Into::into), frames.map(Into::into).collect());
+        Self { status: status.into(), reason, frames }
+    }
+
+    /// For two releases, whose files, lines, offsets and parameters differ anyway.
+    pub(super) fn resembles(&self, other: &Self) -> bool {
+        fn outline(site: &CrashSite) -> (&str, Option<&str>, Option<&str>) {
+            let reason = site.reason.as_deref();
+            let reason = reason.map(|it| it.find("Assertion").map_or(it, |start| &it[start..]));
+            let function = site.frames.first().and_then(|it| it.split([' ', '(']).nth(1));
+            (&site.status, reason, function)
+        }
+        outline(self) == outline(other)
     }
 
     /// Leaves out the frames, for a crash whose stack differs from run to run.
@@ -55,6 +72,8 @@ fn a_crash_is_known_by_its_reason_and_its_frames() {
     assert_eq!(first, site("LLVM ERROR: bad value %b", &nested));
     assert_ne!(first, site("LLVM ERROR: bad type %a", frames));
     assert_ne!(first, site("LLVM ERROR: bad value %a", &frames.replace("+ 7", "+ 9")));
+    assert!(first.resembles(&site("LLVM ERROR: bad value %a", &frames.replace("+ 7", "+ 9"))));
+    assert!(!first.resembles(&site("LLVM ERROR: bad value %a", &frames.replace("GVN", "DSE"))));
     let assertion = |line| site(&format!("opt: GVN.cpp:{line}: Assertion `V' failed."), frames);
     assert_ne!(assertion(10), assertion(20));
 }

@@ -6,6 +6,7 @@ use toolchain::{Opt, Stage};
 
 use super::crash_site::CrashSite;
 use super::miscompile::Miscompile;
+use crate::behavior::Effort;
 
 #[derive(Clone)]
 pub(super) struct Finding {
@@ -64,8 +65,17 @@ impl Finding {
         }
     }
 
+    /// Whether `other`, which another release gave on the same input, looks like the same fault.
+    pub(super) fn resembles(&self, other: &Self) -> bool {
+        match (&self.symptom, &other.symptom) {
+            (Symptom::Crash(ours), Symptom::Crash(theirs)) => ours.resembles(theirs),
+            (Symptom::Miscompile(ours), Symptom::Miscompile(theirs)) => ours.is_same_kind(theirs),
+            _ => self.is_like(other),
+        }
+    }
+
     pub(super) fn needs_prover(&self) -> bool {
-        matches!(&self.symptom, Symptom::Miscompile(it) if it.needs_prover)
+        matches!(&self.symptom, Symptom::Miscompile(it) if it.effort == Effort::Proof)
     }
 }
 

@@ -9,7 +9,7 @@ use toolchain::Limits;
 
 use super::extraction::callees;
 use super::finding::{Finding, Symptom};
-use crate::behavior::{self, FunctionVerdict, Proving, Verdict};
+use crate::behavior::{self, Effort, FunctionVerdict, Proving, Verdict};
 use crate::changes;
 
 #[derive(Clone)]
@@ -19,7 +19,8 @@ pub(super) struct Miscompile {
     counterexample: Counterexample,
     /// The globals with their types. The counterexample's input fits no module with others.
     interface: Vec<(Name, Type)>,
-    pub(super) needs_prover: bool,
+    /// What it took to find it. A smaller module is given no more.
+    pub(super) effort: Effort,
 }
 
 /// A module before and after a pass. Both are valid.
@@ -32,14 +33,19 @@ pub(super) struct Comparison<'a> {
 
 impl Comparison<'_> {
     /// A miscompile of `function`, or of any.
-    pub(super) fn search(&self, function: Option<Name>, proves: bool) -> Option<Finding> {
+    pub(super) fn search(&self, function: Option<Name>, effort: Effort) -> Option<Finding> {
         let names = function.map_or_else(|| self.changed_functions(), |it| vec![it]);
-        let proving = proves.then_some(self.proving);
-        let found =
-            behavior::differences(self.documents, self.scope, &names, proving, self.limits)?;
+        let found = behavior::differences(
+            self.documents,
+            self.scope,
+            &names,
+            effort,
+            self.proving,
+            self.limits,
+        )?;
         // The callers of a wrong function differ too.
         let depth = |it: &&FunctionVerdict| callees(self.documents[0], &[it.names[0]]).len();
-        self.finding(found.functions.iter().min_by_key(depth)?, found.is_by_prover)
+        self.finding(found.functions.iter().min_by_key(depth)?, found.effort)
     }
 
     /// A miscompile of the same kind as `known`, that owes no more to `undef` or poison.
@@ -53,24 +59,24 @@ impl Comparison<'_> {
             is_direct.then_some(())?;
             let verdict =
                 behavior::replayed(self.documents, self.scope, name, &input, self.limits)?;
-            self.finding(&verdict, known.needs_prover)
+            self.finding(&verdict, known.effort)
         };
         let search = || {
             // A function without a name gets another number when one before it goes.
             let function = Some(known.function).filter(|it| it.number().is_none());
-            self.search(function, known.needs_prover)
+            self.search(function, known.effort)
         };
         replay().filter(is_alike).or_else(|| search().filter(is_alike))
     }
 
-    fn finding(&self, verdict: &FunctionVerdict, needs_prover: bool) -> Option<Finding> {
+    fn finding(&self, verdict: &FunctionVerdict, effort: Effort) -> Option<Finding> {
         let Verdict::Differs(counterexample, ..) = &verdict.verdict else { return None };
         let (diagnostic, function) = (verdict.finding()?, verdict.names[1]);
         let miscompile = Miscompile {
             function,
             counterexample: (**counterexample).clone(),
             interface: self.interface(),
-            needs_prover,
+            effort,
         };
         let is_in_input = |name: &Name| self.documents[0].module().defines(Symbol::Global(*name));
         Some(Finding {
@@ -104,17 +110,20 @@ impl Comparison<'_> {
 }
 
 impl Miscompile {
-    fn is_like(&self, known: &Self) -> bool {
-        let (ours, theirs) = (&self.counterexample, &known.counterexample);
-        let is_same_kind = match (&ours.difference, &theirs.difference) {
+    pub(super) fn is_same_kind(&self, other: &Self) -> bool {
+        match (&self.counterexample.difference, &other.counterexample.difference) {
             (Difference::Undefined(ours), Difference::Undefined(theirs)) => ours == theirs,
             (ours, theirs) => discriminant(ours) == discriminant(theirs),
-        };
+        }
+    }
+
+    fn is_like(&self, known: &Self) -> bool {
+        let (ours, theirs) = (&self.counterexample, &known.counterexample);
         let mut places = undefined_values(ours)
             .into_iter()
             .flatten()
             .zip(undefined_values(theirs).into_iter().flatten());
-        is_same_kind && places.all(|(ours, theirs)| theirs || !ours)
+        self.is_same_kind(known) && places.all(|(ours, theirs)| theirs || !ours)
     }
 }
 

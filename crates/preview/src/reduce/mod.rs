@@ -7,6 +7,7 @@
 //! Each step proposes a smaller case, and `opt` runs on it. The proposal is taken only if it has the
 //! same finding, so the case in hand is always one that shows the fault, whenever the work ends.
 
+mod builtin;
 mod crash_site;
 mod extraction;
 mod finding;
@@ -24,8 +25,9 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use db::Document;
+use interpreter::Scope;
 use ir::Name;
-use toolchain::{Error, Limits, Opt, Program, Stage};
+use toolchain::{Error, Limits, Opt, OptSettings, Program, Stage};
 
 use self::finding::Finding;
 use self::tidy::tidy;
@@ -34,6 +36,9 @@ use crate::plural::counted;
 use crate::runner::Runner;
 use crate::{PassRequest, Proving, parts};
 
+/// What a command and a report call the reduced module.
+const FILE: &str = "reduced.ll";
+
 #[derive(Clone, Copy)]
 pub struct Options<'a> {
     /// The code of the finding to reduce. `None` for the gravest.
@@ -41,6 +46,8 @@ pub struct Options<'a> {
     pub proving: Proving<'a>,
     /// For all of the reduction. The request's own limit is for one run of `opt`.
     pub time_limit: Duration,
+    /// For a built-in pass, they choose the LLVM whose `llvm-reduce` runs.
+    pub settings: &'a OptSettings,
     /// This program, which `llvm-reduce` runs as its test.
     pub phiscope: &'a Path,
     pub progress: &'a (dyn Fn(Progress) + Sync),
@@ -63,6 +70,7 @@ pub struct Reduction {
     /// The guilty pass, as `-passes=` takes it. It is several if no one of them shows the fault alone.
     pub pass: String,
     pub code: &'static str,
+    /// `builtin`, or such as `LLVM 22.1.8`.
     pub engine: String,
     pub function: Option<Name>,
     /// Shows the fault on `output`, saved as `reduced.ll`.
@@ -71,6 +79,8 @@ pub struct Reduction {
     pub message: String,
     pub end: End,
     original_lines: usize,
+    /// `None` for a built-in pass.
+    opt: Option<Opt>,
     /// Those of `command`.
     arguments: Vec<String>,
     case: Case,
@@ -82,8 +92,8 @@ pub enum End {
     Finished,
     Cancelled,
     TimedOut,
-    /// The LLVM has no `llvm-reduce`, so the case is only extracted.
-    NoReducer,
+    /// This LLVM has no `llvm-reduce`, or there is no LLVM, so the case is only extracted.
+    NoReducer(Option<String>),
     /// Such as a crash of `llvm-reduce`.
     Failed(Error),
 }
@@ -99,7 +109,6 @@ struct Case {
 /// What the steps of one reduction share.
 #[derive(Clone, Copy)]
 struct Context<'a> {
-    opt: &'a Opt,
     request: &'a PassRequest<'a>,
     options: &'a Options<'a>,
     start: Instant,
@@ -112,8 +121,7 @@ pub fn reduce(
     request: &PassRequest<'_>,
     options: &Options<'_>,
 ) -> Result<Option<Reduction>, Error> {
-    let opt = request.opt.ok_or_else(|| Error::Refused("reducing needs LLVM's opt".into()))?;
-    let context = Context { opt, request, options, start: Instant::now() };
+    let context = Context { request, options, start: Instant::now() };
     (options.progress)(Progress::Searching);
     let modules = match edit::text::parts::modules(document) {
         Some(all) => parts::chosen(all, request)?.into_iter().map(|it| it.document).collect(),
@@ -134,32 +142,51 @@ pub fn reduce(
 }
 
 impl<'a> Context<'a> {
-    /// The first run of `opt` that has a finding, with its input.
+    /// The first stage that has a finding, with its input.
     fn search(&self, document: &Document) -> Result<Option<Case>, Error> {
         let PassRequest { function, .. } = *self.request;
         self.request.check_function(document)?;
-        let runner = Runner::new(self.request, self.opt)?;
-        let texts = match function {
-            Some(function) => extraction::surroundings(document, function),
-            None => vec![document.text().into_owned()],
+        let runner = self.request.opt.map(|opt| Runner::new(self.request, opt)).transpose()?;
+        let search = |text: &str, function| {
+            let module = match &runner {
+                Some(runner) => tidy(&runner.print(&runner.prepared(text), &[])?.module),
+                None => text.into(),
+            };
+            self.search_stages(module, &Wanted { function, ..Wanted::code(self.options.code) })
         };
-        for (index, text) in texts.iter().enumerate() {
+        let Some(name) = function else { return search(&document.text(), None) };
+        for (index, text) in extraction::surroundings(document, name).iter().enumerate() {
             // The first text defines no other function, and may have renumbered this one.
-            let function = function.filter(|_| index > 0);
-            let wanted = Wanted { function, ..Wanted::code(self.options.code) };
-            let mut module = tidy(&runner.print(&runner.prepared(text), &[])?.module);
-            for stage in &runner.stages {
-                let searched = self.trial(stage.clone()).search(&module, &wanted)?;
-                if let Some(finding) = searched.finding {
-                    return Ok(Some(Case { module, stage: stage.clone(), finding }));
-                }
-                // A later pass can hide what an earlier one did.
-                if let Some(case) = self.hidden_finding(&module, stage, &wanted)? {
-                    return Ok(Some(case));
-                }
-                let Some(output) = searched.output else { break };
-                module = output;
+            if let Some(case) = search(text, function.filter(|_| index > 0))? {
+                return Ok(Some(case));
             }
+        }
+        if runner.as_ref().is_none_or(|it| it.scope() == Scope::Function) {
+            return Ok(None);
+        }
+        // What a module pass does to a function can depend on any other.
+        match search(&document.text(), function) {
+            Err(Error::Rejected { .. }) => Ok(None),
+            found => Ok(found?.filter(|case| case.finding.function == function)),
+        }
+    }
+
+    fn search_stages(
+        &self,
+        mut module: String,
+        wanted: &Wanted<'_>,
+    ) -> Result<Option<Case>, Error> {
+        for stage in self.request.all_stages() {
+            let searched = self.trial(stage.clone()).search(&module, wanted)?;
+            if let Some(finding) = searched.finding {
+                return Ok(Some(Case { module, stage, finding }));
+            }
+            // A later pass can hide what an earlier one did.
+            if let Some(case) = self.hidden_finding(&module, &stage, wanted)? {
+                return Ok(Some(case));
+            }
+            let Some(output) = searched.output else { break };
+            module = output;
         }
         Ok(None)
     }
@@ -179,28 +206,33 @@ impl<'a> Context<'a> {
         // It may have been cancelled, and `opt` is still needed.
         let limits = Limits { cancel: &false.into(), ..self.request.limits };
         let request = &PassRequest { limits, ..*self.request };
-        let pass = match &*case.stage.pipeline {
-            "" => case.stage.flags.join(" "),
-            _ => Context { request, ..*self }.spelling(&case)?,
+        let pass = match (&*case.stage.pipeline, request.opt) {
+            ("", _) => case.stage.flags.join(" "),
+            (_, Some(opt)) => Context { request, ..*self }.spelling(opt, &case)?,
+            (builtin, None) => builtin.into(),
         };
-        let arguments = case.arguments(self.opt, &pass, &limits)?;
+        let (program, arguments) = match request.opt {
+            Some(opt) => (opt.path(), case.arguments(opt, &pass, &limits)?),
+            None => (Path::new("phiscope"), ["pass", &pass, FILE].map(Into::into).into()),
+        };
         Ok(Reduction {
             output: case.module.clone(),
             pass,
             code: case.finding.code,
-            engine: self.opt.engine(),
+            engine: request.engine(),
             function: case.finding.function,
-            command: Program::new(self.opt.path()).arguments(&arguments).command_line(),
+            command: Program::new(program).arguments(&arguments).command_line(),
             message: case.finding.message.clone(),
             end,
             original_lines,
+            opt: request.opt.cloned(),
             arguments,
             case,
         })
     }
 
     fn trial(&self, stage: Stage) -> Trial<'a> {
-        Trial::new(self.opt, stage, self.options.proving, self.request.limits)
+        Trial::new(self.request.opt, stage, self.options.proving, self.request.limits)
     }
 
     fn time_left(&self) -> Result<Duration, Error> {
@@ -223,7 +255,7 @@ impl Case {
         }
         arguments.extend(of_stage);
         let check = self.finding.flag(opt, &self.stage);
-        arguments.extend(check.into_iter().chain(["-S", "reduced.ll"]).map(Into::into));
+        arguments.extend(check.into_iter().chain(["-S", FILE]).map(Into::into));
         Ok(arguments)
     }
 }
@@ -237,7 +269,10 @@ impl Reduction {
             End::Finished => String::new(),
             End::Cancelled => "; cancelled, so this is the smallest case so far".into(),
             End::TimedOut => "; timed out, so this is the smallest case so far".into(),
-            End::NoReducer => format!("; stopped after extraction, as {engine} has no llvm-reduce"),
+            End::NoReducer(Some(llvm)) => {
+                format!("; stopped after extraction, as {llvm} has no llvm-reduce")
+            }
+            End::NoReducer(None) => "; stopped after extraction, as there is no llvm-reduce".into(),
             End::Failed(error) => format!("; this is the smallest case so far, as {error}"),
         };
         format!("{code} in {pass} ({engine}): {lines}, from {original_lines}{end}")

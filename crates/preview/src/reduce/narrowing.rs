@@ -1,6 +1,6 @@
 //! Narrows a pipeline to the guilty pass, and a case to that pass's input.
 
-use toolchain::{Error, NestedPass, Stage};
+use toolchain::{Error, NestedPass, Opt, Stage};
 
 use super::finding::Finding;
 use super::trial::{Searched, Wanted};
@@ -8,7 +8,7 @@ use super::{Case, Context};
 
 impl Context<'_> {
     pub(super) fn narrow(&self, case: &mut Case) -> Result<(), Error> {
-        if let Some(pipeline) = self.opt.expanded_pipeline(&case.stage, &self.request.limits)? {
+        if let Some(pipeline) = self.expanded_pipeline(&case.stage)? {
             self.propose(case, None, &NestedPass::split(&pipeline))?;
         }
         let passes = NestedPass::split(&case.stage.pipeline);
@@ -35,12 +35,16 @@ impl Context<'_> {
         stage: &Stage,
         wanted: &Wanted<'_>,
     ) -> Result<Option<Case>, Error> {
-        let expanded = self.opt.expanded_pipeline(stage, &self.request.limits)?;
+        let expanded = self.expanded_pipeline(stage)?;
         let passes = NestedPass::split(expanded.as_ref().unwrap_or(&stage.pipeline));
         if passes.len() < 2 {
             return Ok(None);
         }
         self.first_guilty(module, stage, &passes, &Wanted { reruns: false, ..*wanted }, &|_| true)
+    }
+
+    fn expanded_pipeline(&self, stage: &Stage) -> Result<Option<String>, Error> {
+        self.request.opt.map_or(Ok(None), |opt| opt.expanded_pipeline(stage, &self.request.limits))
     }
 
     /// Gives each pass a run of `opt` to itself, on the output of the one before.
@@ -115,9 +119,9 @@ impl Context<'_> {
 
     /// The pipeline of `case` for plain `opt`. phiscope adds parameters to some passes, such as
     /// `no-verify-fixpoint` to `instcombine`, and a small case seldom needs them.
-    pub(super) fn spelling(&self, case: &Case) -> Result<String, Error> {
+    pub(super) fn spelling(&self, opt: &Opt, case: &Case) -> Result<String, Error> {
         let Stage { pipeline, flags } = &case.stage;
-        let spelt = self.opt.respell(pipeline, &self.request.limits)?;
+        let spelt = opt.respell(pipeline, &self.request.limits)?;
         if spelt.matches('<').count() == pipeline.matches('<').count() {
             return Ok(spelt);
         }

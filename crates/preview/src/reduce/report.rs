@@ -6,15 +6,16 @@ use toolchain::{Error, Limits, Opt, Program};
 
 use super::finding::Symptom;
 use super::trial::{Trial, Wanted};
-use super::{Case, End, Reduction, paths};
+use super::{Case, End, FILE, Reduction, paths};
 use crate::Proving;
 
 impl Reduction {
-    /// `opt` is the one that the case was reduced with. The pass runs again in it, and in each other
-    /// release on `PATH`. No local path is in the report.
-    pub fn report(&self, opt: &Opt, limits: &Limits<'_>) -> String {
-        let Self { engine, case, .. } = self;
-        let trial = Trial::new(opt, case.stage.clone(), Proving::default(), *limits);
+    /// The pass runs again, also in each other release on `PATH`. Cancelling leaves those releases
+    /// unchecked. No local path is in the report.
+    pub fn report(&self, limits: &Limits<'_>) -> String {
+        let Self { engine, case, opt, .. } = self;
+        let to_the_end = Limits { cancel: &false.into(), ..*limits };
+        let trial = Trial::new(opt.as_ref(), case.stage.clone(), Proving::default(), to_the_end);
         let module = paths::in_module(&case.module);
         let finding = match module == case.module {
             true => Some(case.finding.clone()),
@@ -29,25 +30,29 @@ impl Reduction {
             Symptom::Duty | Symptom::Diagnostic => ("leaves a fault in its result", "Finding"),
         };
         let pass = paths::in_text(&self.pass);
+        let engine = if opt.is_some() { engine } else { "the pass that is built into phiscope" };
         let mut text = format!("# `{pass}` {what}\n\nFound with {engine}.\n");
         let mut section = |heading: &str, language: &str, body: &str| {
             _ = write!(text, "\n## {heading}\n\n{}", fenced(language, body));
         };
         let arguments = self.arguments.iter().map(|it| paths::in_argument(it));
-        section("Command", "sh", &Program::new("opt").arguments(arguments).command_line());
-        section("Input (`reduced.ll`)", "llvm", &module);
+        let program = Program::new(if opt.is_some() { "opt" } else { "phiscope" });
+        section("Command", "sh", &program.arguments(arguments).command_line());
+        section(&format!("Input (`{FILE}`)"), "llvm", &module);
         if let Ok(output) = trial.run(&module, &["-disable-verify"]) {
-            let is_invalid = matches!(case.finding.symptom, Symptom::InvalidIr(_));
+            let is_invalid = opt.is_some() && matches!(case.finding.symptom, Symptom::InvalidIr(_));
             let heading = if is_invalid { "Output, with `-disable-verify`" } else { "Output" };
             section(heading, "llvm", &paths::in_module(&output));
         }
         let message = &finding.as_ref().unwrap_or(&case.finding).message;
         section(heading, "text", &paths::in_text(message));
-        text += &other_releases(&Case { module, ..case.clone() }, opt, limits);
+        if let Some(opt) = opt {
+            text += &other_releases(&Case { module, ..case.clone() }, opt, limits);
+        }
         if finding.is_none() {
             text += "\nLocal paths were taken out of the input, and without them the fault did not show.\n";
         }
-        let tool = if self.end == End::NoReducer { "" } else { " and llvm-reduce" };
+        let tool = if matches!(self.end, End::NoReducer(_)) { "" } else { " and llvm-reduce" };
         let (version, code) = (env!("CARGO_PKG_VERSION"), self.code);
         text + &format!("\nReduced with phiscope {version} (`{code}`){tool}.\n")
     }
@@ -67,14 +72,13 @@ fn other_releases(case: &Case, opt: &Opt, limits: &Limits<'_>) -> String {
     text += "| Release | Has the fault |\n|---|---|\n";
     for other in others {
         let other = other.with_arguments(opt.arguments().to_vec());
-        let trial = Trial::new(&other, case.stage.clone(), Proving::default(), *limits);
+        let trial = Trial::new(Some(&other), case.stage.clone(), Proving::default(), *limits);
         _ = writeln!(text, "| {} | {} |", other.engine(), verdict(&trial, case));
     }
     text
 }
 
-/// Whether another release has the fault. Its stack and its messages are its own, so only the code
-/// is compared.
+/// Whether another release has the fault.
 fn verdict(trial: &Trial<'_>, case: &Case) -> &'static str {
     let search = || {
         let Some(module) = trial.print(&case.module)? else { return Ok(None) };
@@ -82,11 +86,13 @@ fn verdict(trial: &Trial<'_>, case: &Case) -> &'static str {
         trial.search(&module, &wanted).map(Some)
     };
     match search().map(|it| it.map(|it| (it.finding, it.output))) {
-        Ok(Some((Some(_), _))) => "yes",
+        Ok(Some((Some(theirs), _))) if theirs.resembles(&case.finding) => "yes",
+        Ok(Some((Some(_), _))) => "perhaps: the finding is of this kind, but its details differ",
         Ok(Some((None, Some(_)))) => "not on this input",
         Ok(Some((None, None))) => "fails in another way",
         Ok(None) => "not checked: it does not read this input",
         Err(Error::Usage { .. }) => "not checked: it does not take this command",
+        Err(Error::Cancelled) => "not checked: cancelled",
         Err(_) => "not checked: it could not be run",
     }
 }

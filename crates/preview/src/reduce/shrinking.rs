@@ -32,7 +32,16 @@ struct Test<'a> {
 
 impl Context<'_> {
     pub(super) fn shrink(&self, case: &mut Case) -> Result<End, Error> {
-        let Ok(reducer) = Reducer::find(self.opt) else { return Ok(End::NoReducer) };
+        let opt = match self.request.opt {
+            Some(opt) => opt.clone(),
+            None => match self.options.settings.find_for(&case.module, &self.request.limits) {
+                Err(Error::Unavailable(_)) => return Ok(End::NoReducer(None)),
+                found => found?,
+            },
+        };
+        let Ok(reducer) = Reducer::find(&opt) else {
+            return Ok(End::NoReducer(Some(opt.engine())));
+        };
         self.time_left()?;
         let mut test = Test::new(self.trial(case.stage.clone()), case)?;
         let progress = |module: &str| {
@@ -62,7 +71,7 @@ impl Context<'_> {
         };
         // The final check is made after cancelling too.
         let limits = Limits { cancel: &false.into(), ..self.request.limits };
-        let trial = Trial::new(self.opt, case.stage.clone(), self.options.proving, limits);
+        let trial = Trial::new(self.request.opt, case.stage.clone(), self.options.proving, limits);
         for (module, finding) in test.smallest.into_iter().rev() {
             if module == case.module || is_found_afresh(&trial, &module, &finding)? {
                 (case.module, case.finding) = (module, finding);

@@ -32,11 +32,13 @@ pub(super) fn tidy(printed: &str) -> String {
             .iter()
             .any(|it| code.starts_with(it)),
     };
-    let (mut tidy, mut has_gap) = (String::new(), false);
+    let (mut tidy, mut previous, mut has_gap) = (String::new(), "", false);
     for line in text.lines().map(str::trim_end).filter(is_needed) {
         if !line.is_empty() {
-            let gap = if has_gap && !tidy.is_empty() && line != "}" { "\n" } else { "" };
-            tidy.extend([gap, line, "\n"]);
+            let is_in_list = [previous, line].iter().all(|it| it.starts_with("declare "));
+            let needs_gap = has_gap && !previous.is_empty() && line != "}" && !is_in_list;
+            tidy.extend([if needs_gap { "\n" } else { "" }, line, "\n"]);
+            previous = line;
         }
         has_gap = line.is_empty();
     }

@@ -12,11 +12,13 @@ use interpreter::Scope;
 use ir::{FileSpan, Name};
 use toolchain::{Error, Limits, Opt, Rejection, Stage};
 
+use super::builtin;
 use super::crash_site::CrashSite;
 use super::extraction::has_body;
 use super::finding::{Finding, Symptom, fixed_start};
 use super::miscompile::Comparison;
 use super::tidy::tidy;
+use crate::behavior::Effort;
 use crate::merge::Printed;
 use crate::runner::Runner;
 use crate::{PassRequest, Preview, Proving, changes, duties, rejections, repeats, verdict};
@@ -28,7 +30,8 @@ const SEARCH_RUNS: usize = 12;
 const TEST_RUNS: [usize; 3] = [4, 6, 6];
 
 pub(super) struct Trial<'a> {
-    opt: &'a Opt,
+    /// `None` for a built-in pass.
+    opt: Option<&'a Opt>,
     stage: Stage,
     proving: Proving<'a>,
     pub(super) limits: Limits<'a>,
@@ -73,7 +76,7 @@ impl<'a> Wanted<'a> {
 
 impl<'a> Trial<'a> {
     pub(super) fn new(
-        opt: &'a Opt,
+        opt: Option<&'a Opt>,
         stage: Stage,
         proving: Proving<'a>,
         limits: Limits<'a>,
@@ -101,8 +104,8 @@ impl<'a> Trial<'a> {
         if output != module {
             let documents = documents(module, &output);
             if wanted.has_code(findings::BEHAVIOR_CHANGED.code) {
-                finding =
-                    self.compare(&documents, |it| it.search(wanted.function, wanted.proves))?;
+                let effort = if wanted.proves { Effort::Proof } else { Effort::Search };
+                finding = self.compare(&documents, |it| it.search(wanted.function, effort))?;
             }
             if finding.is_none() && reruns(findings::NONDETERMINISTIC_PASS.code) {
                 finding = taken(self.variation(module, &output, SEARCH_RUNS)?);
@@ -169,17 +172,18 @@ impl<'a> Trial<'a> {
 
     /// The output of the passes.
     pub(super) fn run(&self, module: &str, flags: &[&str]) -> Result<String, Error> {
-        Ok(tidy(&self.opt.run_stage(module, &self.stage, flags, &self.limits)?.module))
+        match self.opt {
+            Some(opt) => Ok(tidy(&opt.run_stage(module, &self.stage, flags, &self.limits)?.module)),
+            None => builtin::run(&self.stage.pipeline, module, !flags.contains(&"-disable-verify")),
+        }
     }
 
     /// `module` as this LLVM prints it, if it takes it.
     pub(super) fn print(&self, module: &str) -> Result<Option<String>, Error> {
+        let Some(opt) = self.opt else { return Ok(Some(module.into())) };
         let flags = self.stage.reading_flags();
-        match self.opt.print(
-            module,
-            &flags.iter().map(String::as_str).collect::<Vec<_>>(),
-            &self.limits,
-        ) {
+        match opt.print(module, &flags.iter().map(String::as_str).collect::<Vec<_>>(), &self.limits)
+        {
             Ok(output) => Ok(Some(tidy(&output.module))),
             Err(Error::Rejected { .. } | Error::Crashed { .. }) => Ok(None),
             Err(error) => Err(error),
@@ -261,10 +265,11 @@ impl<'a> Trial<'a> {
     }
 
     fn duties(&self, module: &str, output: &str) -> Result<Vec<Finding>, Error> {
+        let Some(opt) = self.opt else { return Ok(Vec::new()) };
         let stages = std::slice::from_ref(&self.stage);
         let request = PassRequest {
             stages,
-            opt: Some(self.opt),
+            opt: self.opt,
             ..PassRequest::new(&self.stage.pipeline, self.limits)
         };
         let before = Document::new(module.into());
@@ -273,7 +278,7 @@ impl<'a> Trial<'a> {
             vec![Edit::new(FileSpan::new(0, before.len()), output)],
             &request,
         );
-        duties::check(&Runner::new(&request, self.opt)?, &mut preview, module)?;
+        duties::check(&Runner::new(&request, opt)?, &mut preview, module)?;
         let documents = [before, preview.after];
         Ok(preview
             .findings
@@ -287,8 +292,12 @@ impl<'a> Trial<'a> {
             return Ok(scope);
         }
         let pipeline = &self.stage.pipeline;
-        let is_local =
-            !pipeline.is_empty() && self.opt.is_function_pipeline(pipeline, &self.limits)?;
+        let is_local = match self.opt {
+            Some(opt) => {
+                !pipeline.is_empty() && opt.is_function_pipeline(pipeline, &self.limits)?
+            }
+            None => true,
+        };
         Ok(*self.scope.get_or_init(|| if is_local { Scope::Function } else { Scope::Module }))
     }
 }
@@ -302,7 +311,7 @@ fn documents(module: &str, output: &str) -> [Document; 2] {
 }
 
 /// Errors first.
-fn new_diagnostics([before, after]: &[Document; 2]) -> Vec<Diagnostic> {
+pub(super) fn new_diagnostics([before, after]: &[Document; 2]) -> Vec<Diagnostic> {
     let (old, new) = (diagnostics::check(before), diagnostics::check(after));
     let mut introduced = verdict::introduced(before, &old, after, &new);
     introduced.sort_by_key(|it| it.severity);

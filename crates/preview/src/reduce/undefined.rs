@@ -2,26 +2,27 @@
 //! miscompile into an argument about undefined behaviour.
 
 use db::Document;
-use ir::{Function, Inst, Intrinsic, Opcode, Value, ValueKind};
+use ir::{Function, Inst, Intrinsic, Opcode, ValueKind};
 
 use crate::merge::tokens;
 
-/// How often a module has `undef`, `poison`, `unreachable`, and another instruction that is undefined
-/// whenever it runs.
+/// How often a module has `undef`, `poison`, `unreachable`, and code that is undefined whenever it runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct UndefinedCode([usize; 4]);
+pub(super) struct UndefinedCode([usize; 5]);
 
 impl UndefinedCode {
     pub(super) fn of(module: &str) -> Self {
         let count = |keyword| tokens::words(module).filter(|word| *word == keyword).count();
         let document = Document::new(module.into());
+        let found = diagnostics::check(&document);
+        let lints = found.iter().filter(|it| diagnostics::is_exposed_by_passes(it.code)).count();
         let in_function = |item| {
             let parsed = document.parse(item);
             let function = parsed.function()?;
-            Some(function.insts().filter(|&inst| is_undefined(function, inst)).count())
+            Some(function.insts().filter(|&inst| is_undefined_on_purpose(function, inst)).count())
         };
-        let instructions = document.functions().filter_map(in_function).sum();
-        Self([count("undef"), count("poison"), count("unreachable"), instructions])
+        let others = document.functions().filter_map(in_function).sum();
+        Self([count("undef"), count("poison"), count("unreachable"), lints, others])
     }
 
     pub(super) fn exceeds(self, other: Self) -> bool {
@@ -29,28 +30,20 @@ impl UndefinedCode {
     }
 }
 
-fn is_undefined(function: &Function, inst: Inst) -> bool {
-    let is_zero = |value: Value| {
-        matches!(function.kind(value), ValueKind::Int(0) | ValueKind::Null | ValueKind::Zero)
-    };
-    // Such as a field of a structure at null.
-    let is_at_null = |pointer: Value| {
-        let base = match function.kind(pointer) {
-            ValueKind::Expression(it) if it.opcode == Opcode::GetElementPtr => it.operands[0],
-            _ => (function.result_of(Opcode::GetElementPtr, pointer))
-                .map_or(pointer, |address| function.operand(address, 0)),
-        };
-        is_zero(base)
-    };
-    if let Some(call) = function.as_call(inst) {
-        let assumes = call.intrinsic() == Some(Intrinsic::Assume);
-        return is_zero(call.callee().value)
-            || assumes && call.argument(0).is_some_and(|it| is_zero(it.value));
+/// What the lints take as meant: a false assumption, and some accesses at or near `null`.
+fn is_undefined_on_purpose(function: &Function, inst: Inst) -> bool {
+    if let Some(call) =
+        function.as_call(inst).filter(|it| it.intrinsic() == Some(Intrinsic::Assume))
+    {
+        return call.argument(0).is_some_and(|it| function.as_int(it.value) == Some(0));
     }
-    let divides =
-        [Opcode::UDiv, Opcode::SDiv, Opcode::URem, Opcode::SRem].contains(&function[inst].opcode);
-    divides && is_zero(function.operand(inst, 1))
-        || function.accessed_pointer(inst).is_some_and(|it| is_at_null(it.value))
+    let Some(pointer) = function.accessed_pointer(inst).map(|it| it.value) else { return false };
+    let base = match function.kind(pointer) {
+        ValueKind::Expression(it) if it.opcode == Opcode::GetElementPtr => it.operands[0],
+        _ => (function.result_of(Opcode::GetElementPtr, pointer))
+            .map_or(pointer, |address| function.operand(address, 0)),
+    };
+    *function.kind(base) == ValueKind::Null
 }
 
 #[test]
@@ -62,7 +55,7 @@ fn each_kind_of_undefined_code_counts() {
     for line in [
         "store i8 undef, ptr %p",
         "store i8 poison, ptr %p",
-        "store i8 0, ptr null",
+        "store volatile i8 0, ptr null",
         "store i8 0, ptr getelementptr (i8, ptr null, i64 4)",
         "%q = getelementptr i8, ptr null, i8 %x\n  %y = load i8, ptr %q",
         "%y = urem i8 %x, 0",
