@@ -12,6 +12,7 @@ mod passes;
 mod plugins;
 mod projects;
 mod proofs;
+mod reduce;
 mod reports;
 mod steps;
 mod toolchains;
