@@ -1,5 +1,8 @@
 //! Previews and steps as plain text: a diff, with the verdict in `#` lines above it.
 
+use std::borrow::Borrow;
+use std::io::{self, Write};
+
 use diagnostics::Diagnostic;
 use preview::{Preview, Step, Steps, unified_diff};
 
@@ -21,29 +24,41 @@ pub(crate) fn steps(steps: &Steps) -> String {
     [remark(&steps.summary())].into_iter().chain(each).collect()
 }
 
-/// A line for each step, and the diff of the blamed one. Short steps are shown in full.
-pub(crate) fn steps_in_brief(steps: &Steps) -> String {
+/// A line for each of `count` steps, and the diff of the blamed one; or, if they are short or wanted
+/// `in_full`, each diff. It holds one step at a time.
+pub(crate) fn write_steps<S: Borrow<Step>>(
+    out: &mut impl Write,
+    summary: &str,
+    (count, step_at): (usize, impl Fn(usize) -> io::Result<S>),
+    blamed: Option<usize>,
+    in_full: bool,
+) -> io::Result<()> {
     const MOST_LINES_IN_FULL: usize = 150;
 
-    let in_full = self::steps(steps);
-    if in_full.lines().count() <= MOST_LINES_IN_FULL {
-        return in_full;
+    let with_diff = |index| step_at(index).map(|it| step(index + 1, it.borrow()));
+    out.write_all(remark(summary).as_bytes())?;
+    let mut lines = 1;
+    for index in 0..count {
+        if in_full || lines > MOST_LINES_IN_FULL {
+            break;
+        }
+        lines += with_diff(index)?.lines().count();
     }
-    let mut text = remark(&steps.summary());
-    for (number, step) in (1..).zip(&steps.steps) {
-        let hunks = unified_diff(&step.change.before, &step.change.after);
-        let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
-        let codes: String = step.change.findings.iter().flat_map(|it| [", ", it.code]).collect();
-        text += &remark(&format!(
-            "Step {number}: {} (+{} -{}){codes}",
-            step.title(),
-            count('+'),
-            count('-')
-        ));
+    if lines <= MOST_LINES_IN_FULL {
+        return (0..count).try_for_each(|index| out.write_all(with_diff(index)?.as_bytes()));
     }
-    text += &remark("With --diff, each step is shown.");
-    text.extend(steps.blamed().map(|index| step(index + 1, &steps.steps[index])));
-    text
+    for index in 0..count {
+        out.write_all(step_in_brief(index + 1, step_at(index)?.borrow()).as_bytes())?;
+    }
+    out.write_all(remark("With --diff, each step is shown.").as_bytes())?;
+    blamed.map_or(Ok(()), |index| out.write_all(with_diff(index)?.as_bytes()))
+}
+
+fn step_in_brief(number: usize, step: &Step) -> String {
+    let hunks = unified_diff(&step.change.before, &step.change.after);
+    let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
+    let codes: String = step.change.findings.iter().flat_map(|it| [", ", it.code]).collect();
+    remark(&format!("Step {number}: {} (+{} -{}){codes}", step.title(), count('+'), count('-')))
 }
 
 fn step(number: usize, step: &Step) -> String {

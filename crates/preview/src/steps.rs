@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use db::Document;
+use diagnostics::Diagnostic;
 use interpreter::Scope;
 use ir::Name;
 use toolchain::{Dump, Error, Limits};
@@ -16,7 +17,7 @@ use crate::{
 };
 
 /// For the proofs of all steps together.
-const PROOF_TIME: Duration = Duration::from_secs(10);
+pub(crate) const PROOF_TIME: Duration = Duration::from_secs(10);
 
 pub struct Steps {
     pub engine: String,
@@ -24,8 +25,6 @@ pub struct Steps {
     pub steps: Vec<Step>,
     /// How many runs of a pass changed nothing.
     pub unchanged: usize,
-    /// How many steps of a log have no verdict, as it shows functions without their module.
-    pub unjudged: usize,
 }
 
 pub struct Step {
@@ -41,7 +40,7 @@ pub struct Step {
 impl Step {
     /// Such as `gvn on @f`.
     pub fn title(&self) -> String {
-        self.function.map_or(self.pass.clone(), |function| format!("{} on @{function}", self.pass))
+        title(&self.pass, self.function)
     }
 }
 
@@ -52,27 +51,15 @@ impl Steps {
     }
 
     pub fn summary(&self) -> String {
-        let verdict = self.blamed().map_or("no finding".into(), |index| {
+        let blamed = self.blamed().map(|index| {
             let step = &self.steps[index];
-            let (title, codes) = (step.title(), codes(&step.change.findings));
-            format!("step {}, {title}, is the first with a finding: {codes}", index + 1)
+            (index, step.title(), &*step.change.findings)
         });
-        let verdict = match self.unjudged {
-            0 => verdict,
-            count => format!(
-                "{verdict}; {} not judged, for lack of -print-module-scope",
-                counted(count as u64, "step")
-            ),
-        };
-        let total = counted((self.steps.len() + self.unchanged) as u64, "pass");
-        format!(
-            "{total} ran ({}), of which {} changed nothing; {verdict}",
-            self.engine, self.unchanged
-        )
+        summary(&self.engine, self.steps.len() + self.unchanged, self.unchanged, blamed)
     }
 
     fn new(request: &PassRequest<'_>) -> Self {
-        Self { engine: request.engine(), steps: Vec::new(), unchanged: 0, unjudged: 0 }
+        Self { engine: request.engine(), steps: Vec::new(), unchanged: 0 }
     }
 
     fn push(&mut self, pass: &str, preview: &Preview) {
@@ -89,6 +76,24 @@ impl Steps {
             });
         }
     }
+}
+
+/// `blamed` has the step's index, title and findings.
+pub(crate) fn summary(
+    engine: &str,
+    passes: usize,
+    unchanged: usize,
+    blamed: Option<(usize, String, &[Diagnostic])>,
+) -> String {
+    let verdict = blamed.map_or("no finding".into(), |(index, title, findings)| {
+        format!("step {}, {title}, is the first with a finding: {}", index + 1, codes(findings))
+    });
+    let total = counted(passes as u64, "pass");
+    format!("{total} ran ({engine}), of which {unchanged} changed nothing; {verdict}")
+}
+
+pub(crate) fn title(pass: &str, function: Option<Name>) -> String {
+    function.map_or(pass.into(), |function| format!("{pass} on @{function}"))
 }
 
 /// Runs the pipeline of `request`. A built-in pass is a single step.

@@ -1,6 +1,6 @@
 //! Follows a pipeline pass by pass, through `-print-after-all`.
 
-use crate::log::{Banner, Splitter, When};
+use crate::log::{Dumped, LogEntry, Splitter, When};
 use crate::opt::without_bom;
 use crate::program::output_limit;
 use crate::{Error, Limits, Opt, Stage, Stream, report};
@@ -38,22 +38,25 @@ impl Opt {
 
         let limit = output_limit(module.as_bytes());
         let (mut splitter, mut stdout) = (Splitter::default(), Vec::new());
-        let mut show =
-            |title: &str, module: &str| match module.trim_start().starts_with("; ModuleID") {
-                true => visit(Dump { pass: &self.pipeline_name(title, limits), module }),
-                false => Ok(()),
-            };
+        let mut show = |title: &str, module: &str| {
+            visit(Dump { pass: &self.pipeline_name(title, limits), module })
+        };
         // The pass that has had a dump before it, and none after it yet.
         let mut started = None;
-        let mut visit = |banner: &Banner, module: &str| {
+        let mut visit = |entry: LogEntry<'_>| {
+            // The exit status tells of a crash.
+            let LogEntry::Dump(banner, dumped) = entry else { return Ok(()) };
             let title = match banner.when {
                 When::Before => started.replace(banner.pass.clone()),
-                When::After | When::Unchanged | When::Invalidated | When::Start => {
+                When::After | When::Unchanged | When::Hidden | When::Start => {
                     started = None;
                     Some(banner.pass.clone())
                 }
             };
-            title.map_or(Ok(()), |title| show(&title, module))
+            match (title, dumped) {
+                (Some(title), Dumped::Module(module)) => show(&title, module),
+                _ => Ok(()),
+            }
         };
         let status = program.stream(without_bom(module), limits, |stream, bytes| {
             match stream {
@@ -69,7 +72,7 @@ impl Opt {
             return Err(self.name_passes(report::failure(self, status, &tail), limits));
         }
         let output = String::from_utf8_lossy(&stdout).replace("\r\n", "\n");
-        if let Some(title) = started {
+        if let Some(title) = started.filter(|_| output.starts_with("; ModuleID")) {
             show(&title, &output)?;
         }
         Ok(output)

@@ -19,14 +19,16 @@ mod program;
 mod remarks;
 mod report;
 mod solver;
+mod spool;
 
 pub use choice::OptSettings;
 pub use dumps::Dump;
 pub use error::Error;
-pub use log::{Banner, LogEnd, When, read_log};
+pub use log::{Banner, Crash, Dumped, LogEntry, Unit, When, is_log, read_log};
 pub use opt::{Opt, Output, Stage};
 pub use pipeline::{PassInfo, pass_names};
 pub use program::{Finished, Limits, Program, Stream};
 pub use remarks::{Remark, RemarkKind};
 pub use report::Rejection;
 pub use solver::Solver;
+pub use spool::{Spool, Spooled};

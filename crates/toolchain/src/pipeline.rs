@@ -52,6 +52,12 @@ const CLASSES: &[[&str; 2]] = &[
     ["LoopFullUnrollPass", "loop-unroll-full"],
     ["LoopStrengthReducePass", "loop-reduce"],
     ["LoopVectorizePass", "loop-vectorize"],
+    ["LoopLoadEliminationPass", "loop-load-elim"],
+    ["MergedLoadStoreMotionPass", "mldst-motion"],
+    ["ConstantMergePass", "constmerge"],
+    ["EliminateAvailableExternallyPass", "elim-avail-extern"],
+    ["InstructionNamerPass", "instnamer"],
+    ["VerifierPass", "verify"],
 ];
 
 /// The passes in `pipeline` with their parameters, without the managers that nest them.

@@ -47,20 +47,17 @@ pub(crate) fn failure(opt: &Opt, status: ExitStatus, stderr: &str) -> Error {
     }
     let verb = if status.code() == Some(1) { "failed" } else { "crashed" };
     let (pass, function) = running_pass(stderr);
-    let lines = [vec![format!("opt {verb} ({status})")], useful_lines(stderr), backtrace(stderr)];
+    let lines = [vec![format!("opt {verb} ({status})")], crash_lines(stderr)];
     Error::Crashed { engine, message: lines.concat().join("\n"), pass, function }
 }
 
-/// The crash report that ends a compiler's log, and the pass that it names.
-pub(crate) fn crash_in(tail: &str) -> Option<(String, Option<String>)> {
-    let has_crashed =
-        ["Stack dump:", "LLVM ERROR: ", "Assertion `"].iter().any(|it| tail.contains(it));
-    has_crashed
-        .then(|| ([useful_lines(tail), backtrace(tail)].concat().join("\n"), running_pass(tail).0))
+/// What a crash report says, and its backtrace.
+pub(crate) fn crash_lines(stderr: &str) -> Vec<String> {
+    [useful_lines(stderr), backtrace(stderr)].concat()
 }
 
 /// The pass that a crash report names, and the function that it was running on.
-fn running_pass(stderr: &str) -> (Option<String>, Option<String>) {
+pub(crate) fn running_pass(stderr: &str) -> (Option<String>, Option<String>) {
     // The innermost pass comes last, after the managers that run it.
     let running = stderr.lines().rev().find_map(|line| line.split_once("Running pass "));
     let quoted = |index| running.and_then(|(_, rest)| rest.split(['"', '\'']).nth(index));

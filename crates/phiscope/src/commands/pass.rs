@@ -166,9 +166,10 @@ fn compare(file: &str, ours: &Preview, theirs: &Preview, format: Format) -> Resu
     })
 }
 
-pub(super) fn print_steps(steps: &Steps, in_full: bool) -> io::Result<()> {
-    let words = if in_full { transcript::steps } else { transcript::steps_in_brief };
-    io::stdout().write_all(words(steps).as_bytes())?;
+fn print_steps(steps: &Steps, in_full: bool) -> io::Result<()> {
+    let (summary, count) = (steps.summary(), steps.steps.len());
+    let step = |index| Ok(&steps.steps[index]);
+    transcript::write_steps(&mut io::stdout(), &summary, (count, step), steps.blamed(), in_full)?;
     eprintln!("{}", steps.summary());
     Ok(())
 }
@@ -247,23 +248,24 @@ fn to_json(file: &str, preview: &Preview, steps: Option<&Steps>) -> Value {
         json["other_output"] = other.text().into();
     }
     if let Some(steps) = steps {
-        json["steps"] = steps_to_json(file, steps);
+        json["steps"] = steps.steps.iter().map(|step| step_to_json(file, step)).collect();
         json["blamed"] = steps.blamed().map(|index| &*steps.steps[index].pass).into();
     }
     json
 }
 
-pub(super) fn steps_to_json(file: &str, steps: &Steps) -> Value {
-    let step = |preview::Step { pass, function, change, functions }: &preview::Step| {
+pub(super) fn step_to_json(file: &str, step: &preview::Step) -> Value {
+    let preview::Step { pass, function, change, functions } = step;
+    let findings = change.findings.first().map(|_| {
         let after = Document::new(change.after.clone());
-        json!({
-            "pass": pass,
-            "function": function.map(|name| name.to_string()),
-            "before": change.before,
-            "after": change.after,
-            "functions": functions.iter().map(report::verdicts::json).collect::<Value>(),
-            "findings": change.findings.iter().map(|it| report::json(file, &after, it)).collect::<Value>(),
-        })
-    };
-    steps.steps.iter().map(step).collect()
+        change.findings.iter().map(|it| report::json(file, &after, it)).collect::<Vec<_>>()
+    });
+    json!({
+        "pass": pass,
+        "function": function.map(|name| name.to_string()),
+        "before": change.before,
+        "after": change.after,
+        "functions": functions.iter().map(report::verdicts::json).collect::<Value>(),
+        "findings": findings.unwrap_or_default(),
+    })
 }

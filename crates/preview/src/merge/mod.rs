@@ -55,6 +55,21 @@ pub(crate) struct Merge {
     pub(crate) dependents: Vec<Name>,
 }
 
+/// The merge alone, for its tests and its fuzzer. `opt` gets the input, and gives its print of that
+/// without the pass and with it. Nothing reads the result back, so it is not fit to apply.
+#[doc(hidden)]
+pub fn merge_unchecked(
+    document: &Document,
+    function: Option<Name>,
+    opt: impl FnOnce(&str) -> [String; 2],
+) -> Result<Vec<FileEdit>, MergeFailure> {
+    let extent =
+        function.map_or(Extent::Whole, |function| Extent::WithCallees { function, release: 22 });
+    let input = Input::new(document, extent);
+    let [base, output] = opt(&input.text);
+    Ok(Merger::new(document.clone(), input, function, &base).merge(&output)?.edits)
+}
+
 impl Merger {
     /// `base` is opt's print of `input` with no pass run.
     pub(crate) fn new(

@@ -4,14 +4,9 @@ use super::*;
 
 /// `print` stands for opt: it gets the input and whether to run the pass.
 fn merged(text: &str, function: Option<&str>, print: impl Fn(&str, bool) -> String) -> String {
-    let document = Document::new(text.into());
-    let function = function.map(Name::new);
-    let extent =
-        function.map_or(Extent::Whole, |function| Extent::WithCallees { function, release: 22 });
-    let input = Input::new(&document, extent);
-    let (base, output) = (print(&input.text, false), print(&input.text, true));
-    match Merger::new(document, input, function, &base).merge(&output) {
-        Ok(merge) => Edit::apply(text, &merge.edits),
+    let opt = |input: &str| [false, true].map(|has_run| print(input, has_run));
+    match merge_unchecked(&Document::new(text.into()), function.map(Name::new), opt) {
+        Ok(edits) => Edit::apply(text, &edits),
         Err(failure) => format!("{failure:?}"),
     }
 }
