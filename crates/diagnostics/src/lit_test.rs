@@ -46,7 +46,7 @@ pub fn check_test_inputs<E>(
             all = check_module(document)?;
             if all.iter().any(Diagnostic::is_error) {
                 let message = "the IR is not checked, because it is complete only after this \
-                               `sed`, whose script has more than `s` commands";
+                               `sed`, whose script has more than `s` commands, or too many";
                 all = vec![Diagnostic::new(grammar::LIMIT, sed.into(), message)];
                 all[0].severity(Severity::Info);
             }
@@ -69,7 +69,15 @@ pub(crate) fn with_dead_checks(document: &Document, mut all: Vec<Diagnostic>) ->
         return all;
     }
     let text = document.text();
-    let mut dead = dead_check::check(document.module(), &text);
+    let test = Test::read(&text);
+    let mut dead = dead_check::check(document.module(), &test, &text);
+    if let Some((line, limit)) = test.past_limit {
+        let (most, unit) = (limit.most(), limit.unit());
+        let message = format!("RUN lines are not read from here on: the limit is {most} {unit}");
+        let mut notice = Diagnostic::new(grammar::LIMIT, line.into(), message);
+        notice.severity(Severity::Info);
+        dead.push(notice);
+    }
     if !dead.is_empty() {
         allowances::apply(document, &allowances::in_text(&text), &mut dead);
         all.extend(dead);
@@ -146,6 +154,14 @@ define iXLen @f(iXLen %a) {
         let found = crate::check(&Document::new(text.into()));
         let found: Vec<_> = found.iter().map(|it| (it.severity, &text[it.span.range()])).collect();
         assert_eq!(found, [(Severity::Info, "sed")]);
+    }
+
+    #[test]
+    fn says_where_it_stops_reading_run_lines() {
+        let text = "; RUN: true\n".repeat(2_000) + "; RUN: FileCheck %s\n; CHECK-NEXT: a";
+        let found = crate::check(&Document::new(text.clone()));
+        let found: Vec<_> = found.iter().map(|it| (it.severity, &text[it.span.range()])).collect();
+        assert_eq!(found, [(Severity::Info, "; RUN: FileCheck %s")]);
     }
 
     #[test]

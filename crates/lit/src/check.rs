@@ -130,12 +130,13 @@ impl Test {
 }
 
 /// A prefix counts anywhere in a line, where it starts a word. The first directive takes the line.
+/// `prefixes` are sorted.
 fn checks<'a>(text: &'a str, prefixes: &[&str], comments: &[String]) -> Vec<Check<'a>> {
     let is_comment = |name: &str| comments.iter().any(|comment| comment == name);
+    let is_prefix = |name: &str| prefixes.binary_search(&name).is_ok();
     let split = |name: &'a str| {
-        let whole =
-            (prefixes.contains(&name) || is_comment(name)).then_some((name, CheckKind::Plain));
-        whole.or(Some(CheckKind::split(name)).filter(|(prefix, _)| prefixes.contains(prefix)))
+        let whole = (is_prefix(name) || is_comment(name)).then_some((name, CheckKind::Plain));
+        whole.or(Some(CheckKind::split(name)).filter(|(prefix, _)| is_prefix(prefix)))
     };
     let first_in = |line: Range<usize>| {
         let mut previous = ' ';

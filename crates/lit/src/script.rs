@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::limit::{Limit, Used};
 use crate::shell::{self, Command, Pipeline, Source, Word};
 use crate::{FileCheck, line};
 
@@ -11,6 +12,8 @@ pub struct Test {
     pub runs: Vec<RunLine>,
     /// Whether there is an `XFAIL` line, for any target.
     pub has_xfail: bool,
+    /// The first RUN or DEFINE line that is past a limit, and that limit. From there on none is read.
+    pub past_limit: Option<(Range<usize>, Limit)>,
 }
 
 /// One `RUN:` line, with the lines that continue it.
@@ -41,9 +44,6 @@ const KEYWORDS: [(&str, Keyword); 5] = [
     ("END.", Keyword::End),
 ];
 
-/// `DEFINE` lines can double a command at each step, so expansion stops at this length.
-const LONGEST_COMMAND: usize = 1 << 16;
-
 /// Under `not`, these say that some output is absent, not that the IR is rejected.
 const OUTPUT_CHECKERS: &[&str] =
     &["FileCheck", "grep", "egrep", "fgrep", "count", "diff", "cmp", "ls", "test", "cat"];
@@ -67,10 +67,14 @@ pub fn is_test(text: &str) -> bool {
 impl Test {
     pub fn read(text: &str) -> Self {
         let mut test = Self::default();
-        if !is_test(text) {
-            return test;
+        if is_test(text) {
+            test.past_limit = test.read_lines(text).err();
         }
-        let mut definitions: Vec<(String, Source)> = Vec::new();
+        test
+    }
+
+    fn read_lines(&mut self, text: &str) -> Result<(), (Range<usize>, Limit)> {
+        let (mut definitions, mut used): (Vec<(String, Source)>, _) = (Vec::new(), Used::default());
         let mut open: Option<(Keyword, Vec<Range<usize>>, Source)> = None;
         for line in line::holding(text, &KEYWORDS.map(|(spelling, _)| spelling)) {
             let Some((keyword, value)) = directive(text, line.clone()) else { continue };
@@ -78,11 +82,13 @@ impl Test {
                 Keyword::End if value.is_empty() => break,
                 Keyword::End => continue,
                 Keyword::Xfail => {
-                    test.has_xfail = true;
+                    self.has_xfail = true;
                     continue;
                 }
                 Keyword::Run | Keyword::Define | Keyword::Redefine => {}
             }
+            let counted = used.add(Limit::Lines, 1).and(used.add(Limit::Bytes, value.len()));
+            counted.map_err(|limit| (line.clone(), limit))?;
             let continued = open.take().filter(|(opened, ..)| *opened == keyword);
             let (_, mut lines, mut source) =
                 continued.unwrap_or((keyword, Vec::new(), Source::default()));
@@ -95,16 +101,16 @@ impl Test {
             }
             source.push(&text[value.clone()], value.start);
             if keyword == Keyword::Run {
-                test.runs.push(RunLine::new(lines, source, &definitions));
+                self.runs.push(RunLine::new(lines, source, &definitions, &mut used)?);
             } else {
                 define(&mut definitions, &source);
             }
         }
         // lit refuses a last line that ends in `\`, but it is so while the next is being typed.
         if let Some((Keyword::Run, lines, source)) = open {
-            test.runs.push(RunLine::new(lines, source, &definitions));
+            self.runs.push(RunLine::new(lines, source, &definitions, &mut used)?);
         }
-        test
+        Ok(())
     }
 
     /// Every command of every RUN line.
@@ -141,16 +147,17 @@ impl Test {
         })
     }
 
-    /// Whether a suite's configuration can add commands that these lines do not show.
+    /// Whether a suite's configuration, or the lines past a limit, can add commands to these.
     pub fn has_unknown_commands(&self) -> bool {
         let hides_a_command =
             |word: &Word| word.text.starts_with("%{") || word.text.contains("FileCheck ");
-        self.commands().any(|it| {
-            it.program().text.starts_with(['%', '$']) && !READERS.contains(&it.tool())
-                || it.words.iter().any(hides_a_command)
-                || it.arguments().iter().any(|it| it.text.ends_with("FileCheck"))
-                    && FileCheck::read(it).is_none()
-        })
+        self.past_limit.is_some()
+            || self.commands().any(|it| {
+                it.program().text.starts_with(['%', '$']) && !READERS.contains(&it.tool())
+                    || it.words.iter().any(hides_a_command)
+                    || it.arguments().iter().any(|it| it.text.ends_with("FileCheck"))
+                        && FileCheck::read(it).is_none()
+            })
     }
 
     /// Each run of FileCheck, in order.
@@ -160,13 +167,29 @@ impl Test {
 }
 
 impl RunLine {
-    fn new(lines: Vec<Range<usize>>, mut source: Source, definitions: &[(String, Source)]) -> Self {
+    fn new(
+        lines: Vec<Range<usize>>,
+        mut source: Source,
+        definitions: &[(String, Source)],
+        used: &mut Used,
+    ) -> Result<Self, (Range<usize>, Limit)> {
+        let mut add = |limit, count| used.add(limit, count).map_err(|it| (lines[0].clone(), it));
         // lit expands the newest first, so that a definition can use the earlier ones.
         for (name, value) in definitions.iter().rev() {
-            source = source.replace(name, value, LONGEST_COMMAND);
+            let uses = source.text.matches(name).count();
+            if uses > 0 {
+                add(Limit::Bytes, uses * value.text.len().max(1))?;
+                source = source.replace(name, value);
+            }
         }
         let (pipelines, is_conditional) = shell::parse(&source);
-        Self { lines, pipelines, is_conditional }
+        let commands = || pipelines.iter().flatten();
+        add(Limit::Commands, commands().count())?;
+        add(
+            Limit::Prefixes,
+            commands().filter_map(FileCheck::read).map(|it| it.prefixes.len()).sum(),
+        )?;
+        Ok(Self { lines, pipelines, is_conditional })
     }
 
     /// From the start of its first line to the end of its last.
@@ -256,10 +279,20 @@ mod tests {
     }
 
     #[test]
-    fn definitions_cannot_grow_without_bound() {
+    fn reading_stops_at_each_limit() {
         let step = |n| format!("; DEFINE: %{{d{}}} = %{{d{n}}}%{{d{n}}}\n", n + 1);
-        let text = (0..60).map(step).collect::<String>() + "; RUN: %{d60}";
-        assert!(commands(&text)[0].len() <= 2 * LONGEST_COMMAND);
+        for (rest, limit) in [
+            ((0..60).map(step).collect::<String>() + "; RUN: %{d60}", Limit::Bytes),
+            ("; RUN: a \\\n".repeat(2_000), Limit::Lines),
+            (format!("; RUN: {}", "a|".repeat(2_000)), Limit::Commands),
+            (format!("; RUN: FileCheck --check-prefixes={}", "A,".repeat(2_001)), Limit::Prefixes),
+        ] {
+            let text = format!("; RUN: opt\n{rest}");
+            let test = Test::read(&text);
+            let (line, found) = test.past_limit.clone().unwrap();
+            assert_eq!((&text[line], found), (text.lines().last().unwrap(), limit));
+            assert!(test.runs.len() == 1 && test.has_unknown_commands());
+        }
     }
 
     #[test]

@@ -1,6 +1,7 @@
 //! Tests that `sed` rewrites before LLVM reads them, as in `sed 's/iXLen/i64/g' %s | llc`.
 //! Only `s` commands are followed, since the others can read, write and run things.
 
+use std::collections::HashSet;
 use std::ops::Range;
 
 use regex::{Regex, RegexBuilder};
@@ -13,7 +14,7 @@ pub(crate) struct Sed {
     pub(crate) range: Range<usize>,
     /// Whether what reads its output may be meant to fail.
     pub(crate) may_be_rejected: bool,
-    /// `None` if the script has more than plain substitutions.
+    /// `None` if the script has more than plain substitutions, or too many.
     substitutions: Option<Vec<Substitution>>,
 }
 
@@ -32,21 +33,31 @@ pub(crate) struct Preprocessed {
 
 /// A script can make a text any longer, so one that outgrows this factor is not followed.
 const MOST_GROWTH: usize = 4;
+/// For all distinct scripts of a test. Each is compiled, and goes over the whole text.
+const MOST_SUBSTITUTIONS: usize = 256;
 
 impl Test {
-    /// The runs of `sed` that make LLVM's input from the test.
+    /// The distinct runs of `sed` that make LLVM's input from the test.
     pub(crate) fn seds(&self) -> Vec<Sed> {
-        let read = |pipeline: &[Command]| {
+        let (mut seen, mut budget) = (HashSet::new(), MOST_SUBSTITUTIONS);
+        let expects_failure = self.expects_failure();
+        let mut read = |pipeline: &[Command]| {
             let start = usize::from(pipeline[0].tool() == "cat");
             let length = pipeline[start..].iter().take_while(|it| it.tool() == "sed").count();
             let (seds, rest) = pipeline[start..].split_at(length);
             let is_checked_only = rest.first().is_some_and(|it| it.tool() == "FileCheck");
             let first = seds.first().filter(|_| pipeline[0].reads("%s") && !is_checked_only)?;
-            let scripts: Option<Vec<_>> = seds.iter().map(|it| script(it.arguments())).collect();
+            let may_be_rejected =
+                rest.iter().any(Command::has_to_fail) || rest.is_empty() && expects_failure;
+            let words = seds.iter().flat_map(|it| &it.words).map(|word| word.text.clone());
+            if !seen.insert((words.collect::<Vec<_>>(), may_be_rejected)) {
+                return None;
+            }
+            let scripts: Option<Vec<_>> =
+                seds.iter().map(|it| script(it.arguments(), &mut budget)).collect();
             Some(Sed {
                 range: first.program().range.clone(),
-                may_be_rejected: rest.iter().any(Command::has_to_fail)
-                    || rest.is_empty() && self.expects_failure(),
+                may_be_rejected,
                 substitutions: scripts.map(|it| it.into_iter().flatten().collect()),
             })
         };
@@ -111,7 +122,7 @@ impl Preprocessed {
     }
 }
 
-fn script(arguments: &[Word]) -> Option<Vec<Substitution>> {
+fn script(arguments: &[Word], budget: &mut usize) -> Option<Vec<Substitution>> {
     let (mut scripts, mut is_extended) = (Vec::new(), false);
     let mut arguments = arguments.iter().map(|word| word.text.as_str());
     while let Some(argument) = arguments.next() {
@@ -132,6 +143,7 @@ fn script(arguments: &[Word]) -> Option<Vec<Substitution>> {
         let script = script.split("%%").all(is_known).then(|| script.replace("%%", "%"))?;
         let mut rest = script.trim();
         while !rest.is_empty() {
+            *budget = budget.checked_sub(1)?;
             substitutions.push(substitution(&mut rest, is_extended)?);
         }
     }
@@ -255,6 +267,10 @@ mod tests {
         {
             assert!(apply(command, "a").is_none(), "{command}");
         }
+        let repeated = |count| apply(&format!("sed '{}' %s", "s/b/c/;".repeat(count)), "a");
+        assert!(
+            repeated(MOST_SUBSTITUTIONS).is_some() && repeated(MOST_SUBSTITUTIONS + 1).is_none()
+        );
     }
 
     #[test]

@@ -120,16 +120,9 @@ impl Source {
         tail
     }
 
-    /// Leaves `name` in place wherever the result has grown past `limit`.
-    pub(crate) fn replace(self, name: &str, value: &Self, limit: usize) -> Self {
-        if !self.text.contains(name) {
-            return self;
-        }
+    pub(crate) fn replace(self, name: &str, value: &Self) -> Self {
         let (mut result, mut from) = (Self::default(), 0);
         for (start, _) in self.text.match_indices(name) {
-            if result.text.len() + self.text.len() - from + value.text.len() > limit {
-                break;
-            }
             result.append(&self, from..start);
             result.append(value, 0..value.text.len());
             from = start + name.len();

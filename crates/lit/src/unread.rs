@@ -48,8 +48,8 @@ impl Test {
         used.dedup();
         let knows_all_prefixes =
             !self.has_unknown_commands() && !runs.iter().any(|run| run.has_unknown_arguments);
-        let is_comment_prefix =
-            |name: &str| runs.iter().flat_map(|run| &run.comment_prefixes).any(|it| it == name);
+        let comment_prefixes: HashSet<_> =
+            runs.iter().flat_map(|run| &run.comment_prefixes).map(String::as_str).collect();
         let is_read = |comment: &Comment<'_>| {
             let next = checks.partition_point(|check| check.range.start < comment.start);
             let end = comment.start + comment.name.len() + comment.rest.len();
@@ -57,7 +57,7 @@ impl Test {
         };
         let is_candidate = |it: &Comment<'_>| {
             !is_read(it)
-                && !is_comment_prefix(it.name)
+                && !comment_prefixes.contains(it.name)
                 && !NOT_PREFIXES.contains(&CheckKind::split(it.name).0)
                 && !SWITCHED_OFF.iter().any(|word| it.name.contains(word))
         };

@@ -53,15 +53,14 @@ const ADDS_FUNCTIONS: &[&str] = &[
     "%load",
 ];
 
-pub(crate) fn check(module: &Module, text: &str) -> Vec<Diagnostic> {
-    let test = Test::read(text);
+pub(crate) fn check(module: &Module, test: &Test, text: &str) -> Vec<Diagnostic> {
     let checks = test.checks(text);
-    let mut all = unread_lines(&test, text, &checks);
+    let mut all = unread_lines(test, text, &checks);
     let mut runs = test.file_checks();
     runs.retain(|run| run.reads_the_test() && !run.has_unknown_arguments);
     prefixes_without_lines(&runs, &checks, &mut all);
     undefined_variables(&runs, &checks, &mut all);
-    labels_without_functions(&test, module, &checks, &mut all);
+    labels_without_functions(test, module, &checks, &mut all);
     all
 }
 
