@@ -6,28 +6,34 @@
 //! LLVM is always a subprocess: people need to see what their own LLVM does, and it may crash or
 //! hang. Every run has a time limit, can be cancelled, and leaves no process and no temporary file.
 
+mod bitcode;
 mod choice;
 mod discovery;
 mod dumps;
 mod error;
 pub mod lit;
 mod log;
+mod nesting;
 mod opt;
 mod pipeline;
 mod process_tree;
 mod program;
+mod reducer;
 mod remarks;
 mod report;
 mod solver;
 mod spool;
 
+pub use bitcode::{Disassembly, is_bitcode};
 pub use choice::OptSettings;
 pub use dumps::Dump;
 pub use error::Error;
 pub use log::{Banner, Crash, Dumped, LogEntry, Unit, When, is_log, read_log};
+pub use nesting::NestedPass;
 pub use opt::{Opt, Output, Stage};
 pub use pipeline::{PassInfo, pass_names};
 pub use program::{Finished, Limits, Program, Stream};
+pub use reducer::{REDUCE_TEST_COMMAND, Reducer, ask_about_candidate};
 pub use remarks::{Remark, RemarkKind};
 pub use report::Rejection;
 pub use solver::Solver;
