@@ -55,7 +55,7 @@ impl Source {
     /// Reads a file of any kind, as it is.
     pub(crate) fn read_any(path: &Path) -> io::Result<Self> {
         let bytes =
-            if is_standard_stream(path) { read_stream(io::stdin()) } else { read_file(path) };
+            if is_standard_stream(path) { read_stream(io::stdin(), 0) } else { read_file(path) };
         let bytes = bytes.map_err(|error| failure("read", path, &error))?;
         Ok(Self { path: path.to_owned(), bytes, original: None, disassembled_by: None })
     }
@@ -111,12 +111,13 @@ impl Source {
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let file = fs::File::open(path)?;
-    within_limit(file.metadata()?.len())?;
-    read_stream(file)
+    let length = file.metadata()?.len();
+    within_limit(length)?;
+    read_stream(file, length as usize)
 }
 
-fn read_stream(input: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+fn read_stream(input: impl Read, expected_length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected_length);
     within_limit(input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
     Ok(bytes)
 }
