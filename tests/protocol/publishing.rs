@@ -79,6 +79,7 @@ fn wrong_settings_are_named() {
         (json!({ "severity": { "syntax": "loud" } }), "loud"),
         (json!({ "severity": { "spill-ordre": "off" } }), "spill-ordre"),
         (json!({ "timeout": -1 }), "negative"),
+        (json!({ "llvm": 8 }), "from 9 to"),
     ] {
         let mut client = Client::start_with(BINARY, json!({}), settings);
         let message = client.expect("window/showMessage")["message"].to_string();
@@ -134,4 +135,25 @@ fn in_a_small_file_each_version_is_published_once() {
     client.replace(&mut buffer, "@shared()", "@renamed()");
     assert_eq!(codes(&mut client, &buffer)[0], "undefined-name:1");
     assert_eq!(client.take_unread(), [] as [Value; 0]);
+}
+
+#[test]
+fn the_setting_llvm_gives_the_verdict_of_that_release() {
+    let text = "declare i32 @square(i32) memory(none)\n";
+    let mut client = Client::start_with(BINARY, json!({}), json!({ "llvm": 15 }));
+    let mut buffer = client.open("a.ll", text);
+    let found = client.diagnostics(&buffer).remove(0);
+    assert_eq!(buffer.slice(&found["range"]), "memory(none)");
+    assert!(found["message"].as_str().unwrap().starts_with("LLVM 15 does not read"), "{found}");
+
+    for (llvm, expected) in [(json!(16), &[][..]), (json!(9), &["release:1"]), (Value::Null, &[])] {
+        let settings = json!({ "phiscope": { "llvm": llvm } });
+        client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
+        assert_eq!(codes(&mut client, &buffer), expected, "{llvm}");
+    }
+
+    client.notify("workspace/didChangeConfiguration", json!({ "settings": { "llvm": 15 } }));
+    assert_eq!(codes(&mut client, &buffer), ["release:1"]);
+    client.replace(&mut buffer, "declare", "; phiscope: llvm(19)\ndeclare");
+    assert_eq!(codes(&mut client, &buffer), [""; 0]);
 }

@@ -75,7 +75,10 @@ impl Site<'_> {
                 AttributePosition::Return => self.result,
                 AttributePosition::Parameter(parameter) => (self.parameter)(parameter),
             };
-            if attribute.kind == Kind::NoUndef && ty != Type::VOID
+            if attribute.kind == Kind::String {
+                super::string_attributes::check_on_value(attribute, sink);
+                continue;
+            } else if attribute.kind == Kind::NoUndef && ty != Type::VOID
                 || !check_position(attribute, sink)
             {
                 continue;
@@ -156,7 +159,6 @@ impl Site<'_> {
     fn place_fault(&self, attribute: &Attribute) -> Option<String> {
         let AttributePosition::Parameter(index) = attribute.position else { return None };
         let (ty, result) = ((self.parameter)(index), self.result);
-        let is_castable = |ty: Type| ty.is_pointer() || ty.lanes().is_some() || ty == Type::X86_MMX;
         Some(match attribute.kind {
             Kind::SRet if self.forwards_arguments => return None,
             Kind::SRet if index >= self.parameter_count => {
@@ -166,11 +168,21 @@ impl Site<'_> {
             Kind::InAlloca if index + 1 < self.parameter_count => {
                 "`inalloca` belongs on the last parameter".into()
             }
-            Kind::Returned if !(ty.matches(result) || is_castable(ty) && is_castable(result)) => {
+            Kind::Returned if !self.has_same_bits(ty, result) => {
                 format!("this `{ty}` cannot be `returned`, since the result is `{result}`")
             }
             _ => return None,
         })
+    }
+
+    /// Whether a `bitcast` from one to the other would lose nothing.
+    fn has_same_bits(&self, one: Type, other: Type) -> bool {
+        let is_vector = |ty: Type| ty.lanes().is_some() || ty == Type::X86_MMX;
+        if is_vector(one) && is_vector(other) {
+            let bits = |ty: Type| self.module.bit_width(ty).filter(|_| !ty.scalar().is_pointer());
+            return bits(one).zip(bits(other)).is_none_or(|(one, other)| one == other);
+        }
+        one.matches(other) || one.is_pointer() && one.address_space() == other.address_space()
     }
 
     /// What the function attributes of a function or a call must satisfy, with groups expanded.
@@ -205,7 +217,7 @@ impl Site<'_> {
                 sink.report(ATTRIBUTE, attribute.span, message).since(since);
             }
         }
-        super::string_attributes::check(&all, sink);
+        super::string_attributes::check(&all, self.parameter_count, sink);
     }
 
     fn size_fault(&self, size: u32, count: Option<u32>) -> Option<String> {
@@ -274,8 +286,11 @@ fn holds_floats(mut ty: Type) -> bool {
     ty.scalar().is_float()
 }
 
-/// A maximum of zero means none.
+/// A maximum of zero means none, and LLVM drops the attribute if both are zero.
 fn check_scale(least: u32, most: u32) -> Verdict {
+    if (least, most) == (0, 0) {
+        return Ok(());
+    }
     require(least <= most || most == 0, "the minimum of `vscale_range` is above its maximum")?;
     require_since(14, least > 0, "the minimum of `vscale_range` cannot be zero")?;
     let are_powers = least.is_power_of_two() && (most == 0 || most.is_power_of_two());

@@ -9,7 +9,7 @@ use rustc_hash::FxHashSet;
 use super::attributes::{self, Site};
 use super::grammar::ATTRIBUTE;
 use super::{assembly, bundles, debug_info, intrinsics, musttail, unusual_types};
-use crate::{FunctionContext, Sink};
+use crate::{Diagnostic, FunctionContext, Sink};
 
 rule! {
     /// A call has an operand bundle twice or with the wrong operands, passes a token where no
@@ -57,12 +57,19 @@ pub(super) fn check(cx: &FunctionContext<'_>, call: Inst, seen: &mut Seen, sink:
             }
         }
     }
+    let reported = sink.0.len();
     if !data.attributes.is_empty() {
         check_attributes(cx, call, signature.parameters.len() as u32, seen, sink);
     }
     check_callee(cx, view, sink);
     if !data.bundles.is_empty() {
         bundles::check(cx, view, sink);
+    }
+    if sink.0.len() > reported
+        && let Some(last) =
+            intrinsic.and_then(|name| intrinsics::last_to_keep(name, arguments.len()))
+    {
+        limit_to_kept_call(function.attributes(call), last, &mut sink.0[reported..]);
     }
     if data.flags.intersects(Flags::MUSTTAIL | Flags::FORWARDS_VARARGS) {
         musttail::check(cx, call, sink);
@@ -76,6 +83,17 @@ pub(super) fn check(cx: &FunctionContext<'_>, call: Inst, seen: &mut Seen, sink:
     }
 }
 
+/// The releases after `last` replace the call as they read it, so only their parser sees what is
+/// written on it.
+fn limit_to_kept_call(written: &[ir::Attribute], last: u32, found: &mut [Diagnostic<ir::Span>]) {
+    let is_misplaced =
+        |span| written.iter().any(|it| it.span == span && !it.kind.applies_to(it.position));
+    for diagnostic in found.iter_mut().filter(|it| !is_misplaced(it.span)) {
+        let rejecting = diagnostic.rejected_by.unwrap_or(ir::Releases::ALL);
+        diagnostic.rejected_by(ir::Releases { last: rejecting.last.min(last), ..rejecting });
+    }
+}
+
 #[inline]
 fn check_callee(cx: &FunctionContext<'_>, call: ir::Call<'_>, sink: &mut Sink) {
     let (function, span) = (cx.function, call.callee().span);
@@ -83,7 +101,7 @@ fn check_callee(cx: &FunctionContext<'_>, call: ir::Call<'_>, sink: &mut Sink) {
     if data.convention != ir::CallingConvention::C {
         let convention = data.convention.keyword();
         let since = match convention.strip_prefix("amdgpu_") {
-            Some("cs_chain" | "cs_chain_preserve") => Some(0),
+            Some("cs_chain" | "cs_chain_preserve" | "gfx_whole_wave") => Some(0),
             Some("kernel" | "vs" | "gs" | "ps" | "cs" | "hs" | "ls" | "es") => Some(21),
             _ => (convention == "spir_kernel").then_some(21),
         };

@@ -2,6 +2,7 @@
 
 use ir::MetadataKind as Kind;
 use ir::{Attachment, Field, Inst, Metadata, Name, Node, Pool, Span, Symbol};
+use parser::Content;
 
 use super::expressions;
 use super::grammar::METADATA;
@@ -22,6 +23,9 @@ rule! {
     /// ```
     pub(crate) const DEBUG_INFO = warning("debug-info");
 }
+
+pub(crate) const VERSION_KEY: &str = "Debug Info Version";
+pub(crate) const VERSION: i64 = 3;
 
 pub(super) fn check_nodes(cx: &ItemContext<'_>, pool: &Pool, sink: &mut Sink) {
     let owner = Owner::new(cx, pool);
@@ -108,6 +112,10 @@ pub(super) fn fault(owner: Owner<'_>, node: Node) -> Option<(Span, String)> {
                 Some(Kind::Invalid) => None,
                 Some(held) => wanted_node(kind, field.name, held)
                     .map(|it| format!("must be {it}, not `!{held}`")),
+                None if matches!(field.value, Metadata::Value(_)) => {
+                    wanted_node(kind, field.name, Kind::Invalid)
+                        .map(|it| format!("must be {it}, not a value"))
+                }
                 None => None,
             };
             let fault =
@@ -155,6 +163,16 @@ fn wanted_node(owner: Kind, field: &str, held: Kind) -> Option<&'static str> {
         )
         | ("file" | "elements", Kind::ImportedEntity)
         | ("templateParams", Kind::GlobalVariable) => return None,
+        (
+            "count" | "lowerBound" | "upperBound" | "stride",
+            Kind::Subrange | Kind::GenericSubrange,
+        ) => (
+            matches!(
+                held,
+                Kind::LocalVariable | Kind::GlobalVariable | Kind::Expression | Kind::Invalid
+            ),
+            "a number, a variable or an expression",
+        ),
         ("file", _) => (held == Kind::File, "a `!DIFile`"),
         ("inlinedAt", _) => (held == Kind::Location, "a `!DILocation`"),
         ("type", Kind::Subprogram) => (held == Kind::SubroutineType, "a `!DISubroutineType`"),
@@ -268,4 +286,39 @@ pub(super) fn check_call(cx: &FunctionContext<'_>, call: Inst, sink: &mut Sink) 
         let message = "this call needs a `!dbg` location, since both functions have debug info";
         sink.report(DEBUG_INFO, function[call].opcode_span, message);
     }
+}
+
+/// Whether the module has the flag without which LLVM drops its debug info unread.
+pub(super) fn is_kept(cx: &ItemContext<'_>) -> bool {
+    version(cx) == Some(VERSION)
+}
+
+/// The nodes of a named list.
+pub(crate) fn listed(cx: &ItemContext<'_>, name: &str) -> Vec<u32> {
+    let item = cx.definition(Symbol::NamedMetadata(Name::new(name)));
+    let Some(&Content::NamedMetadata { ref pool, root: Some(root), .. }) =
+        item.as_ref().map(|it| &it.content)
+    else {
+        return Vec::new();
+    };
+    pool.fields(root).iter().filter_map(|field| reference(field.value)).collect()
+}
+
+pub(crate) fn reference(metadata: Metadata) -> Option<u32> {
+    match metadata {
+        Metadata::Reference(id) => Some(id),
+        _ => None,
+    }
+}
+
+pub(crate) fn version(cx: &ItemContext<'_>) -> Option<i64> {
+    listed(cx, "llvm.module.flags").into_iter().find_map(|flag| {
+        let item = cx.definition(Symbol::Metadata(flag))?;
+        let (pool, node) = item.node()?;
+        let [_, key, value] = pool.fields(node) else { return None };
+        let (Metadata::String(key), Metadata::Value(value)) = (key.value, value.value) else {
+            return None;
+        };
+        pool.as_int(value).filter(|_| item.text[key.range()] == *VERSION_KEY)
+    })
 }

@@ -182,6 +182,8 @@ fn check_pad(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink) {
     for clause in operands.iter().filter(|clause| !clause.ty.is_unknown()) {
         if clause.role == Role::Filter && !matches!(clause.ty.kind(), TypeKind::Array { .. }) {
             report(clause.full_span(), "a `filter` is an array");
+        } else if clause.role == Role::Filter && is_undefined(function, clause.value) {
+            report(clause.full_span(), "a `filter` lists its types, or is `zeroinitializer`");
         } else if clause.role == Role::Filter
             && function
                 .kind(clause.value)
@@ -193,6 +195,17 @@ fn check_pad(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink) {
         } else if clause.role != Role::Filter && !clause.ty.is_pointer() {
             report(clause.full_span(), "a `catch` takes a pointer");
         }
+    }
+}
+
+/// LLVM reads an array that has only undefined elements, or none, as undefined itself.
+fn is_undefined(function: &ir::Function, array: ir::Value) -> bool {
+    let is_all = |parts: &[ir::Value], kind| parts.iter().all(|&it| *function.kind(it) == kind);
+    match function.kind(array) {
+        ValueKind::Aggregate(parts) => {
+            is_all(parts, ValueKind::Undef) || is_all(parts, ValueKind::Poison)
+        }
+        _ => function.is_undef_or_poison(array),
     }
 }
 

@@ -21,6 +21,8 @@ pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) 
         if header.name.intrinsic().is_some()
             || ir::Intrinsic::belongs_to_a_target(header.name.as_str())
         {
+            let builtin = header.attributes.iter().find(|it| it.kind == Kind::Builtin);
+            builtin.map(|it| attributes::reject(it, "`builtin` belongs on a call", sink));
             return attributes::check_positions(&header.attributes, sink);
         }
     }
@@ -103,7 +105,9 @@ fn check_convention(
     );
     let is_shader =
         matches!(convention, "amdgpu_vs" | "amdgpu_hs" | "amdgpu_gs" | "amdgpu_ps" | "amdgpu_cs");
+    let is_whole_wave = convention == "amdgpu_gfx_whole_wave";
     let has_fixed_arguments = is_kernel
+        || is_whole_wave
         || is_shader
         || matches!(
             convention,
@@ -125,6 +129,11 @@ fn check_convention(
         && let Some(attribute) = header.attributes.iter().find(is_in_memory)
     {
         (attribute.span, "cannot take an argument on the stack", 12)
+    } else if is_whole_wave
+        && (signature.parameters.first().is_none_or(|it| !it.matches(Type::I1))
+            || has(0, Kind::InReg))
+    {
+        (header.name_span, "takes an `i1` first, which is not `inreg`", 0)
     } else if convention == "x86_intrcc" && !signature.parameters.is_empty() && !has(0, Kind::ByVal)
     {
         (header.parameter_spans[0], "takes its first parameter `byval`", 12)

@@ -74,11 +74,10 @@ pub(super) fn check_global(cx: &ItemContext<'_>, global: &GlobalDefinition, sink
     let Some(value) = global.value else { return };
     let verdict = match header.kind {
         GlobalKind::Variable => {
-            let is_list = matches!(header.name.as_str(), "llvm.global_ctors" | "llvm.global_dtors");
             let entry = cx
                 .module
                 .element_type(ty, 0)
-                .filter(|_| is_list)
+                .filter(|_| is_list(header.name))
                 .map(|it| cx.module.resolve(it).kind());
             if matches!(entry, Some(TypeKind::Struct { fields: &[_, function], .. }) if function.pointee().is_some())
             {
@@ -97,6 +96,9 @@ pub(super) fn check_global(cx: &ItemContext<'_>, global: &GlobalDefinition, sink
     }
     let fault = match (header.kind, header.name.as_str()) {
         (GlobalKind::Alias, _) => alias_fault(cx, global, value.value),
+        (_, name) if is_list(header.name) && linkage != Linkage::Appending => {
+            Some(format!("`@{name}` must be `appending`"))
+        }
         (_, "llvm.used" | "llvm.compiler.used") => used_fault(global, value.value),
         (_, "llvm.global_ctors" | "llvm.global_dtors") => constructors_fault(cx, header),
         _ => None,
@@ -161,11 +163,29 @@ fn global_behind(pool: &Pool, value: Value) -> Option<Name> {
     }
 }
 
+/// The global that an aliasee points into.
+fn global_around(pool: &Pool, mut value: Value) -> Option<Name> {
+    while let ValueKind::Expression(it) = pool.kind(pool.strip_constant_casts(value))
+        && it.opcode == ir::Opcode::GetElementPtr
+    {
+        value = it.operands[0];
+    }
+    global_behind(pool, value)
+}
+
+/// Whether it is one of the arrays in which a module tells LLVM about its globals.
+pub(super) fn is_list(name: Name) -> bool {
+    matches!(
+        name.as_str(),
+        "llvm.used" | "llvm.compiler.used" | "llvm.global_ctors" | "llvm.global_dtors"
+    )
+}
+
 fn alias_fault(cx: &ItemContext<'_>, alias: &GlobalDefinition, aliasee: Value) -> Option<String> {
     if matches!(alias.pool.kind(aliasee), ValueKind::Null | ValueKind::Undef | ValueKind::Poison) {
         return Some("an alias must lead to a global".into());
     }
-    let mut name = global_behind(&alias.pool, aliasee)?;
+    let mut name = global_around(&alias.pool, aliasee)?;
     let target = cx.module.global(name).filter(|it| !it.value_type.is_unknown())?;
     if !target.is_definition {
         return Some(format!("an alias needs a definition, and `@{name}` is only declared"));
@@ -182,7 +202,7 @@ fn alias_fault(cx: &ItemContext<'_>, alias: &GlobalDefinition, aliasee: Value) -
         cx.module.global(name).filter(|it| it.kind == GlobalKind::Alias)?;
         let item = cx.definition(Symbol::Global(name))?;
         let Content::Global(next) = &item.content else { return None };
-        name = global_behind(&next.pool, next.value?.value)?;
+        name = global_around(&next.pool, next.value?.value)?;
     }
     None
 }
@@ -192,8 +212,12 @@ fn check_aliasee_linkage(
     alias: &GlobalDefinition,
     aliasee: Value,
 ) -> Verdict {
-    let target = global_behind(&alias.pool, aliasee).and_then(|name| cx.module.global(name));
+    let target = global_around(&alias.pool, aliasee).and_then(|name| cx.module.global(name));
     let is_elsewhere = |it: &Global| it.linkage == Linkage::AvailableExternally;
+    require(
+        !is_elsewhere(&alias.header) || alias.pool.base_and_offset(cx.module, aliasee).1 == 0,
+        "an `available_externally` alias leads to the start of a global",
+    )?;
     let is_alike = target
         .is_none_or(|it| !it.is_definition || is_elsewhere(it) == is_elsewhere(&alias.header));
     require(is_alike, "an alias and its target are both `available_externally`, or neither is")
@@ -203,6 +227,8 @@ fn check_resolver(cx: &ItemContext<'_>, ifunc: &GlobalDefinition, resolver: Valu
     let is_nothing =
         matches!(ifunc.pool.kind(resolver), ValueKind::Null | ValueKind::Undef | ValueKind::Poison);
     require_since(14, !is_nothing, "a resolver is a function")?;
+    let offset = ifunc.pool.base_and_offset(cx.module, resolver).1;
+    require_since(16, offset == 0, "a resolver is a function")?;
     let linkage = ifunc.header.linkage;
     if matches!(
         linkage,
@@ -228,15 +254,12 @@ fn used_fault(global: &GlobalDefinition, list: Value) -> Option<String> {
         ValueKind::Global(name) => name.number().is_none(),
         kind => matches!(kind, ValueKind::Expression(_)),
     };
-    let TypeKind::Array { element, len } = global.header.value_type.kind() else { return None };
-    if global.header.linkage != Linkage::Appending {
-        Some(format!("`@{name}` must be `appending`"))
-    } else if !element.is_pointer() {
+    let TypeKind::Array { element, .. } = global.header.value_type.kind() else { return None };
+    if !element.is_pointer() {
         Some(format!("`@{name}` must be an array of pointers"))
-    } else if len > 0
-        && !matches!(pool.kind(list), ValueKind::Aggregate(all) if all.iter().all(is_member))
+    } else if !matches!(pool.kind(list), ValueKind::Aggregate(all) if !all.is_empty() && all.iter().all(is_member))
     {
-        Some(format!("`@{name}` must list globals that have names"))
+        Some(format!("`@{name}` must list one or more globals that have names"))
     } else {
         None
     }
@@ -244,9 +267,6 @@ fn used_fault(global: &GlobalDefinition, list: Value) -> Option<String> {
 
 fn constructors_fault(cx: &ItemContext<'_>, header: &Global) -> Option<String> {
     let name = header.name;
-    if header.linkage != Linkage::Appending {
-        return Some(format!("`@{name}` must be `appending`"));
-    }
     let TypeKind::Array { element, .. } = header.value_type.kind() else { return None };
     let is_entry = match cx.module.resolve(element).kind() {
         TypeKind::Struct { fields: &[Type::I32, function, data], .. } => {

@@ -11,7 +11,7 @@ mod attributes;
 mod branches;
 mod bundles;
 mod calls;
-mod debug_info;
+pub(crate) mod debug_info;
 pub(crate) mod dominance;
 mod exceptions;
 mod expressions;

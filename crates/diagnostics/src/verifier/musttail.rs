@@ -96,11 +96,23 @@ fn signature_fault(
                 ));
             }
             let position = AttributePosition::Parameter(index);
-            let has = |list, kind| cx.module.has_attribute(list, position, kind);
-            let kind = PASSING.iter().find(|&&kind| has(lists[0], kind) != has(lists[1], kind))?;
-            Some(format!(
-                "parameter {index} must be `{kind}` in both the caller and this call, or in neither"
-            ))
+            let find = |kind| {
+                lists.map(|list| list.iter().find(|it| (it.position, it.kind) == (position, kind)))
+            };
+            let is_in_memory = [Kind::ByVal, Kind::ByRef].iter().any(|&it| find(it)[0].is_some());
+            let mut kinds = PASSING.iter().copied().chain(is_in_memory.then_some(Kind::Align));
+            kinds.find_map(|kind| match find(kind) {
+                [None, None] => None,
+                [Some(ours), Some(theirs)] => {
+                    let types = ours.ty().zip(theirs.ty());
+                    (ours.int() != theirs.int() || types.is_some_and(|(a, b)| !a.matches(b))).then(|| {
+                        format!("parameter {index} needs the same `{kind}` in the caller and this call")
+                    })
+                }
+                _ => Some(format!(
+                    "parameter {index} must be `{kind}` in both the caller and this call, or in neither"
+                )),
+            })
         },
     )
 }

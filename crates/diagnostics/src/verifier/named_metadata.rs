@@ -11,7 +11,10 @@ use crate::{ItemContext, Severity, Sink};
 /// How many nodes are searched for wrong debug info, from one list.
 const MOST_NODES: usize = 256;
 
+const PAIRED: [&str; 2] = ["aarch64-elf-pauthabi-platform", "aarch64-elf-pauthabi-version"];
+
 // The behaviours of a module flag.
+const ERROR: u64 = 1;
 const REQUIRE: u64 = 3;
 const APPEND: u64 = 5;
 const APPEND_UNIQUE: u64 = 6;
@@ -51,17 +54,19 @@ pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, s
                 }
                 None
             }
-            _ if name.starts_with("llvm.dbg.") => None,
-            _ => {
-                if let Some(fault) = wrong_debug_info(owner, entry.value, &mut visited) {
-                    let message = format!(
-                        "this leads to wrong debug info, which LLVM cannot drop while `!{name}` holds it: {fault}"
-                    );
-                    sink.report(DEBUG_INFO, entry.span, message).severity(Severity::Error);
-                }
-                None
-            }
+            _ => None,
         };
+        // These lists are dropped with the rest of the debug info.
+        if !name.starts_with("llvm.dbg.")
+            && name != "llvm.gcov"
+            && fault.is_none()
+            && let Some(fault) = wrong_debug_info(owner, entry.value, &mut visited)
+        {
+            let message = format!(
+                "this leads to wrong debug info, which LLVM cannot drop while `!{name}` holds it: {fault}"
+            );
+            sink.report(DEBUG_INFO, entry.span, message).severity(Severity::Error);
+        }
         match fault {
             Some(fault) => _ = sink.report(METADATA, entry.span, fault),
             None if name == "llvm.module.flags" => check_flag_in_release(owner, list, entry, sink),
@@ -95,6 +100,27 @@ fn check_flag_in_release(outer: Owner<'_>, list: Node, entry: &Field, sink: &mut
             (MIN, _) => report("a module flag's behaviour is an integer from 1 to 7", oldest, 14),
             (_, "SemanticInterposition") if !owner.is_int(value.value) => {
                 report("this flag's value is an integer", 11, newest)
+            }
+            // LLVM gives these flags the behaviour of a minimum or a maximum as it reads them.
+            (ERROR, "PIC Level" | "PIE Level") if !owner.is_int(value.value) => {
+                report("this flag's value is an integer", 9, newest)
+            }
+            (ERROR | MAX, "PIC Level") if owner.int(value.value).is_some_and(|it| it < 0) => {
+                report("this flag's value cannot be negative", 16, newest)
+            }
+            (ERROR, key)
+                if (key == "branch-target-enforcement"
+                    || key.starts_with("sign-return-address"))
+                    && !owner.is_int(value.value) =>
+            {
+                report("this flag's value is an integer", 15, newest)
+            }
+            (_, key) if PAIRED.contains(&key) && PAIRED.iter().any(|it| value_of(it).is_none()) => {
+                report(
+                    "the flags for the platform and the version of this ABI go together",
+                    19,
+                    newest,
+                )
             }
             (REQUIRE, _) => owner.with_tuple(value.value, |owner, pair| {
                 let found = value_of(owner.string(pair.first()?.value)?);
@@ -188,9 +214,21 @@ fn wrong_debug_info(
                     .or_else(|| debug_info::list_fault(owner, node))
             })
         });
-        if fault.is_some() {
-            return fault;
+        if let Some(fault) = fault.or_else(|| unit_fault(owner, metadata)) {
+            return Some(fault);
         }
     }
     None
+}
+
+/// Without a version, LLVM drops `!llvm.dbg.cu`, and then misses the unit in it.
+fn unit_fault(owner: Owner<'_>, metadata: Metadata) -> Option<String> {
+    let is_unit = owner.kind(metadata) == Some(MetadataKind::CompileUnit);
+    let id = debug_info::reference(metadata).filter(|_| is_unit)?;
+    if debug_info::listed(owner.cx, "llvm.dbg.cu").contains(&id) {
+        let key = debug_info::VERSION_KEY;
+        (!debug_info::is_kept(owner.cx)).then(|| format!("the unit `!{id}` needs the flag `{key}`"))
+    } else {
+        Some(format!("`!llvm.dbg.cu` does not list the unit `!{id}`"))
+    }
 }

@@ -30,8 +30,40 @@ const EXCLUSIVE: &[(u32, &[&str])] = &[
     ),
 ];
 
+/// It rules out all of the lists for `za` and `zt0`.
+const AGNOSTIC: &str = "aarch64_za_state_agnostic";
+
+/// Takes "true" or "false". LLVM reads these on a parameter or a result too.
+#[inline]
+fn releases_of_flag(key: &str) -> Option<Releases> {
+    match key {
+        "less-precise-fpmad"
+        | "no-infs-fp-math"
+        | "no-inline-line-tables"
+        | "no-jump-tables"
+        | "no-nans-fp-math"
+        | "no-signed-zeros-fp-math"
+        | "profile-sample-accurate"
+        | "use-sample-profile" => Some(since(13)),
+        "unsafe-fp-math" => Some(Releases { first: 13, last: 21 }),
+        "approx-func-fp-math" => Some(Releases { first: 15, last: 21 }),
+        _ => None,
+    }
+}
+
+pub(super) fn check_on_value(attribute: &Attribute, sink: &mut Sink) {
+    if let AttributeArgument::Text { key, value } = attribute.argument
+        && let (key, value) = (key.as_str(), value.as_str())
+        && let Some((releases, wanted)) =
+            releases_of_flag(key).and_then(|_| value_fault(key, value))
+    {
+        let message = format!("`\"{key}\"` takes {wanted}, not \"{value}\"");
+        sink.report(ATTRIBUTE, attribute.span, message).rejected_by(releases);
+    }
+}
+
 /// `all` are the function attributes of a function or a call, with groups expanded.
-pub(super) fn check(all: &[Attribute], sink: &mut Sink) {
+pub(super) fn check(all: &[Attribute], parameter_count: u32, sink: &mut Sink) {
     let has = |key| all.iter().any(|it| it.text_for(key).is_some());
     for (index, attribute) in all.iter().enumerate() {
         let AttributeArgument::Text { key, value } = attribute.argument else { continue };
@@ -47,6 +79,17 @@ pub(super) fn check(all: &[Attribute], sink: &mut Sink) {
             report(releases, &format!("takes {wanted}, not \"{value}\""));
         } else if key == "sign-return-address-key" && !has("sign-return-address") {
             report(since(19), "needs `\"sign-return-address\"` beside it");
+        } else if key == "vector-function-abi-variant"
+            && variant_parameters(value) != Some(parameter_count)
+        {
+            report(
+                since(18),
+                "takes a name such as `_ZGV_LLVM_N4v_f(g)`, with a letter for each parameter",
+            );
+        } else if key == AGNOSTIC
+            && let Some(other) = EXCLUSIVE[1..].iter().flat_map(|row| row.1).find(|it| has(it))
+        {
+            report(since(20), &format!("contradicts `\"{other}\"`"));
         } else if key.starts_with("aarch64_")
             && let Some(&(first, keys)) = EXCLUSIVE.iter().find(|row| row.1.contains(&key))
             && let Some(other) = keys.iter().take_while(|it| **it != key).find(|it| has(it))
@@ -54,6 +97,18 @@ pub(super) fn check(all: &[Attribute], sink: &mut Sink) {
             report(since(first), &format!("contradicts `\"{other}\"`"));
         }
     }
+}
+
+/// How many parameters a name of the vector function ABI describes. It is `_ZGV`, an instruction
+/// set, `M` or `N` for the mask, the lanes, the parameters, `_` and the scalar function.
+fn variant_parameters(name: &str) -> Option<u32> {
+    let rest = name.strip_prefix("_ZGV")?;
+    let rest = match rest.strip_prefix("_LLVM_") {
+        Some(rest) => rest.ends_with(')').then_some(rest)?,
+        None => rest.get(1..)?,
+    };
+    let (shape, _) = rest.strip_prefix(['M', 'N'])?.split_once('_')?;
+    Some(shape.matches(['v', 'u', 'l', 'R', 'L', 'U']).count() as u32)
 }
 
 fn since(first: u32) -> Releases {
@@ -74,22 +129,16 @@ fn value_fault(key: &str, value: &str) -> Option<(Releases, &'static str)> {
         )
     };
     let (holds, releases, wanted) = match key {
-        "less-precise-fpmad"
-        | "no-infs-fp-math"
-        | "no-inline-line-tables"
-        | "no-jump-tables"
-        | "no-nans-fp-math"
-        | "no-signed-zeros-fp-math"
-        | "profile-sample-accurate"
-        | "use-sample-profile" => flag(since(13)),
-        "unsafe-fp-math" => flag(between(13, 21)),
-        "approx-func-fp-math" => flag(between(15, 21)),
         "branch-target-enforcement" => flag(since(18)),
         "branch-protection-pauth-lr" | "guarded-control-stack" => flag(since(19)),
         "patchable-function-entry" | "patchable-function-prefix" => number(10),
         "target-features" => {
-            let is_signed = |feature: &str| feature.is_empty() || feature.starts_with(['+', '-']);
-            (value.split(',').all(is_signed), since(22), "features that each start with + or -")
+            let is_signed = |feature: &str| feature.starts_with(['+', '-']);
+            (
+                value.is_empty() || value.split(',').all(is_signed),
+                since(22),
+                "features that each start with + or -",
+            )
         }
         "warn-stack-size" => number(13),
         "frame-pointer" => {
@@ -124,7 +173,8 @@ fn value_fault(key: &str, value: &str) -> Option<(Releases, &'static str)> {
         "patchable-function-entry-section" | "alloc-variant-zeroed" => {
             (!value.is_empty(), since(21), "a name")
         }
-        _ => return None,
+        "modular-format" => (value.split(',').count() >= 5, since(22), "five or more parts"),
+        _ => flag(releases_of_flag(key)?),
     };
     (!holds).then_some((releases, wanted))
 }

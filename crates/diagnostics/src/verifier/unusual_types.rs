@@ -18,6 +18,7 @@ pub(super) fn check_instruction(cx: &FunctionContext<'_>, inst: Inst, sink: &mut
             sink.report(TYPE_MISMATCH, data.type_span, "a `token` cannot pass through a `phi`");
             return;
         }
+        Opcode::PtrToAddr => return check_address_width(cx, inst, sink),
         Opcode::Load => (data.ty, data.type_span),
         Opcode::Alloca => {
             check_alloca(cx, inst, sink);
@@ -50,6 +51,19 @@ pub(super) fn check_target_type(ty: Type, span: ir::Span, sink: &mut Sink) {
         let message = format!("LLVM does not know `{ty}`, so it cannot be kept in memory");
         sink.report(TYPE_MISMATCH, span, message)
             .rejected_by(ir::Releases { first: 16, last: ir::Releases::CURRENT });
+    }
+}
+
+fn check_address_width(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
+    let (module, data) = (cx.module, &cx.function[inst]);
+    let space = cx.function.as_cast(inst).and_then(|it| it.source().ty.scalar().address_space());
+    // `llvm-as` does not take the layout from the triple, and `opt` does.
+    if let Some(space) = space.filter(|_| module.has_written_layout() || module.triple().is_empty())
+        && let wanted = module.data_layout().index_bits(space)
+        && data.ty.scalar().int_bits().is_some_and(|bits| bits != wanted)
+    {
+        let message = format!("`ptrtoaddr` gives an integer as wide as the address, `i{wanted}`");
+        sink.report(TYPE_MISMATCH, data.opcode_span, message);
     }
 }
 

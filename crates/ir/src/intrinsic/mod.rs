@@ -146,9 +146,16 @@ impl Intrinsic {
     }
 
     /// Whether `name` is a target's intrinsic that LLVM now reads as an instruction, so that its
-    /// `immarg`s no longer count.
+    /// signature and attributes no longer count.
     pub fn became_an_instruction(name: &str) -> bool {
-        ["llvm.amdgcn.atomic.", "llvm.amdgcn.ds.f"].iter().any(|prefix| name.starts_with(prefix))
+        const PREFIXES: &[&str] = &[
+            "llvm.amdgcn.atomic.",
+            "llvm.amdgcn.ds.f",
+            "llvm.amdgcn.flat.atomic.f",
+            "llvm.amdgcn.global.atomic.f",
+            "llvm.nvvm.atomic.load.",
+        ];
+        PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     }
 
     fn row(self) -> &'static Row {

@@ -54,17 +54,21 @@ impl Parser<'_> {
                 (Kind::String, Argument::Text { key, value })
             }
             _ => match self.eat_keyword(Kind::from_keyword) {
-                Some(kind) => (kind, self.attribute_argument(kind)?),
+                Some(kind) => (kind, self.attribute_argument(kind, position)?),
                 None => return Ok(None),
             },
         }))
     }
 
-    fn attribute_argument(&mut self, kind: Kind) -> Result<Argument> {
+    fn attribute_argument(&mut self, kind: Kind, position: AttributePosition) -> Result<Argument> {
         let is_optional = match kind {
-            // Groups write `align=8`.
             Kind::Align | Kind::AlignStack => {
-                self.eat(TokenKind::Equals);
+                // Groups write `align=8`, and nothing else does.
+                if position == AttributePosition::Function && self.is_attribute_group() {
+                    self.expect(TokenKind::Equals)?;
+                } else if kind == Kind::AlignStack && !self.at(TokenKind::LeftParen) {
+                    return Err(self.expected("`(`"));
+                }
                 let is_parenthesized = self.at(TokenKind::LeftParen);
                 if is_parenthesized && kind == Kind::Align {
                     self.note_previous(Feature::ParenthesizedAlignment);
@@ -93,6 +97,10 @@ impl Parser<'_> {
             return Ok(Argument::None);
         }
         self.parenthesized(|parser| parser.inside_attribute(kind))
+    }
+
+    fn is_attribute_group(&self) -> bool {
+        crate::tokens(self.text).next().is_some_and(|first| &self.text[first.span] == "attributes")
     }
 
     fn inside_attribute(&mut self, kind: Kind) -> Result<Argument> {

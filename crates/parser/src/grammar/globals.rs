@@ -113,7 +113,7 @@ impl Parser<'_> {
 
     fn unnamed_address(&mut self) {
         self.header().has_unnamed_address = self.eat_word("unnamed_addr");
-        self.eat_word("local_unnamed_addr");
+        let _ = self.header().has_unnamed_address || self.eat_word("local_unnamed_addr");
     }
 
     fn comdat(&mut self) -> Result<bool> {

@@ -5,10 +5,9 @@ use parser::Content;
 use rustc_hash::FxHashMap;
 
 use crate::verifier::DEBUG_INFO;
+use crate::verifier::debug_info::{VERSION, VERSION_KEY, listed, reference, version};
 use crate::{FunctionContext, ItemContext, Sink};
 
-const VERSION_KEY: &str = "Debug Info Version";
-const VERSION: i64 = 3;
 /// Following a location parses it a second time, which for all of them would add half to the time
 /// of a check. So in a module that has this node, only the likeliest to be wrong are followed.
 const LARGE_MODULE: u32 = 5000;
@@ -44,35 +43,6 @@ pub(crate) fn check_item(cx: &ItemContext<'_>, sink: &mut Sink) {
         }
         _ => {}
     }
-}
-
-fn listed(cx: &ItemContext<'_>, name: &str) -> Vec<u32> {
-    let item = cx.definition(Symbol::NamedMetadata(Name::new(name)));
-    let Some(&Content::NamedMetadata { ref pool, root: Some(root), .. }) =
-        item.as_ref().map(|it| &it.content)
-    else {
-        return Vec::new();
-    };
-    pool.fields(root).iter().filter_map(|field| reference(field.value)).collect()
-}
-
-fn reference(metadata: Metadata) -> Option<u32> {
-    match metadata {
-        Metadata::Reference(id) => Some(id),
-        _ => None,
-    }
-}
-
-fn version(cx: &ItemContext<'_>) -> Option<i64> {
-    listed(cx, "llvm.module.flags").into_iter().find_map(|flag| {
-        let item = cx.definition(Symbol::Metadata(flag))?;
-        let (pool, node) = item.node()?;
-        let [_, key, value] = pool.fields(node) else { return None };
-        let (Metadata::String(key), Metadata::Value(value)) = (key.value, value.value) else {
-            return None;
-        };
-        pool.as_int(value).filter(|_| item.text[key.range()] == *VERSION_KEY)
-    })
 }
 
 /// The subprograms that a location belongs to.

@@ -1,5 +1,6 @@
 //! The metadata that LLVM reads from instructions and globals, other than `!dbg`.
 
+mod lists;
 mod profiles;
 mod ranges;
 mod tbaa;
@@ -10,6 +11,7 @@ use ir::{
 };
 use rustc_hash::FxHashSet;
 
+pub(super) use self::lists::check_scopes;
 use super::fault::{Verdict, require, require_since};
 use super::grammar::METADATA;
 use super::nodes::Owner;
@@ -41,7 +43,13 @@ impl Checked {
             _ => (Opcode::Load, Type::VOID, 0),
         };
         let is_new = self.0.insert((attachment.kind, attachment.node, opcode, ty, operands));
-        let verdict = check_place(kind, data.opcode, data.ty).and_then(|()| {
+        let stored = cx.function.as_store(inst).map(|store| store.value().ty);
+        let verdict = check_place(
+            kind,
+            data.opcode,
+            stored.filter(|_| kind == Kind::Captures).unwrap_or(data.ty),
+        )
+        .and_then(|()| {
             if is_new { check_contents(cx, inst, kind, attachment.node) } else { Ok(()) }
         });
         if let Err(fault) = verdict {
@@ -97,7 +105,9 @@ fn check_place(kind: Kind, opcode: Opcode, ty: Type) -> Verdict {
             is_access || opcode == Call,
             "belongs on an instruction that accesses memory",
         ),
-        Kind::Captures => require_since(22, opcode == Store, "belongs on a store"),
+        Kind::Captures => {
+            require_since(22, opcode == Store && is_pointer, "belongs on a store of a pointer")
+        }
         Kind::NoFree => require_since(22, opcode == IntToPtr, "belongs on an `inttoptr`"),
         Kind::CalleeType | Kind::AllocToken => {
             require_since(22, opcode.is_call(), "belongs on a call")
@@ -128,15 +138,11 @@ fn check_contents(cx: &FunctionContext<'_>, inst: Inst, kind: Kind, node: Metada
                 | MetadataKind::AssignId
         )
     );
+    if !is_list {
+        return first_to_read(kind)
+            .map_or(Ok(()), |since| require_since(since, false, "holds a tuple"));
+    }
     match kind {
-        Kind::Tbaa | Kind::Range | Kind::Align | Kind::Dereferenceable | Kind::FpMath
-            if !is_list =>
-        {
-            require(false, "holds a tuple")
-        }
-        Kind::Prof | Kind::Annotation | Kind::AliasScope | Kind::NoAlias if !is_list => {
-            require_since(14, false, "holds a tuple")
-        }
         Kind::Tbaa => read(&tbaa::check),
         Kind::Range => {
             read(&|owner, bounds| ranges::check(owner, bounds, cx.function[inst].ty.scalar()))
@@ -150,14 +156,14 @@ fn check_contents(cx: &FunctionContext<'_>, inst: Inst, kind: Kind, node: Metada
         Kind::Prof => read(&|owner, fields| profiles::check(owner, fields, cx.function, inst)),
         Kind::NonNull => read(&|_, fields| require_since(16, fields.is_empty(), "holds nothing")),
         Kind::FpMath => read(&check_accuracy),
-        Kind::Annotation => all(
-            12,
-            &|owner, it| owner.string(it.value).is_some() || owner.kind(it.value).is_some(),
-            "holds one or more strings",
-        ),
-        Kind::MemProf => {
-            all(15, &|owner, it| owner.kind(it.value).is_some(), "holds one or more nodes")
-        }
+        Kind::NoFree => read(&|_, fields| require_since(22, fields.is_empty(), "holds nothing")),
+        Kind::Annotation => read(&lists::check_annotations),
+        Kind::MemProf => read(&lists::check_allocations),
+        Kind::CalleeType => read(&lists::check_callee_types),
+        Kind::AllocToken => read(&|owner, fields| {
+            let fits = matches!(fields, [name, flag] if owner.string(name.value).is_some() && owner.is_int(flag.value));
+            require_since(22, fits, "holds a string and an integer")
+        }),
         Kind::Callsite => {
             all(15, &|owner, it| owner.is_int(it.value), "holds one or more integers")
         }
@@ -170,26 +176,26 @@ fn check_contents(cx: &FunctionContext<'_>, inst: Inst, kind: Kind, node: Metada
             };
             all(22, &is_component, "holds one or more components of `captures`")
         }
-        Kind::Mmra => read(&|owner, fields| {
-            let is_tag = matches!(fields, [a, b] if owner.string(a.value).and(owner.string(b.value)).is_some());
-            require_since(
-                19,
-                is_tag || fields.iter().all(|it| owner.kind(it.value).is_some()),
-                "holds two strings, or a list of such",
-            )
-        }),
-        Kind::AliasScope | Kind::NoAlias if follows_deeply(cx.item) => {
-            since(14, read(&check_scopes))
-        }
-        Kind::AccessGroup if follows_deeply(cx.item) => read(&|owner, groups| {
-            require_since(
-                15,
-                groups.iter().all(|it| owner.kind(it.value).is_some()),
-                "holds a group or a list of groups",
-            )
-        }),
+        Kind::Mmra => read(&lists::check_relaxations),
+        Kind::AliasScope | Kind::NoAlias if follows_deeply(cx.item) => read(&check_scopes),
+        Kind::AccessGroup if follows_deeply(cx.item) => read(&lists::check_access_groups),
         _ => Ok(()),
     }
+}
+
+/// The release from which LLVM's verifier looks into the node.
+fn first_to_read(kind: Kind) -> Option<u32> {
+    Some(match kind {
+        Kind::Tbaa | Kind::Range | Kind::Align | Kind::FpMath => 0,
+        Kind::Dereferenceable | Kind::DereferenceableOrNull => 0,
+        Kind::Prof | Kind::Annotation | Kind::AliasScope | Kind::NoAlias => 14,
+        Kind::AccessGroup | Kind::MemProf | Kind::Callsite => 15,
+        Kind::NonNull => 16,
+        Kind::Mmra => 19,
+        Kind::NoAliasAddressSpace => 20,
+        Kind::AllocToken | Kind::CalleeType | Kind::Captures | Kind::NoFree => 22,
+        _ => return None,
+    })
 }
 
 fn since(release: u32, verdict: Verdict) -> Verdict {
@@ -218,27 +224,6 @@ fn check_accuracy(owner: Owner<'_>, fields: &[Field]) -> Verdict {
         _ => None,
     };
     require(accuracy.is_some_and(|it| it > 0.0 && it.is_finite()), "holds one `float` above zero")
-}
-
-fn check_scopes(owner: Owner<'_>, scopes: &[Field]) -> Verdict {
-    scopes.iter().try_for_each(|scope| {
-        require(owner.kind(scope.value).is_some(), "holds a list of scopes")?;
-        owner.check_tuple(scope.value, &|owner, fields| {
-            let is_scope = matches!(fields, [id, domain, name @ ..] if is_named(owner, scope.value, id, name) && owner.kind(domain.value).is_some());
-            require(is_scope, "needs scopes that are each an identity, a domain and perhaps a name")?;
-            owner.check_tuple(fields[1].value, &|owner, domain| {
-                let is_domain = matches!(domain, [id, name @ ..] if is_named(owner, fields[1].value, id, name));
-                require(is_domain, "needs domains that are each an identity and perhaps a name")
-            })
-        })
-    })
-}
-
-/// A scope or a domain is identified by itself or by a string.
-fn is_named(owner: Owner<'_>, node: Metadata, id: &Field, name: &[Field]) -> bool {
-    (id.value == node || owner.string(id.value).is_some())
-        && name.len() <= 1
-        && name.iter().all(|it| owner.string(it.value).is_some())
 }
 
 /// The attachments of a function or a variable.

@@ -15,14 +15,33 @@ pub(super) fn check(
     require_since(10, name.is_some(), "starts with a string that tells its kind")?;
     match name {
         Some("branch_weights") => check_weights(owner, &fields[1..], function, inst),
-        Some("VP") => require_since(
-            21,
-            !fields.len().is_multiple_of(2) && fields.len() > 1,
-            "holds a kind, a total, and pairs of value and count",
-        ),
-        Some("unknown") => Ok(()),
+        _ if fields.len() == 1 && name != Some("unknown") => {
+            require_since(10, false, "holds more than its kind")
+        }
+        Some("VP") => check_values(owner, &fields[1..], function[inst].opcode),
+        Some("unknown") => {
+            let opcode = function[inst].opcode;
+            let branches =
+                matches!(opcode, Opcode::Br | Opcode::Switch | Opcode::IndirectBr | Opcode::Select);
+            require_since(
+                21,
+                branches || opcode.is_call(),
+                "belongs on a branch, a `select` or a call",
+            )
+        }
         _ => require_since(21, false, "is `branch_weights` or `VP`"),
     }
+}
+
+fn check_values(owner: Owner<'_>, rest: &[Field], opcode: Opcode) -> Verdict {
+    const VTABLES: u64 = 2;
+    let kind = rest.first().and_then(|it| owner.unsigned(it.value)).filter(|&it| it <= VTABLES);
+    require_since(
+        21,
+        kind.is_some() && rest.len() >= 4 && rest.len().is_multiple_of(2),
+        "holds a kind from 0 to 2, a total, and pairs of value and count",
+    )?;
+    require_since(21, kind == Some(VTABLES) || opcode.is_call(), "of this kind belongs on a call")
 }
 
 fn check_weights(owner: Owner<'_>, rest: &[Field], function: &Function, inst: Inst) -> Verdict {

@@ -17,16 +17,22 @@ pub(super) fn check(owner: Owner<'_>, tag: &[Field]) -> Verdict {
         }
         // LLVM upgrades the older form, in which the tag is a type.
         [name, parent, flag @ ..] if flag.len() <= 1 => {
-            let is_type = owner.string(name.value).is_some() && owner.kind(parent.value).is_some();
+            let is_type = owner.string(name.value).is_some()
+                && owner.kind(parent.value).is_some()
+                && is_scalar_type(owner, parent.value, DEEPEST - 1) != Some(false);
             return require_since(
                 9,
                 is_type && flag.iter().all(is_flag),
                 "is a base type, an access type and an integer offset",
             );
         }
-        _ => return Ok(()),
+        _ => {
+            return require_since(9, false, "is a base type, an access type and an integer offset");
+        }
     };
-    let is_tag = owner.kind(access.value).is_some() && owner.is_int(offset.value);
+    let is_tag =
+        matches!(owner.kind(access.value), Some(MetadataKind::Tuple | MetadataKind::Invalid))
+            && owner.is_int(offset.value);
     require(is_tag, "is a base type, an access type and an integer offset")?;
     // In the sized format, a type starts with its parent instead of its name.
     let is_sized =

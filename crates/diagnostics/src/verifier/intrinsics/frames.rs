@@ -6,6 +6,7 @@ use ir::{
 };
 
 use super::{Seen, Site, assumptions};
+use crate::verifier::attachments;
 use crate::verifier::fault::{Verdict, require, require_since};
 use crate::verifier::nodes::Owner;
 
@@ -105,19 +106,26 @@ pub(super) fn check(site: &Site<'_>, seen: &mut Seen) -> Verdict {
                 "needs an index below the count that was set up",
             )
         }
-        NoaliasScopeDecl => {
-            let count = match site.argument("scopes").map(|it| function.kind(it.value)) {
-                Some(&ValueKind::Metadata(list))
-                    if crate::verifier::attachments::follows_deeply(cx.item) =>
-                {
-                    Owner::new(cx.item, function).with_tuple(list, |_, scopes| Some(scopes.len()))
-                }
-                _ => None,
-            };
-            require(count.is_none_or(|it| it == 1), "needs a list of one scope")
-        }
+        NoaliasScopeDecl => check_scope_declaration(site),
         Assume => assumptions::check(site),
         _ => Ok(()),
+    }
+}
+
+fn check_scope_declaration(site: &Site<'_>) -> Verdict {
+    let owner = Owner::new(site.cx.item, site.function);
+    match site.argument("scopes").map(|it| site.function.kind(it.value)) {
+        None | Some(ValueKind::Undefined | ValueKind::Invalid) => Ok(()),
+        Some(&ValueKind::Metadata(list)) if owner.kind(list).is_some() => {
+            if !attachments::follows_deeply(site.cx.item) {
+                return Ok(());
+            }
+            owner.check_tuple(list, &|owner, scopes| {
+                require(scopes.len() == 1, "needs a list of one scope")?;
+                attachments::check_scopes(owner, scopes)
+            })
+        }
+        Some(_) => require(false, "needs a list of one scope"),
     }
 }
 

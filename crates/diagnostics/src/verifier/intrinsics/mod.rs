@@ -189,7 +189,13 @@ fn look_up(cx: &FunctionContext<'_>, call: Call<'_>, name: Name, sink: &mut Sink
     if let Some(declared) = declared.filter(|declared| !declared.value_type.matches(ty)) {
         let message =
             format!("`@{name}` is declared as `{}`, but called as `{ty}`", declared.value_type);
-        sink.report(INTRINSIC, span, message).since(if known.is_some() { 0 } else { 15 });
+        let count = |ty: Type| ty.signature().map_or(0, |it| it.parameters.len());
+        let is_read = count(ty) >= count(declared.value_type) || known.is_none();
+        let last = last_to_keep(name, count(declared.value_type)).filter(|_| is_read);
+        sink.report(INTRINSIC, span, message).rejected_by(Releases {
+            first: if known.is_some() { Releases::OLDEST } else { 15 },
+            last: last.unwrap_or(Releases::NEWEST),
+        });
         return Callee::default();
     }
     let (Some(intrinsic), Some(signature)) = (known, ty.signature()) else {
@@ -198,6 +204,9 @@ fn look_up(cx: &FunctionContext<'_>, call: Call<'_>, name: Name, sink: &mut Sink
     let mut fitting =
         intrinsic.forms().iter().filter(|form| form.overloads(cx.module, signature).is_some());
     let Some(form) = fitting.next() else {
+        if intrinsic.family() == Family::Debug && !super::debug_info::is_kept(cx.item) {
+            return Callee::default();
+        }
         let wanted = intrinsic.form_for(cx.module.dialect()).describe();
         let message = format!("`@{name}` is {wanted}, not `{ty}`");
         sink.report(INTRINSIC, span, message).until(last_to_check(cx.module, intrinsic, signature));
@@ -217,6 +226,17 @@ fn look_up(cx: &FunctionContext<'_>, call: Call<'_>, name: Name, sink: &mut Sink
     Callee { known: Some((intrinsic, form)), constants, former_constants }
 }
 
+/// The last release that keeps a call of `name` with so many arguments, if later ones build a new
+/// call or an instruction in its place.
+pub(super) fn last_to_keep(name: Name, count: usize) -> Option<u32> {
+    if Intrinsic::became_an_instruction(name.as_str()) {
+        return Some(Releases::OLDEST);
+    }
+    let (today, older) = name.intrinsic()?.forms().split_first()?;
+    let form = older.iter().find(|form| form.parameters.len() == count)?;
+    (today.parameters.len() != count).then_some(form.releases.last)
+}
+
 /// When LLVM upgrades an old form, it does not look at the arguments that it drops, nor at a result
 /// that is no longer there.
 fn last_to_check(module: &ir::Module, intrinsic: Intrinsic, signature: ir::Signature<'_>) -> u32 {
@@ -231,7 +251,7 @@ fn last_to_check(module: &ir::Module, intrinsic: Intrinsic, signature: ir::Signa
         let mended = ir::Signature { result, parameters: &mended.collect::<Vec<_>>(), ..signature };
         form.parameters.len() == signature.parameters.len()
             && form.parameters.len() != today.parameters.len()
-            && form.overloads(module, mended).is_some()
+            && (intrinsic.is_lifetime_marker() || form.overloads(module, mended).is_some())
     };
     older.iter().find(is_upgraded).map_or(Releases::NEWEST, |form| form.releases.last)
 }
@@ -312,6 +332,23 @@ pub(super) fn check_function(cx: &FunctionContext<'_>, seen: &Seen, sink: &mut S
         let message = "debug records cannot be mixed with calls of debug intrinsics";
         sink.report(INTRINSIC, function[record].opcode_span, message);
     }
+    for &(name, ty) in seen.callees.keys() {
+        let takes_value = || {
+            ty.signature()
+                .is_some_and(|it| it.parameters.len() == 3 && it.parameters[0] != Type::METADATA)
+        };
+        // A record is made of each such call, and is then too broken to be dropped.
+        if matches!(name.intrinsic(), Some(Intrinsic::DbgValue | Intrinsic::DbgDeclare))
+            && takes_value()
+            && super::debug_info::is_kept(cx.item)
+            && let Some(call) = function
+                .insts()
+                .find(|&it| function.callee(it) == Some(name) && function[it].subject_type == ty)
+        {
+            let message = format!("`@{name}` takes its first argument as `metadata`");
+            sink.report(INTRINSIC, function.arguments(call)[0].full_span(), message).since(21);
+        }
+    }
     check_addresses(cx, sink);
 }
 
@@ -320,6 +357,7 @@ fn check_addresses(cx: &FunctionContext<'_>, sink: &mut Sink) {
     let function = cx.function;
     for reference in &cx.item.parsed.references {
         let ir::Symbol::Global(name) = reference.symbol else { continue };
+        check_use_of_list(name, reference.span, sink);
         let inst =
             is_declared_intrinsic(cx.module, name).then(|| function.inst_at(reference.span.start));
         let Some(inst) = inst.flatten() else { continue };
@@ -334,22 +372,33 @@ fn check_addresses(cx: &FunctionContext<'_>, sink: &mut Sink) {
     }
 }
 
-/// The same for an initialiser, unless it is a list that LLVM reads.
+/// The same for an initialiser.
 pub(super) fn check_initializer(
     cx: &crate::ItemContext<'_>,
     global: &ir::GlobalDefinition,
     sink: &mut Sink,
 ) {
-    let Some(value) = global.value.filter(|_| !global.header.name.is_intrinsic()) else { return };
-    let ValueKind::Global(name) = *global.pool.kind(value.value) else { return };
-    if is_declared_intrinsic(cx.module, name) {
-        report_address(name, value.span, sink);
-    } else if matches!(name.as_str(), "llvm.used" | "llvm.compiler.used") {
-        sink.report(
-            super::LINKAGE,
-            value.span,
-            format!("`@{name}` is for LLVM, and cannot be used"),
-        );
+    let Some(value) = global.value else { return };
+    let is_inside = |span: Span| value.span.start <= span.start && span.end <= value.span.end;
+    for reference in &cx.parsed.references {
+        let ir::Symbol::Global(name) = reference.symbol else { continue };
+        if !name.is_intrinsic() || !is_inside(reference.span) {
+            continue;
+        }
+        // Older releases look into an aggregate only for the intrinsics that they know.
+        let is_seen = reference.span == value.span || name.intrinsic().is_some();
+        if is_seen && is_declared_intrinsic(cx.module, name) {
+            report_address(name, reference.span, sink);
+        }
+        check_use_of_list(name, reference.span, sink);
+    }
+}
+
+#[inline]
+fn check_use_of_list(name: Name, span: Span, sink: &mut Sink) {
+    if name.is_intrinsic() && super::linkage::is_list(name) {
+        sink.report(super::LINKAGE, span, format!("`@{name}` is for LLVM, and cannot be used"))
+            .since(17);
     }
 }
 

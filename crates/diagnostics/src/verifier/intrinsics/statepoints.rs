@@ -24,6 +24,17 @@ pub(super) fn check(site: &Site<'_>) -> Verdict {
             require(
                 !site.argument("metadata").is_some_and(is_local),
                 "needs a constant for its metadata",
+            )?;
+            let slot = site
+                .argument("slot")
+                .and_then(|it| function.as_alloca(function.as_inst(it.value)?));
+            let holds_pointer = slot
+                .map(|it| it.allocated_type())
+                .is_none_or(|it| it.is_pointer() || it.is_unknown());
+            let is_null = |it: ir::Operand| *function.kind(it.value) == ValueKind::Null;
+            require(
+                holds_pointer || !site.argument("metadata").is_some_and(is_null),
+                "needs an `alloca` of a pointer, or metadata that is not `null`",
             )
         }
         GcStatepoint => check_statepoint(site),
