@@ -2,6 +2,7 @@
 
 use ir::{Block, Flags, Inst, Opcode, Operand, Role, TypeKind, ValueKind};
 
+use super::fault::{Verdict, require, require_since};
 use super::funclets;
 use crate::{FunctionContext, Sink};
 
@@ -180,22 +181,28 @@ fn check_pad(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink) {
         report(data.opcode_span, "a `landingpad` needs `cleanup`, `catch` or `filter`");
     }
     for clause in operands.iter().filter(|clause| !clause.ty.is_unknown()) {
-        if clause.role == Role::Filter && !matches!(clause.ty.kind(), TypeKind::Array { .. }) {
-            report(clause.full_span(), "a `filter` is an array");
-        } else if clause.role == Role::Filter && is_undefined(function, clause.value) {
-            report(clause.full_span(), "a `filter` lists its types, or is `zeroinitializer`");
-        } else if clause.role == Role::Filter
-            && function
-                .kind(clause.value)
-                .parts()
-                .iter()
-                .any(|&it| function.as_int(it).is_some_and(|it| it != 0))
-        {
-            report(clause.full_span(), "a `filter` is an array of pointers");
-        } else if clause.role != Role::Filter && !clause.ty.is_pointer() {
-            report(clause.full_span(), "a `catch` takes a pointer");
+        if let Err(fault) = check_clause(function, clause) {
+            sink.report(EXCEPTION_HANDLING, clause.full_span(), fault.message).since(fault.since);
         }
     }
+}
+
+/// Up to LLVM 19, the type of a clause tells its kind, whatever its keyword is.
+fn check_clause(function: &ir::Function, clause: &Operand) -> Verdict {
+    let is_filter = clause.role == Role::Filter;
+    let fault = if is_filter { "a `filter` is an array" } else { "a `catch` takes a pointer" };
+    let is_array = matches!(clause.ty.kind(), TypeKind::Array { .. });
+    require(is_array || clause.ty.is_pointer(), fault)?;
+    require_since(20, is_array == is_filter, fault)?;
+    require(
+        !is_array || !is_undefined(function, clause.value),
+        "a `filter` lists its types, or is `zeroinitializer`",
+    )?;
+    let mut parts = function.kind(clause.value).parts().iter();
+    require(
+        !is_array || parts.all(|&it| function.as_int(it).is_none_or(|it| it == 0)),
+        "a `filter` is an array of pointers",
+    )
 }
 
 /// LLVM reads an array that has only undefined elements, or none, as undefined itself.

@@ -106,7 +106,7 @@ pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {
             }
         }
         if sink.0.len() > reported && function.is_debug(inst) {
-            release::limit_to_debug_intrinsics(&mut sink.0[reported..]);
+            release::limit_to_debug_intrinsics(cx.item, &mut sink.0[reported..]);
         }
     }
     if has_exceptions {

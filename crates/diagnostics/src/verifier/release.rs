@@ -52,8 +52,9 @@ impl<S> Diagnostic<S> {
 
 /// For the findings on a call of `llvm.dbg.*`. Later releases make a record of it, or drop it,
 /// before they verify anything.
-pub(super) fn limit_to_debug_intrinsics(found: &mut [Diagnostic<Span>]) {
-    let calling = Releases { last: Feature::DebugRecords.releases().first - 1, ..Releases::ALL };
+pub(super) fn limit_to_debug_intrinsics(cx: &ItemContext<'_>, found: &mut [Diagnostic<Span>]) {
+    let last = if super::debug_info::is_kept(cx) { 20 } else { 18 };
+    let calling = Releases { last, ..Releases::ALL };
     for diagnostic in found.iter_mut().filter(|it| it.severity == Severity::Error) {
         diagnostic
             .rejected_by(diagnostic.rejected_by.unwrap_or(Releases::ALL).intersection(calling));

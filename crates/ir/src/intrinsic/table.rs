@@ -872,10 +872,12 @@ intrinsics! {
         /// A call that a runtime may overwrite, with a stack map of the remaining arguments.
         Patchpoint = "llvm.experimental.patchpoint", ALWAYS, ANY.maybe_returning().unwinding(),
             "T (i64 immarg id, i32 immarg bytes, ptr callee, i32 immarg argument_count, ...)",
-            "..18: llvm.experimental.patchpoint.i64 i64 (i64 immarg id, i32 immarg bytes, ptr callee, i32 immarg argument_count, ...)";
+            "..19: T (i64 id, i32 bytes, ptr callee, i32 argument_count, ...)",
+            "..18: llvm.experimental.patchpoint.i64 i64 (i64 id, i32 bytes, ptr callee, i32 argument_count, ...)";
         /// Like `llvm.experimental.patchpoint`, with no result.
         PatchpointVoid = "llvm.experimental.patchpoint.void", ALWAYS, ANY.maybe_returning().unwinding(),
-            "void (i64 immarg id, i32 immarg bytes, ptr callee, i32 immarg argument_count, ...)";
+            "void (i64 immarg id, i32 immarg bytes, ptr callee, i32 immarg argument_count, ...)",
+            "..19: void (i64 id, i32 bytes, ptr callee, i32 argument_count, ...)";
         /// Gives its first argument, a pointer, marked with a string for tools to find.
         PtrAnnotation = "llvm.ptr.annotation", ALWAYS, INACCESSIBLE,
             "P (P pointer, Q text, Q file, i32 line, Q arguments)",
@@ -931,7 +933,8 @@ intrinsics! {
         Stackguard = "llvm.stackguard", ALWAYS, ANY, "ptr ()";
         /// Records, in the stack map section, where the remaining arguments are at this point.
         Stackmap = "llvm.experimental.stackmap", ALWAYS, ANY.unwinding(),
-            "void (i64 immarg id, i32 immarg shadow_bytes, ...)";
+            "void (i64 immarg id, i32 immarg shadow_bytes, ...)",
+            "..19: void (i64 id, i32 shadow_bytes, ...)";
         /// Stores the canary in an `alloca` that is placed before the other locals.
         Stackprotector = "llvm.stackprotector", ALWAYS, ANY, "void (ptr guard, ptr* slot)";
         /// Compares the stack protector's canary with its saved copy.

@@ -48,8 +48,8 @@ struct Callee {
     known: Option<(Intrinsic, &'static Form)>,
     /// A bit for each of the first parameters that must be a constant.
     constants: u64,
-    /// The same for an older form, with its releases.
-    former_constants: Option<(u64, Releases)>,
+    /// The same for what only some releases demand.
+    dated_constants: Option<(u64, Releases)>,
 }
 
 /// A call whose signature is one of its intrinsic's.
@@ -108,7 +108,7 @@ pub(super) fn check_call(
     let function = cx.function;
     let key = (name, function[call.inst].subject_type);
     let callee = *seen.callees.entry(key).or_insert_with(|| look_up(cx, call, name, sink));
-    let constants = [(callee.constants, Releases::ALL)].into_iter().chain(callee.former_constants);
+    let constants = [(callee.constants, Releases::ALL)].into_iter().chain(callee.dated_constants);
     for (bits, releases) in constants.filter(|it| it.0 != 0) {
         for (index, argument) in call.arguments().iter().enumerate().take(u64::BITS as usize) {
             if bits >> index & 1 != 0 && !may_be_immediate(function, argument) {
@@ -217,13 +217,16 @@ fn look_up(cx: &FunctionContext<'_>, call: Call<'_>, name: Name, sink: &mut Sink
     let bits =
         |form: &Form| form.parameters.iter().rfold(0, |bits, it| bits << 1 | u64::from(it.immarg));
     // Later releases drop the size of a lifetime marker unread.
-    let (constants, former_constants) = match intrinsic.is_lifetime_marker() {
+    let (constants, dated_constants) = match intrinsic.is_lifetime_marker() {
         true => (0, Some((bits(form), form.releases))),
-        false => {
-            (bits(form), fitting.map(|older| (bits(older) & !bits(form), older.releases)).next())
-        }
+        false => match fitting.next() {
+            Some(older) if bits(form) & !bits(older) != 0 => {
+                (bits(older), Some((bits(form) & !bits(older), form.releases)))
+            }
+            older => (bits(form), older.map(|it| (bits(it) & !bits(form), it.releases))),
+        },
     };
-    Callee { known: Some((intrinsic, form)), constants, former_constants }
+    Callee { known: Some((intrinsic, form)), constants, dated_constants }
 }
 
 /// The last release that keeps a call of `name` with so many arguments, if later ones build a new
