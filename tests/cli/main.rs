@@ -12,6 +12,7 @@ mod plugins;
 mod proofs;
 mod steps;
 mod toolchains;
+mod upgrade;
 mod usage;
 
 use std::io::{Seek, Write};

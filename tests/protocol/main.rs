@@ -20,6 +20,7 @@ mod rename;
 mod slow_work;
 mod synchronization;
 mod typing;
+mod upgrade;
 mod workspace;
 
 use serde_json::Value;

@@ -1,9 +1,11 @@
-//! What can be done at a place: the fixes of its diagnostics, and passes on its function.
+//! What can be done at a place: the fixes of its diagnostics, passes on its function, and the
+//! upgrade of its file.
 
 use db::Document;
 use diagnostics::Diagnostic;
 use edit::FileEdit;
-use ir::{FileSpan, Name};
+use ir::{FileSpan, Name, Releases};
+use passes::upgrade;
 
 pub struct Action<'a> {
     pub title: String,
@@ -22,6 +24,8 @@ pub enum Effect<'a> {
         uses_opt: bool,
         is_preview: bool,
     },
+    /// Of the whole file, to this release. Nothing has run yet.
+    Upgrade(u32),
 }
 
 /// Making the edits of a fix can take a check of its whole function.
@@ -42,16 +46,12 @@ pub fn actions<'a>(
     diagnostics: &'a [Diagnostic],
     pipelines: &'a [String],
 ) -> Vec<Action<'a>> {
-    // An editor's light bulb stands for a whole line, wherever the cursor is on it.
-    let [first, last] =
-        [selection.start, selection.end].map(|at| document.line_span(document.line_of(at)));
-    let lines = first.cover(last);
+    let lines = whole_lines(document, selection);
     let is_selected =
         |it: &Diagnostic| it.span.start <= selection.end && selection.start <= it.span.end;
-    let is_on_lines = |it: &Diagnostic| it.span.start < lines.end && lines.start < it.span.end;
     let mut nearby: Vec<_> = diagnostics.iter().filter(|it| is_selected(it)).collect();
     if nearby.is_empty() {
-        nearby.extend(diagnostics.iter().filter(|it| is_on_lines(it)));
+        nearby.extend(diagnostics.iter().filter(|it| is_on(lines, it)));
     }
 
     let mut actions = Vec::new();
@@ -75,6 +75,46 @@ pub fn actions<'a>(
         actions.extend(pipelines.iter().flat_map(both));
     }
     actions
+}
+
+/// The upgrade to the file's target release, or else to the newest. It is a fix for a diagnostic
+/// of old IR on the selected lines. `is_asked` offers it anywhere in a file that looks old.
+pub fn upgrade_action<'a>(
+    document: &Document,
+    selection: FileSpan,
+    diagnostics: &'a [Diagnostic],
+    is_asked: bool,
+) -> Option<Action<'a>> {
+    let release = document.module().dialect().target().unwrap_or(Releases::CURRENT);
+    let lines = whole_lines(document, selection);
+    let mut nearby = diagnostics.iter().filter(|it| is_on(lines, it)).take(MOST_FIXES).peekable();
+    let item = document.item_at(selection.start);
+    let is_old_here =
+        (is_asked || nearby.peek().is_some()) && upgrade::has_old_syntax(document, item, release);
+    let diagnostic = nearby.find(|it| match it.code {
+        "outdated-intrinsic" => true,
+        "release" | "mixed-releases" | "syntax" => is_old_here,
+        _ => false,
+    });
+    let is_offered = diagnostic.is_some()
+        || is_asked && (is_old_here || upgrade::looks_outdated(document, release));
+    is_offered.then(|| Action {
+        title: format!("Upgrade the file to LLVM {release}"),
+        diagnostic,
+        is_preferred: false,
+        effect: Effect::Upgrade(release),
+    })
+}
+
+/// An editor's light bulb stands for a whole line, wherever the cursor is on it.
+fn whole_lines(document: &Document, selection: FileSpan) -> FileSpan {
+    let [first, last] =
+        [selection.start, selection.end].map(|at| document.line_span(document.line_of(at)));
+    first.cover(last)
+}
+
+fn is_on(lines: FileSpan, diagnostic: &Diagnostic) -> bool {
+    diagnostic.span.start < lines.end && lines.start < diagnostic.span.end
 }
 
 fn builtin_passes<'a>(

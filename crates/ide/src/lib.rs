@@ -23,7 +23,7 @@ mod rename;
 mod text;
 mod typing;
 
-pub use actions::{Action, Effect, actions, function_at};
+pub use actions::{Action, Effect, actions, function_at, upgrade_action};
 pub use calls::{Calls, callable_at, callees, callers};
 pub use colors::{ClassifiedName, NameClass, classify_names};
 pub use demangle::demangle;

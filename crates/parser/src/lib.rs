@@ -10,7 +10,7 @@ mod lexer;
 mod parsed;
 mod split;
 
-pub use grammar::{MAX_NESTING, declare, parse};
+pub use grammar::{MAX_NESTING, declare, parse, parse_expression};
 pub use lexer::{Token, TokenKind, line_ending, tokens};
 pub use parsed::{Content, Error, ErrorKind, Parsed, Reference};
 pub use split::{ItemStart, Split, has_poison, name_span, pointer_style, split, starts_item};

@@ -4,6 +4,8 @@
 //! The entry point is [`Pass::run`]. A pass sees only valid functions, of a target whose layout is
 //! known. It changes a function wholly, or declines it with a reason and leaves it as it is.
 //! [`extract`] makes a module of one function.
+//!
+//! [`upgrade`] is no such pass: it rewrites a whole file, broken or not, for a later release.
 
 mod coro_split;
 mod extract;
@@ -14,6 +16,7 @@ mod safepoints;
 mod structurize;
 #[cfg(test)]
 mod tests;
+pub mod upgrade;
 
 use db::{Document, Item};
 use edit::FileEdit;

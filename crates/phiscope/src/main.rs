@@ -17,6 +17,7 @@ const EXAMPLES: &str = "\
 Examples:
   phiscope check tests/                          Check every .ll file in a folder
   phiscope check --fix broken.ll                 Apply the fixes that involve no guess
+  phiscope upgrade old.ll --llvm 22 --write      Rewrite old IR for a later LLVM
   clang -S -emit-llvm -o - a.c | phiscope check -
   phiscope pass structurize-cfg a.ll --diff      Preview a built-in pass
   phiscope pass 'default<O2>' a.ll --steps --function f --opt opt-22

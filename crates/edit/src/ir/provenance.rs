@@ -20,6 +20,7 @@ pub(super) struct Provenance {
     pub(super) fresh: FxHashSet<Value>,
     pub(super) insts: SecondaryMap<Inst, InstText>,
     pub(super) header_patches: Vec<(Span, String)>,
+    pub(super) keeps_predecessor_comments: bool,
 }
 
 #[derive(Clone, Default)]
@@ -42,6 +43,7 @@ impl Provenance {
             fresh: FxHashSet::default(),
             insts: SecondaryMap::new(),
             header_patches: Vec::new(),
+            keeps_predecessor_comments: false,
         };
         for inst in function.insts() {
             provenance.insts[inst].statement = provenance.statements.at(function[inst].span);

@@ -1,4 +1,5 @@
 pub(crate) mod kind;
+mod print;
 
 use crate::{AttributeKind, Name, Span, Type};
 

@@ -33,6 +33,7 @@ macro_rules! intrinsics {
 mod effects;
 mod form;
 mod pattern;
+mod successors;
 mod table;
 #[cfg(test)]
 mod tests;

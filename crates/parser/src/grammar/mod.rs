@@ -12,6 +12,7 @@ mod globals;
 mod instructions;
 mod literals;
 mod locals;
+mod lone_expression;
 mod metadata;
 mod node_fields;
 mod recovery;
@@ -25,6 +26,7 @@ use ir::{
     Attachment, Attribute, Field, Function, Global, GlobalKind, Module, Name, Operand, Pool, Span,
     Symbol, Type,
 };
+pub use lone_expression::parse_expression;
 pub use top_level::{declare, parse};
 
 use crate::lexer::{Lexer, NO_NUMBER};

@@ -12,6 +12,7 @@ mod proofs;
 mod serve;
 mod steps;
 mod test;
+mod upgrade;
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -35,6 +36,7 @@ pub(crate) type Result<T = Outcome> =
 pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
+    Upgrade(upgrade::Arguments),
     Pass(pass::Arguments),
     Steps(steps::Arguments),
     Diff(diff::Arguments),
@@ -52,6 +54,7 @@ impl Command {
             Self::Lsp(arguments) => serve::run(arguments),
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
+            Self::Upgrade(arguments) => upgrade::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
             Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),

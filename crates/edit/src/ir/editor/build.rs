@@ -2,8 +2,8 @@
 
 use ir::{
     AttachmentKind, Attribute, AttributeArgument, AttributeKind, AttributePosition, Block, Bundle,
-    CallingConvention, Flags, Inst, InstData, Name, Opcode, Operand, Predicate, Role, Span, Type,
-    Value,
+    CallingConvention, ConstantExpression, Flags, Inst, InstData, Name, Opcode, Operand, Predicate,
+    Role, Span, Type, Value,
 };
 
 use super::{Editor, Place};
@@ -102,6 +102,19 @@ impl NewInst {
 
     pub fn insert_element(ty: Type, vector: Value, element: Value, index: Value) -> Self {
         Self::new(Opcode::InsertElement, ty, &[vector, element, index])
+    }
+
+    /// An `insertvalue`. `index` is an `i32`.
+    pub fn insert_field(ty: Type, aggregate: Value, field: Value, index: Value) -> Self {
+        Self::new(Opcode::InsertValue, ty, &[aggregate, field, index])
+    }
+
+    /// The instruction that does to `operands` what `expression` does to its own.
+    pub fn of_expression(expression: &ConstantExpression, ty: Type, operands: &[Value]) -> Self {
+        let mut new = Self::new(expression.opcode, ty, operands).with_flags(expression.flags);
+        (new.data.predicate, new.data.subject_type) =
+            (expression.predicate, expression.subject_type);
+        new
     }
 
     pub fn shuffle(ty: Type, first: Value, second: Value, mask: Value) -> Self {

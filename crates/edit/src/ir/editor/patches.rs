@@ -22,6 +22,12 @@ impl Editor {
         self.provenance.header_patches.push((span, text.into()));
     }
 
+    /// Leaves each `; preds =` comment as it is, even if it is stale. For a change that touches no
+    /// edge and no number.
+    pub fn keep_predecessor_comments(&mut self) {
+        self.provenance.keeps_predecessor_comments = true;
+    }
+
     /// Sets the marker before `call`: `TAIL`, `MUSTTAIL`, `NOTAIL` or none.
     pub fn set_tail_marker(&mut self, call: Inst, marker: Flags) {
         self[call].flags =

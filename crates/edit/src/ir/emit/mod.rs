@@ -197,7 +197,7 @@ impl Printer<'_> {
             let mut actual: Vec<&str> = names.iter().map(String::as_str).collect();
             listed.sort_unstable();
             actual.sort_unstable();
-            if is_about_block && listed != actual {
+            if is_about_block && listed != actual && !editor.provenance.keeps_predecessor_comments {
                 patches.push((absolute(list.span), block_comment::listing(&names)));
             }
         }

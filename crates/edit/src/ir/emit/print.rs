@@ -50,15 +50,25 @@ impl InstPrinter<'_> {
                 | Opcode::Br
                 | Opcode::Store
                 | Opcode::Select
+                | Opcode::FNeg
+                | Opcode::ExtractElement
                 | Opcode::InsertElement
                 | Opcode::ShuffleVector,
                 operands,
             ) => write!(out, " {}", self.typed(operands)),
+            (opcode @ (Opcode::ExtractValue | Opcode::InsertValue), operands) => {
+                let (typed, indices) =
+                    operands.split_at(1 + usize::from(opcode == Opcode::InsertValue));
+                write!(out, " {}", self.typed(typed))?;
+                indices.iter().try_for_each(|index| write!(out, ", {}", value(index)))
+            }
             (opcode, [source]) if opcode.is_cast() => {
                 write!(out, " {} {} to {}", source.ty, value(source), data.ty)
             }
             (opcode, [left, right])
-                if opcode.is_int_binary() || opcode.is_float_binary() || opcode == Opcode::ICmp =>
+                if opcode.is_int_binary()
+                    || opcode.is_float_binary()
+                    || data.predicate.is_some() =>
             {
                 write!(out, " {} {}, {}", left.ty, value(left), value(right))
             }

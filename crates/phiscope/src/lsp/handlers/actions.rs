@@ -1,14 +1,15 @@
 //! The list of code actions. No pass runs until one of them is chosen.
 
 use ide::{Action, Effect};
-use tower_lsp::jsonrpc::Result;
+use ir::Releases;
+use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::{
     CodeAction, CodeActionContext, CodeActionKind, CodeActionOrCommand, CodeActionParams,
-    CodeActionResponse, CodeActionTriggerKind, Command, NumberOrString,
+    CodeActionResponse, CodeActionTriggerKind, Command, MessageType, NumberOrString,
 };
 
 use super::{pairs, passes};
-use crate::lsp::protocol::{self, Applied, FixParams, PassParams, command};
+use crate::lsp::protocol::{self, Applied, FixParams, PassParams, UpgradeParams, command};
 use crate::lsp::server::run_blocking;
 use crate::lsp::{Server, Snapshot, errors, llvm_choice};
 
@@ -26,7 +27,9 @@ pub(super) async fn list(
         let pipelines = if is_unasked { &[] } else { &settings.passes[..] };
         let selection = snapshot.span(params.range);
         let actions = ide::actions(&snapshot.document, selection, &diagnostics, pipelines);
-        let actions = actions.into_iter().filter_map(|action| convert(&server, &snapshot, action));
+        let upgrade = ide::upgrade_action(&snapshot.document, selection, &diagnostics, !is_unasked);
+        let actions = actions.into_iter().chain(upgrade);
+        let actions = actions.filter_map(|action| convert(&server, &snapshot, action));
         let flags =
             (!is_unasked).then(|| pairs::flag_actions(&server, &snapshot, selection.start, cancel));
         let actions =
@@ -91,6 +94,11 @@ fn convert(server: &Server, snapshot: &Snapshot, action: Action<'_>) -> Option<C
     };
     match action.effect {
         Effect::Edit(edits) => converted.edit = Some(server.workspace_edit(snapshot, &edits)),
+        Effect::Upgrade(llvm) => {
+            let params = UpgradeParams { uri: snapshot.uri.clone(), llvm: Some(llvm) };
+            let command = command::with(action.title, command::UPGRADE, &params);
+            converted.command = Some(support.apply_edit.then_some(command)?);
+        }
         Effect::Pass { pass, function, uses_opt, is_preview } => {
             let params = passes::params(snapshot, pass, Some(function), uses_opt);
             if is_preview {
@@ -128,6 +136,46 @@ pub(super) async fn apply_fix(server: &Server, fix: FixParams) -> Result<Applied
         return Err(errors::changed("The file has changed since this fix was offered."));
     }
     server.apply_edit(fix.title, fix.edit).await
+}
+
+/// Makes one undoable edit, and then tells what is left.
+pub(super) async fn upgrade(server: &Server, params: UpgradeParams) -> Result<Applied> {
+    let snapshot = server.snapshot(&params.uri).await?;
+    let target = snapshot.document.module().dialect().target();
+    let release = params.llvm.or(target).unwrap_or(Releases::CURRENT);
+    Releases::parse_target(&release.to_string()).map_err(Error::invalid_params)?;
+    let document = snapshot.document.clone();
+    let upgrade = run_blocking(move |_| ::passes::upgrade::upgrade(&document, release)).await?;
+    let current = server.snapshot(&params.uri).await?;
+    if !current.has_same_text(&snapshot) {
+        return Err(errors::changed("The file changed during the upgrade. Run it again."));
+    }
+    let mut applied = Applied::default();
+    if !upgrade.edits.is_empty() {
+        let edit = server.workspace_edit(&current, &upgrade.edits);
+        applied = server.apply_edit(format!("Upgrade to LLVM {release}"), edit).await?;
+        if !applied.applied {
+            return Ok(applied);
+        }
+    }
+
+    // Without a target release, the editor's own diagnostics would not show these errors.
+    let notes = upgrade.notes.iter().map(|it| (it.offset, "note", &it.message));
+    let errors = upgrade.errors.iter().map(|it| (it.span.start, "error", &it.message));
+    let lines = errors.chain(notes).map(|(offset, kind, message)| {
+        format!(
+            "{}:{}: {kind}: {message}\n",
+            current.file_name(),
+            upgrade.result.line_of(offset) + 1
+        )
+    });
+    let (kind, summary) = (MessageType::WARNING, upgrade.summary());
+    match &lines.collect::<Vec<_>>()[..] {
+        [] => server.tell(MessageType::INFO, summary),
+        [only] => server.tell(kind, format!("{summary} {}", only.trim_end())),
+        lines => server.show_text(kind, summary, "upgrade", "txt", lines.concat()),
+    }
+    Ok(applied)
 }
 
 /// Editors also resolve an action that is merely highlighted, and show no error of this request.

@@ -22,6 +22,7 @@ pub(super) async fn execute(server: &Server, params: ExecuteCommandParams) -> Re
             to_json(&passes::update_checks(server, from_json(argument)?).await?)
         }
         command::APPLY_FIX => to_json(&actions::apply_fix(server, from_json(argument)?).await?),
+        command::UPGRADE => to_json(&actions::upgrade(server, from_json(argument)?).await?),
         command::SWITCH_LLVM => to_json(&server.switch_llvm().await?),
         unknown => return Err(Error::invalid_params(format!("there is no command `{unknown}`"))),
     })

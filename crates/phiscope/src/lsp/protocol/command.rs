@@ -12,6 +12,7 @@ pub(crate) const STOP_CHECKING: &str = "phiscope.stopChecking";
 pub(crate) const RUN_TESTS: &str = "phiscope.runTests";
 pub(crate) const UPDATE_CHECKS: &str = "phiscope.updateChecks";
 pub(crate) const APPLY_FIX: &str = "phiscope.applyFix";
+pub(crate) const UPGRADE: &str = "phiscope.upgrade";
 pub(crate) const SWITCH_LLVM: &str = "phiscope.switchLlvm";
 
 pub(crate) const ALL: &[&str] = &[
@@ -24,6 +25,7 @@ pub(crate) const ALL: &[&str] = &[
     RUN_TESTS,
     UPDATE_CHECKS,
     APPLY_FIX,
+    UPGRADE,
     SWITCH_LLVM,
 ];
 

@@ -12,6 +12,7 @@ mod tests;
 mod toolchains;
 #[cfg(test)]
 mod typescript;
+mod upgrade;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -24,6 +25,7 @@ pub(super) use self::graph::*;
 pub(super) use self::passes::*;
 pub(super) use self::tests::*;
 pub(super) use self::toolchains::*;
+pub(super) use self::upgrade::*;
 
 macro_rules! messages {
     (

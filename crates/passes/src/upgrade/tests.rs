@@ -1,0 +1,124 @@
+//! Each `tests/fixtures/upgrade/NAME.ll` is upgraded to `NAME.22.ll`, which ends in the notes.
+
+use std::path::PathBuf;
+
+use db::Document;
+use edit::Edit;
+use expect_test::{expect, expect_file};
+use parser::TokenKind;
+use test_support::llvm;
+
+use super::upgrade;
+
+const FIXTURES: [&str; 6] =
+    ["before-3.7", "pointers", "attributes", "intrinsics", "debug-info", "constants"];
+
+fn path(name: &str) -> PathBuf {
+    [env!("CARGO_MANIFEST_DIR"), "../../tests/fixtures/upgrade", name].iter().collect()
+}
+
+fn fixture(name: &str) -> String {
+    std::fs::read_to_string(path(&format!("{name}.ll"))).unwrap()
+}
+
+fn comments(text: &str) -> Vec<&str> {
+    let comments = parser::tokens(text).filter(|token| token.kind == TokenKind::Comment);
+    comments.map(|it| text[it.span].trim_end()).filter(|it| !it.contains("phiscope:")).collect()
+}
+
+/// The result, then a comment for each note and error.
+#[track_caller]
+fn upgraded(text: &str, release: u32) -> String {
+    let done = upgrade(&Document::new(text.into()), release);
+    let mut result = done.result.text().into_owned();
+    assert_eq!(Edit::apply(text, &done.edits), result);
+    assert_eq!(comments(text), comments(&result));
+    assert_eq!(upgrade(&done.result, release).edits, [], "a second upgrade changes\n{result}");
+    let saved = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+    assert_eq!(upgrade(&Document::new(saved(text)), release).result.text(), saved(&result));
+
+    let notes = done.notes.iter().map(|it| (it.offset, &it.message));
+    for (offset, message) in notes.chain(done.errors.iter().map(|it| (it.span.start, &it.message)))
+    {
+        result += &format!("; line {}: {message}\n", done.result.line_of(offset) + 1);
+    }
+    result
+}
+
+#[test]
+fn fixtures_are_upgraded() {
+    for name in FIXTURES {
+        expect_file![path(&format!("{name}.22.ll"))].assert_eq(&upgraded(&fixture(name), 22));
+    }
+}
+
+#[test]
+fn each_release_accepts_its_result_and_can_be_a_step_on_the_way() {
+    for name in FIXTURES {
+        for release in 14..=22 {
+            let step = upgrade(&Document::new(fixture(name)), release);
+            assert_eq!(step.errors, [], "{name} for {release}");
+            assert_eq!(upgrade(&step.result, 22).errors, [], "{name} after {release}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn needs_llvm_each_release_reads_its_result() {
+    for name in FIXTURES {
+        for release in [14, 15, 16, 19, 22] {
+            let result = upgraded(&fixture(name), release);
+            assert_eq!(llvm::verify(release, &result), Ok(()), "{name} for {release}");
+        }
+    }
+}
+
+#[test]
+fn nothing_newer_than_the_release_is_written() {
+    let text = "declare void @f(i8* nocapture byval) readonly \"coroutine.presplit\"\n";
+    let all = [11, 12, 15, 16, 20, 21].map(|release| upgraded(text, release)).concat();
+    expect![[]].assert_eq(&all);
+}
+
+#[test]
+fn each_part_of_a_test_is_a_module_of_its_own() {
+    let part = "declare void @llvm.lifetime.end.p0i8(i64, i8*)\ndefine void @f(i8* %p) {\n  \
+                call void @llvm.lifetime.end.p0i8(i64 1, i8* %p)\n  ret void\n}\n";
+    let text = format!(
+        "; RUN: split-file %s %t\n; phiscope: llvm(14)\n;--- a.ll\n{part};--- b.c\nint* p;\n;--- c.ll\n{part}"
+    );
+    expect![[]].assert_eq(&upgraded(&text, 22));
+}
+
+#[test]
+fn what_cannot_be_upgraded_stays_and_is_reported() {
+    let text = r#"@w = extern_weak global i32
+@low = global i64 and (i64 ptrtoint (i32* @w to i64), i64 zext (i8 7 to i64))
+declare void @llvm.memset.p0i8.i64(i8*, i8, i64, i32, i1)
+declare void @llvm.dbg.label(metadata)
+declare i32 @llvm.setjmp(i8*)
+define void @f(i8* %p, i32 %n) {
+  call void @llvm.memset.p0i8.i64(i8* %p, i8 0, i64 4, i32 1, i1 false)
+  call void @llvm.memset.p0i8.i64(i8* %p, i8 0, i64 4, i32 %n, i1 false)
+  call void @llvm.dbg.label(metadata !{})
+  call i32 @llvm.setjmp(i8* %p)
+  call void @f(i8* byval %p, oops)
+  ret void
+}
+"#;
+    expect![[]].assert_eq(&upgraded(text, 22));
+}
+
+#[test]
+fn a_damaged_file_keeps_its_comments() {
+    for name in FIXTURES {
+        let text = fixture(name);
+        let code = parser::tokens(&text).filter(|token| token.kind != TokenKind::Comment);
+        for token in code.step_by(23) {
+            let damaged = Edit::apply(&text, &[Edit::new(token.span, "")]);
+            let result = upgrade(&Document::new(damaged.clone()), 22).result;
+            assert_eq!(comments(&result.text()), comments(&damaged), "{damaged}");
+        }
+    }
+}
