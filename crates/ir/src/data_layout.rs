@@ -100,6 +100,10 @@ impl DataLayout {
         self.pointer(address_space).alignments
     }
 
+    pub fn integer_alignment(&self, bits: u32) -> u64 {
+        self.scalar_alignments(b'i', bits.into()).abi
+    }
+
     /// An integer takes the next wider entry, or the widest. Other types fall back on their size.
     pub(crate) fn scalar_alignments(&self, letter: u8, bits: u64) -> Alignments {
         let mut entries = self.scalars.iter().filter(|((kind, _), _)| *kind == letter);

@@ -8,6 +8,7 @@ use super::stage::{Rewriter, Stage};
 /// LLVM 20 reads `captures(none)`, but its passes know only `nocapture`.
 const FIRST_TO_USE_CAPTURES: u32 = 21;
 const FIRST_TO_NEED_FRAME_POINTER: u32 = 10;
+const OLD_FRAME_POINTER: [&str; 2] = ["no-frame-pointer-elim", "no-frame-pointer-elim-non-leaf"];
 
 pub(super) fn upgrade(item: &mut Rewriter<'_>) {
     match &item.parsed.content {
@@ -32,6 +33,7 @@ pub(super) fn is_old(stage: Stage<'_>, attribute: &Attribute) -> bool {
 
 fn upgrade_list(item: &mut Rewriter<'_>, list: &[Attribute]) {
     merge_effects(item, list);
+    merge_frame_pointer(item, list);
     for attribute in list {
         let is_superseded = |other: &Attribute| {
             (other.kind, other.position) == (AttributeKind::Captures, attribute.position)
@@ -40,16 +42,29 @@ fn upgrade_list(item: &mut Rewriter<'_>, list: &[Attribute]) {
             && !list.iter().any(is_superseded)
         {
             item.replace(attribute.span, new);
-        } else if attribute.text_for("no-frame-pointer-elim") == Some("true")
-            && item.stage.release >= FIRST_TO_NEED_FRAME_POINTER
-        {
-            let message = format!(
-                "LLVM {} ignores this; to keep frame pointers, write `\"frame-pointer\"=\"all\"`",
-                item.stage.release
-            );
-            item.note(attribute.span, message);
         }
     }
+}
+
+/// Two attributes became one. `llc` ignores the old ones in text, and so omits the frame pointer.
+fn merge_frame_pointer(item: &mut Rewriter<'_>, list: &[Attribute]) {
+    let has = |key| list.iter().find_map(|it| it.text_for(key));
+    let stage = item.stage;
+    let mut old = list.iter().filter(|it| is_old_frame_pointer(stage, it));
+    let Some(first) = old.next().filter(|_| has("frame-pointer").is_none()) else { return };
+    let kept_in = match OLD_FRAME_POINTER.map(has) {
+        [Some("true"), _] => "all",
+        [_, Some(_)] => "non-leaf",
+        [_, None] => "none",
+    };
+    item.replace(first.span, format!("\"frame-pointer\"=\"{kept_in}\""));
+    old.for_each(|attribute| item.remove_attribute(attribute));
+}
+
+fn is_old_frame_pointer(stage: Stage<'_>, attribute: &Attribute) -> bool {
+    stage.release >= FIRST_TO_NEED_FRAME_POINTER
+        && attribute.position == AttributePosition::Function
+        && OLD_FRAME_POINTER.iter().any(|key| attribute.text_for(key).is_some())
 }
 
 /// Later releases take the old strings for attributes that mean nothing.

@@ -15,6 +15,7 @@ mod constants;
 mod debug_records;
 mod features;
 mod intrinsics;
+mod layout;
 mod old_syntax;
 mod pointees;
 mod pointers;
@@ -162,6 +163,9 @@ impl Progress {
         self.run(constants::move_inrange);
         self.run(constants::fold);
         self.run(constants::expand);
+        if !self.edits.is_empty() {
+            self.run(layout::note_moved_fields);
+        }
     }
 
     /// Says whether the stage changed the text.

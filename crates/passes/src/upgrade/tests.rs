@@ -78,7 +78,7 @@ fn needs_llvm_each_release_reads_its_result() {
 fn nothing_newer_than_the_release_is_written() {
     let text = "declare void @f(i8* nocapture byval) readonly \"coroutine.presplit\"\n";
     let all = [11, 12, 15, 16, 20, 21].map(|release| upgraded(text, release)).concat();
-    expect![[]].assert_eq(&all);
+    expect![[""]].assert_eq(&all);
 }
 
 #[test]
@@ -88,7 +88,7 @@ fn each_part_of_a_test_is_a_module_of_its_own() {
     let text = format!(
         "; RUN: split-file %s %t\n; phiscope: llvm(14)\n;--- a.ll\n{part};--- b.c\nint* p;\n;--- c.ll\n{part}"
     );
-    expect![[]].assert_eq(&upgraded(&text, 22));
+    expect![[""]].assert_eq(&upgraded(&text, 22));
 }
 
 #[test]
@@ -107,7 +107,7 @@ define void @f(i8* %p, i32 %n) {
   ret void
 }
 "#;
-    expect![[]].assert_eq(&upgraded(text, 22));
+    expect![[""]].assert_eq(&upgraded(text, 22));
 }
 
 #[test]

@@ -16,14 +16,22 @@ const MOST_BITS: u32 = 1 << 12;
 const MOST_LANES: u32 = 1 << 10;
 
 /// `value` with each part that can be worked out replaced by its result.
-pub(super) fn simplify(module: &Module, pool: &mut Pool, value: Value) -> Value {
+pub(super) fn simplify(
+    module: &Module,
+    knows_layout: bool,
+    pool: &mut Pool,
+    value: Value,
+) -> Value {
     let (ty, kind) = (pool.type_of(value), pool.kind(value).clone());
-    let parts: Vec<_> = kind.parts().iter().map(|&part| simplify(module, pool, part)).collect();
+    let parts: Vec<_> =
+        kind.parts().iter().map(|&part| simplify(module, knows_layout, pool, part)).collect();
     let kind = match kind {
         ValueKind::Aggregate(_) => ValueKind::Aggregate(parts.into()),
         ValueKind::Expression(old) => {
             let expression = ConstantExpression { operands: parts.into(), ..(*old).clone() };
-            if let Some(result) = (Evaluator { module, pool }).expression(&expression, ty) {
+            if let Some(result) =
+                (Evaluator { module, knows_layout, pool }).expression(&expression, ty)
+            {
                 return result;
             }
             ValueKind::Expression(Arc::new(expression))
@@ -35,6 +43,7 @@ pub(super) fn simplify(module: &Module, pool: &mut Pool, value: Value) -> Value 
 
 struct Evaluator<'a> {
     module: &'a Module,
+    knows_layout: bool,
     pool: &'a mut Pool,
 }
 
@@ -203,7 +212,7 @@ impl Evaluator<'_> {
             // Front ends wrote a size as the offset of a `getelementptr` from null.
             Opcode::PtrToInt => {
                 let (base, offset) = self.pool.base_and_offset(self.module, source);
-                let is_known = base == source || self.module.has_written_layout() && offset >= 0;
+                let is_known = base == source || self.knows_layout && offset >= 0;
                 integer(
                     (is_known && *self.pool.kind(base) == ValueKind::Null)
                         .then_some(offset)?

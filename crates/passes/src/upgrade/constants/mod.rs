@@ -11,11 +11,14 @@ use parser::TokenKind;
 use rayon::prelude::*;
 
 pub(super) use self::expand::expand;
+use super::layout;
 use super::stage::{Changes, Stage};
 use super::tokens::Tokens;
 
 pub(super) fn fold(stage: Stage<'_>) -> Changes {
-    stage.rewrite_tokens(items_with_dropped_expressions(stage), |tokens, edits| {
+    let items = items_with_dropped_expressions(stage);
+    let knows_layout = !items.is_empty() && layout::is_known(stage);
+    stage.rewrite_tokens(items, |tokens, edits| {
         let (mut index, mut open) = (0, Vec::new());
         while index < tokens.len() {
             // Each level of an expression is read again, so the depth is bounded.
@@ -24,7 +27,7 @@ pub(super) fn fold(stage: Stage<'_>) -> Changes {
                 && open.len() < parser::MAX_NESTING as usize
             {
                 let span = tokens.span(index, close);
-                match value_of(stage, &tokens.text[span]) {
+                match value_of(stage, knows_layout, &tokens.text[span]) {
                     Some(value) => {
                         edits.push(Edit::new(span, value));
                         index = close;
@@ -67,9 +70,9 @@ fn dropped_expression(stage: Stage<'_>, tokens: &Tokens<'_>, index: usize) -> Op
     tokens.parenthesis_after_flags(index).and_then(|open| tokens.partner(open))
 }
 
-fn value_of(stage: Stage<'_>, expression: &str) -> Option<String> {
+fn value_of(stage: Stage<'_>, knows_layout: bool, expression: &str) -> Option<String> {
     let (mut pool, written) = parser::parse_expression(expression, stage.module())?;
-    let value = evaluate::simplify(stage.module(), &mut pool, written);
+    let value = evaluate::simplify(stage.module(), knows_layout, &mut pool, written);
     match pool.kind(value) {
         _ if is_dropped(stage, &pool, value) => None,
         ValueKind::WideInt(_) => Some(pool.as_big_int(value)?.to_string()),
@@ -87,7 +90,9 @@ pub(super) fn move_inrange(stage: Stage<'_>) -> Changes {
     if !stage.has_dropped(Feature::InRangeIndex) {
         return Changes::default();
     }
-    stage.rewrite_tokens(stage.document.items_containing("inrange "), |tokens, edits| {
+    let items = stage.document.items_containing("inrange");
+    let knows_layout = !items.is_empty() && layout::is_known(stage);
+    stage.rewrite_tokens(items, |tokens, edits| {
         for keyword in (0..tokens.len()).filter(|&it| tokens.word(it) == "getelementptr") {
             let Some(open) = tokens.parenthesis_after_flags(keyword) else { continue };
             let Some(close) = tokens.partner(open) else { continue };
@@ -101,7 +106,7 @@ pub(super) fn move_inrange(stage: Stage<'_>) -> Changes {
             edits.push(Edit::new(Span::new(tokens.start(comma + 1), tokens.start(comma + 2)), ""));
             // It only allows an optimisation, so it can be left out where the sizes are not known.
             let expression = &tokens.text[tokens.span(keyword, close)];
-            if let Some((start, end)) = range_in_bytes(stage, expression, count) {
+            if knows_layout && let Some((start, end)) = range_in_bytes(stage, expression, count) {
                 let range = format!(" inrange({start}, {end})");
                 edits.push(Edit::new(Span::empty(tokens.end(open - 1)), range));
             }
@@ -111,7 +116,7 @@ pub(super) fn move_inrange(stage: Stage<'_>) -> Changes {
 
 /// The element that the first `count` indices select, relative to the result.
 fn range_in_bytes(stage: Stage<'_>, expression: &str, count: usize) -> Option<(i64, i64)> {
-    let module = Some(stage.module()).filter(|it| it.has_written_layout())?;
+    let module = stage.module();
     let (pool, value) = parser::parse_expression(expression, module)?;
     let ValueKind::Expression(gep) = pool.kind(value) else { return None };
     let (&base, indices) = gep.operands.split_first()?;
