@@ -135,9 +135,9 @@ impl<'a> Usage<'a> {
                     ValueKind::Expression(expression) => value = expression.operands[0],
                     &ValueKind::Result(inst)
                         if function[inst].opcode == Opcode::GetElementPtr
-                            && function.operand(inst, 0) < value =>
+                            && function.operand(inst, ir::Gep::BASE) < value =>
                     {
-                        value = function.operand(inst, 0);
+                        value = function.operand(inst, ir::Gep::BASE);
                     }
                     _ => break false,
                 }
@@ -269,10 +269,11 @@ impl<'a> Usage<'a> {
                     (function.incoming(inst).map(|entry| entry.value.value).collect(), false)
                 }
                 Opcode::Select => {
-                    (vec![function.operand(inst, 1), function.operand(inst, 2)], false)
+                    let arms = [ir::Select::IF_TRUE, ir::Select::IF_FALSE];
+                    (arms.map(|arm| function.operand(inst, arm)).to_vec(), false)
                 }
                 Opcode::Load => {
-                    let pointer = function.operand(inst, 0);
+                    let pointer = function.operand(inst, ir::Load::POINTER);
                     if function.result_of(Opcode::Alloca, pointer).is_some() {
                         let is_tested = is_tested
                             || loads_of(function, pointer).any(|it| is_compared(function, it, 3));

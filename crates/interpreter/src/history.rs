@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
+use ir::Intrinsic;
+
 use crate::program::{Program, ScopeLists};
 use crate::stop::{Result, Stop};
 
@@ -13,8 +15,15 @@ const BUCKET: i64 = 16;
 #[derive(Default)]
 pub(crate) struct History {
     buckets: BTreeMap<i64, Vec<TaggedAccess>>,
-    /// What may no longer be stored to, and the keyword that promised it.
-    pub(crate) invariant: Vec<(Range<i64>, &'static str)>,
+    /// What may no longer be stored to, and what promised that.
+    pub(crate) invariant: Vec<(Range<i64>, Promise)>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Promise {
+    /// An attribute or an attachment.
+    Keyword(&'static str),
+    Intrinsic(Intrinsic),
 }
 
 #[derive(Clone, PartialEq)]
@@ -56,7 +65,11 @@ impl History {
 
     pub(crate) fn check_store(&self, range: &Range<i64>) -> Result<()> {
         let promise = self.invariant.iter().find(|(fixed, _)| overlap(fixed, range));
-        promise.map_or(Ok(()), |&(_, keyword)| Err(Stop::broken(keyword)))
+        match promise {
+            Some((_, Promise::Keyword(keyword))) => Err(Stop::broken(keyword)),
+            Some((_, Promise::Intrinsic(intrinsic))) => Err(Stop::broken(intrinsic.name())),
+            None => Ok(()),
+        }
     }
 }
 

@@ -67,6 +67,6 @@ pub use target::{Architecture, Target};
 pub use types::{Signature, Type, TypeKind};
 pub use value::{ConstantExpression, InlineAssembly, LocalName, Pool, Value, ValueKind};
 pub use view::{
-    Alloca, AtomicRmw, Binary, Branch, Call, Cast, CmpXchg, Compare, Gep, Load, Return, Select,
-    Store, Switch,
+    Alloca, AtomicRmw, Binary, Branch, Call, Cast, CmpXchg, Compare, ExtractValue, Freeze, Gep,
+    InsertValue, Load, Pad, Return, Select, Store, Switch,
 };

@@ -3,7 +3,9 @@
 //! A statement that did not parse is [`Opcode::Invalid`], so a view always has its operands. Only
 //! the arguments of a call may be too few for its callee.
 
-use crate::{Block, Function, Inst, Intrinsic, Name, Opcode, Operand, Predicate, Signature, Type};
+use crate::{
+    Block, Function, Incoming, Inst, Intrinsic, Name, Opcode, Operand, Predicate, Signature, Type,
+};
 
 /// Declares a view, its constructor on [`Function`], and an accessor and a position for each
 /// operand that it always has.
@@ -77,6 +79,17 @@ view!(
     left = LEFT 0, right = RIGHT 1
 );
 view!(Cast, as_cast, Opcode::is_cast, source = SOURCE 0);
+view!(Freeze, as_freeze, |it| it == Opcode::Freeze, source = SOURCE 0);
+view!(ExtractValue, as_extract_value, |it| it == Opcode::ExtractValue, aggregate = AGGREGATE 0);
+view!(
+    InsertValue, as_insert_value, |it| it == Opcode::InsertValue,
+    aggregate = AGGREGATE 0, element = ELEMENT 1
+);
+view!(
+    /// `catchswitch`, `catchpad` or `cleanuppad`.
+    Pad, as_pad, |it| matches!(it, Opcode::CatchSwitch | Opcode::CatchPad | Opcode::CleanupPad),
+    parent = PARENT 0
+);
 
 impl<'a> Call<'a> {
     /// The global that is called, even behind a constant cast.
@@ -99,6 +112,19 @@ impl<'a> Call<'a> {
 
     pub fn argument(self, index: usize) -> Option<Operand> {
         self.arguments().get(index).copied()
+    }
+
+    /// The argument of an intrinsic for the parameter that has this name in the table.
+    pub fn named_argument(self, name: &str) -> Option<Operand> {
+        Some(self.operands()[self.position_of(name)?])
+    }
+
+    /// The position of [`Self::named_argument`] among the operands.
+    pub fn position_of(self, name: &str) -> Option<usize> {
+        let count = self.arguments().len();
+        let mut forms = self.intrinsic()?.forms().iter();
+        let form = forms.clone().find(|it| it.parameters.len() == count).or(forms.next())?;
+        form.position(name).filter(|&index| index < count).map(|index| index + 1)
     }
 
     /// Which argument the operand at `position` is.
@@ -143,8 +169,10 @@ impl Return<'_> {
 }
 
 impl Branch<'_> {
-    /// The position of a conditional branch's condition.
+    /// The positions of a conditional branch's operands.
     pub const CONDITION: usize = 0;
+    pub const IF_TRUE: usize = 1;
+    pub const IF_FALSE: usize = 2;
 
     /// `None` if the branch is unconditional.
     pub fn condition(self) -> Option<Operand> {
@@ -170,6 +198,18 @@ impl<'a> Switch<'a> {
     pub fn cases(self) -> impl ExactSizeIterator<Item = (Operand, Operand)> + Clone + 'a {
         self.operands()[2..].chunks_exact(2).map(|case| (case[0], case[1]))
     }
+
+    /// The constant for the label at `position`. `None` for the default.
+    pub fn case_of(self, position: usize) -> Option<Operand> {
+        (position > Self::DEFAULT).then(|| self.operands()[position - 1])
+    }
+}
+
+impl Incoming {
+    /// The position among a `phi`'s operands of the value of the entry at `index`.
+    pub fn value_position(index: usize) -> usize {
+        2 * index
+    }
 }
 
 impl Compare<'_> {
@@ -179,6 +219,20 @@ impl Compare<'_> {
 }
 
 impl Function {
+    /// The entry of a `phi` at `index`.
+    pub fn incoming_at(&self, phi: Inst, index: usize) -> Incoming {
+        let entry = &self.operands(phi)[Incoming::value_position(index)..];
+        Incoming { value: entry[0], label: entry[1], block: self.as_block(entry[1].value) }
+    }
+
+    /// What a conditional `br` or a `switch` decides by.
+    pub fn condition(&self, terminator: Inst) -> Option<Operand> {
+        match self.as_switch(terminator) {
+            Some(switch) => Some(switch.value()),
+            None => self.as_branch(terminator)?.condition(),
+        }
+    }
+
     /// The address of a `load`, `store`, `cmpxchg` or `atomicrmw`.
     pub fn accessed_pointer(&self, inst: Inst) -> Option<Operand> {
         let position = match self[inst].opcode {

@@ -109,7 +109,7 @@ fn slot_for(function: &Function, module: &Module, value: Value) -> Option<Slot> 
     let (ty, align) = match function.as_inst(value) {
         Some(inst) if function[inst].opcode == Opcode::Alloca => {
             let element = function[inst].subject_type;
-            let count = function.operands(inst).first();
+            let count = function.as_alloca(inst)?.count();
             let ty = match count.map_or(Some(1), |count| function.as_unsigned(count.value))? {
                 1 => element,
                 len => Type::new(TypeKind::Array { len, element }),

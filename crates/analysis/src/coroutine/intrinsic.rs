@@ -53,33 +53,33 @@ pub fn is_dynamic_alloca(function: &Function, inst: Inst) -> bool {
     matches!(function.intrinsic(inst), Some(CoroAllocaAlloc | CoroAllocaFree | CoroAllocaGet))
 }
 
-/// A call's argument. Broken IR may lack it.
-pub fn argument(function: &Function, call: Inst, index: usize) -> Option<Value> {
-    function.arguments(call).get(index).map(|argument| argument.value)
+/// An intrinsic's argument, by its name in the table. Broken IR may lack it.
+pub fn argument(function: &Function, call: Inst, name: &str) -> Option<Value> {
+    Some(function.as_call(call)?.named_argument(name)?.value)
 }
 
-/// Whether a call's argument is the constant `true`.
-pub fn is_set(function: &Function, call: Inst, index: usize) -> bool {
-    argument(function, call, index).and_then(|flag| function.as_unsigned(flag)) == Some(1)
+/// Whether an intrinsic's argument is the constant `true`.
+pub fn is_set(function: &Function, call: Inst, name: &str) -> bool {
+    argument(function, call, name).and_then(|flag| function.as_unsigned(flag)) == Some(1)
 }
 
 /// Looks through instructions that change a pointer's type and not its address.
 pub fn strip_pointer_casts(function: &Function, mut pointer: Value) -> Value {
     // Casts can form a cycle in unreachable code.
     for _ in 0..64 {
-        let Some(inst) = function.as_inst(pointer) else { break };
-        let Some((base, indices)) = function.operands(inst).split_first() else { break };
-        let keeps_address = match function[inst].opcode {
-            Opcode::BitCast | Opcode::AddrSpaceCast => true,
-            Opcode::GetElementPtr => {
-                indices.iter().all(|index| function.as_int(index.value) == Some(0))
-            }
-            _ => false,
-        };
-        if !keeps_address {
-            break;
-        }
-        pointer = base.value;
+        let Some(source) = same_address(function, pointer) else { break };
+        pointer = source;
     }
     pointer
+}
+
+/// The source of a pointer's cast, or the base of a `getelementptr` of zeros.
+pub fn same_address(function: &Function, pointer: Value) -> Option<Value> {
+    let inst = function.as_inst(pointer)?;
+    if let Some(gep) = function.as_gep(inst) {
+        let is_zero = gep.indices().iter().all(|index| function.as_int(index.value) == Some(0));
+        return is_zero.then(|| gep.base().value);
+    }
+    let is_same = matches!(function[inst].opcode, Opcode::BitCast | Opcode::AddrSpaceCast);
+    Some(function.as_cast(inst).filter(|_| is_same)?.source().value)
 }

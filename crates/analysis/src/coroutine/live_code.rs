@@ -3,7 +3,7 @@
 
 use ir::{
     AttributeKind, AttributePosition, Block, Call, EntityRef, Function, Inst, Intrinsic, Module,
-    Opcode, Role, SecondaryMap, Store, Value, ValueKind,
+    Opcode, SecondaryMap, Store, Value, ValueKind,
 };
 
 use super::intrinsic::argument;
@@ -79,7 +79,7 @@ fn stops(function: &Function, module: &Module, inst: Inst) -> bool {
             !function[inst].flags.contains(ir::Flags::VOLATILE) && is_nowhere(Store::POINTER)
         }
         Opcode::Call if function.intrinsic(inst) == Some(Intrinsic::Assume) => {
-            argument(function, inst, 0).is_some_and(|fact| {
+            argument(function, inst, "condition").is_some_and(|fact| {
                 function.as_int(fact) == Some(0) || function.is_undef_or_poison(fact)
             })
         }
@@ -96,7 +96,7 @@ fn stops(function: &Function, module: &Module, inst: Inst) -> bool {
 fn successors(function: &Function, module: &Module, block: Block) -> Vec<Block> {
     let mut successors: Vec<_> = function.successors(block).collect();
     let Some(terminator) = function.terminator(block) else { return successors };
-    let condition = function.operands(terminator).first().filter(|first| first.role == Role::Value);
+    let condition = function.condition(terminator);
     if let Some(taken) = condition.and_then(|on| branch_taken(function, terminator, on.value)) {
         return vec![taken];
     }

@@ -25,7 +25,7 @@ use crossing::Crossing;
 pub use frame::{Content, Frame, NoFrame, Slot};
 pub use intrinsic::{
     Abi, argument, is_await_suspend, is_begin, is_dynamic_alloca, is_end, is_set, may_be_coroutine,
-    strip_pointer_casts,
+    same_address, strip_pointer_casts,
 };
 use live_code::LiveCode;
 pub use live_code::branch_taken;

@@ -158,14 +158,17 @@ fn overlooked_effect(function: &Function, User { inst, operand, .. }: User) -> E
 /// One that was loaded may hold an address under any type.
 fn is_other_member(function: &Function, extract: Inst) -> bool {
     let member = function[extract].ty.scalar();
-    let mut aggregate = function.operand(extract, 0);
+    let mut aggregate = function.operand(extract, ir::ExtractValue::AGGREGATE);
     // Insertions can form a cycle in unreachable code.
     for _ in 0..64 {
         let Some(insert) = function.result_of(Opcode::InsertValue, aggregate) else { break };
-        if function.result_of(Opcode::Load, function.operand(insert, 1)).is_some() {
+        if function
+            .result_of(Opcode::Load, function.operand(insert, ir::InsertValue::ELEMENT))
+            .is_some()
+        {
             return false;
         }
-        aggregate = function.operand(insert, 0);
+        aggregate = function.operand(insert, ir::InsertValue::AGGREGATE);
     }
     (member.is_int() || member.is_float()) && function.kind(aggregate).is_constant()
 }
@@ -198,7 +201,7 @@ fn captures(function: &Function, module: &Module, User { inst: call, operand, ..
         return false;
     }
     // `coro.await.suspend` becomes a call to its last argument.
-    let wrapper = argument(function, call, 2)
+    let wrapper = argument(function, call, "wrapper")
         .filter(|_| is_await_suspend(function, call))
         .and_then(|wrapper| match *function.kind(wrapper) {
             ValueKind::Global(name) => module.global(name),

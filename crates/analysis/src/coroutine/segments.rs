@@ -248,11 +248,11 @@ fn sources(function: &Function, code: &LiveCode, shape: &Shape) -> FxHashMap<Val
             let source = match function.intrinsic(inst) {
                 Some(Intrinsic::CoroFrame) => handle,
                 Some(Intrinsic::CoroPromise) => {
-                    let (from, to) = match is_set(function, inst, 2) {
+                    let (from, to) = match is_set(function, inst, "from_promise") {
                         true => (shape.promise, handle),
                         false => (handle, shape.promise),
                     };
-                    to.filter(|_| argument(function, inst, 0).map(resolve) == from)
+                    to.filter(|_| argument(function, inst, "pointer").map(resolve) == from)
                 }
                 _ if function[inst].opcode == Opcode::Phi
                     && (predecessors.len() == 1

@@ -37,7 +37,7 @@ impl Shape {
     pub(super) fn find(function: &Function, code: &LiveCode) -> Option<Self> {
         let (begin, id, abi) =
             code.insts(function).find_map(|inst| unsplit_begin(function, inst))?;
-        let promise = argument(function, id, 1)
+        let promise = argument(function, id, "promise")
             .map(|promise| strip_pointer_casts(function, promise))
             .filter(|&promise| {
                 abi == Abi::Switch && function.result_of(Opcode::Alloca, promise).is_some()
@@ -47,11 +47,11 @@ impl Shape {
             if !is_suspend(function, inst) {
                 continue;
             }
-            let save = argument(function, inst, 0).and_then(|token| function.as_inst(token));
+            let save = argument(function, inst, "save").and_then(|token| function.as_inst(token));
             let suspend = Suspend {
                 inst,
                 save: save.filter(|&save| function.intrinsic(save) == Some(Intrinsic::CoroSave)),
-                is_final: abi == Abi::Switch && is_set(function, inst, 1),
+                is_final: abi == Abi::Switch && is_set(function, inst, "final"),
             };
             match skip(function, code, begin, suspend) {
                 Some(skipped) => skipped_suspends.push(skipped),
@@ -73,9 +73,9 @@ fn unsplit_begin(function: &Function, begin: Inst) -> Option<(Inst, Inst, Abi)> 
     if !is_begin(function, begin) {
         return None;
     }
-    let id = function.as_inst(argument(function, begin, 0)?)?;
+    let id = function.as_inst(argument(function, begin, "id")?)?;
     let abi = Abi::chosen_by(function, id)?;
-    let parts = || argument(function, id, 3).map(|parts| function.kind(parts));
+    let parts = || argument(function, id, "parts").map(|parts| function.kind(parts));
     (abi != Abi::Switch || parts() == Some(&ValueKind::Null)).then_some((begin, id, abi))
 }
 
@@ -96,8 +96,8 @@ fn skip(
     let callee = function.as_call(call)?.callee();
     let address = function.as_inst(strip_pointer_casts(function, callee.value))?;
     let is_own = function.intrinsic(address)? == Intrinsic::CoroSubfnAddr
-        && argument(function, address, 0) == function[begin].result;
-    let outcome = argument(function, address, 1)?;
+        && argument(function, address, "handle") == function[begin].result;
+    let outcome = argument(function, address, "index")?;
     (is_own && !has_call_between(function, code, save, call)).then_some(SkippedSuspend {
         inst: suspend.inst,
         call,

@@ -19,15 +19,15 @@ pub fn frame_offsets(function: &Function, module: &Module) -> FxHashMap<Value, u
         function.parameters.iter().take(1).map(|&it| (it, 0)).collect();
     for &block in Cfg::compute(function).reverse_postorder() {
         for &inst in &function[block].insts {
-            let offset = || {
-                let base: u64 = *offsets.get(&function.operands(inst).first()?.value)?;
-                match function[inst].opcode {
-                    Opcode::BitCast => Some(base),
-                    Opcode::GetElementPtr => {
-                        base.checked_add_signed(function.as_gep(inst)?.constant_offset(module)?)
-                    }
-                    _ => None,
+            let offset = || match function.as_gep(inst) {
+                Some(gep) => {
+                    let base: u64 = *offsets.get(&gep.base().value)?;
+                    base.checked_add_signed(gep.constant_offset(module)?)
                 }
+                None if function[inst].opcode == Opcode::BitCast => {
+                    offsets.get(&function.as_cast(inst)?.source().value).copied()
+                }
+                None => None,
             };
             offsets.extend(function[inst].result.zip(offset()));
         }

@@ -6,7 +6,7 @@
 
 use std::iter;
 
-use ir::{Block, Function, Inst, Opcode, Predicate, Type, Value};
+use ir::{Block, Function, Inst, Opcode, Operand, Predicate, Type, Value};
 
 /// How many `not`, `and` and `or` to look through. It bounds the size of [`Cases`].
 const DEPTH: u32 = 4;
@@ -61,23 +61,23 @@ impl Test {
 /// When `terminator` goes to `target`.
 pub(super) fn goes_to(function: &Function, terminator: Inst, target: Block) -> Cases {
     let is_target = |label| function.as_block(label) == Some(target);
-    match (function[terminator].opcode, function.operands(terminator)) {
-        (Opcode::Br, [condition, taken, other]) if taken.value != other.value => {
-            value_is(function, condition.value, is_target(taken.value))
-        }
-        (Opcode::Switch, [subject, default, cases @ ..]) if cases.len() <= 2 * SWITCH_CASES => {
-            let equals =
-                |case, outcome| compare(function, Predicate::Eq, subject.value, case, outcome);
-            let cases = cases.chunks_exact(2).map(|case| (case[0].value, is_target(case[1].value)));
-            if is_target(default.value) {
-                let elsewhere = cases.filter(|&(_, leads_there)| !leads_there);
-                elsewhere.fold(known(true), |all, (case, _)| both(&all, &equals(case, false)))
-            } else {
-                let there = cases.filter(|&(_, leads_there)| leads_there);
-                there.flat_map(|(case, _)| equals(case, true)).collect()
-            }
-        }
-        _ => known(true),
+    if let Some(branch) = function.as_branch(terminator)
+        && let Some(condition) = branch.condition()
+        && branch.target(true) != branch.target(false)
+    {
+        return value_is(function, condition.value, branch.target(true) == Some(target));
+    }
+    let switch = function.as_switch(terminator).filter(|it| it.cases().len() <= SWITCH_CASES);
+    let Some(switch) = switch else { return known(true) };
+    let subject = switch.value().value;
+    let equals = |case, outcome| compare(function, Predicate::Eq, subject, case, outcome);
+    let cases = switch.cases().map(|(case, label)| (case.value, is_target(label.value)));
+    if is_target(switch.default().value) {
+        let elsewhere = cases.filter(|&(_, leads_there)| !leads_there);
+        elsewhere.fold(known(true), |all, (case, _)| both(&all, &equals(case, false)))
+    } else {
+        let there = cases.filter(|&(_, leads_there)| leads_there);
+        there.flat_map(|(case, _)| equals(case, true)).collect()
     }
 }
 
@@ -95,37 +95,40 @@ fn expand(function: &Function, value: Value, outcome: bool, depth: u32) -> Cases
     }
     let opaque = || vec![vec![(Test::IsTrue(value), outcome)]];
     let Some(inst) = function.as_inst(value).filter(|_| depth > 0) else { return opaque() };
-    let operand = |index| function.operand(inst, index);
-    let part = |index, outcome| expand(function, operand(index), outcome, depth - 1);
-    let constant = |index| function.as_int(operand(index)).map(|int| int != 0);
+    let part = |operand: Operand, outcome| expand(function, operand.value, outcome, depth - 1);
+    let constant = |operand: Operand| function.as_int(operand.value).map(|int| int != 0);
     let connect = |first, second, is_and: bool| {
         let (first, second) = (part(first, outcome), part(second, outcome));
         if is_and == outcome { both(&first, &second) } else { [first, second].concat() }
     };
-    match (function[inst].opcode, function[inst].predicate) {
-        (Opcode::Xor, _) => match (constant(0), constant(1)) {
-            (_, Some(flips)) => part(0, outcome != flips),
-            (Some(flips), _) => part(1, outcome != flips),
+    if let Some(binary) = function.as_binary(inst) {
+        let (left, right) = (binary.left(), binary.right());
+        match (function[inst].opcode, constant(left), constant(right)) {
+            (Opcode::Xor, _, Some(flips)) => part(left, outcome != flips),
+            (Opcode::Xor, Some(flips), _) => part(right, outcome != flips),
+            (Opcode::And, ..) => connect(left, right, true),
+            (Opcode::Or, ..) => connect(left, right, false),
             _ => opaque(),
-        },
-        (Opcode::And, _) => connect(0, 1, true),
-        (Opcode::Or, _) => connect(0, 1, false),
-        (Opcode::Select, _) => match (constant(1), constant(2)) {
-            (Some(false), Some(true)) => part(0, !outcome),
-            (_, Some(false)) => connect(0, 1, true),
-            (Some(true), _) => connect(0, 2, false),
+        }
+    } else if let Some(select) = function.as_select(inst) {
+        match (constant(select.if_true()), constant(select.if_false())) {
+            (Some(false), Some(true)) => part(select.condition(), !outcome),
+            (_, Some(false)) => connect(select.condition(), select.if_true(), true),
+            (Some(true), _) => connect(select.condition(), select.if_false(), false),
             _ => opaque(),
-        },
-        (Opcode::Freeze, _) => part(0, outcome),
-        (Opcode::ICmp, Some(predicate @ (Predicate::Eq | Predicate::Ne)))
-            if function.type_of(operand(0)) == Type::I1 && constant(1).is_some() =>
-        {
-            part(0, outcome == (constant(1) == Some(predicate == Predicate::Eq)))
         }
-        (Opcode::ICmp | Opcode::FCmp, Some(predicate)) => {
-            compare(function, predicate, operand(0), operand(1), outcome)
+    } else if let Some(comparison) = function.as_compare(inst) {
+        let (left, right) = (comparison.left(), comparison.right());
+        match (comparison.predicate(), constant(right)) {
+            (predicate @ (Predicate::Eq | Predicate::Ne), Some(bit))
+                if function.type_of(left.value) == Type::I1 =>
+            {
+                part(left, outcome == (bit == (predicate == Predicate::Eq)))
+            }
+            (predicate, _) => compare(function, predicate, left.value, right.value, outcome),
         }
-        _ => opaque(),
+    } else {
+        function.as_freeze(inst).map_or_else(opaque, |freeze| part(freeze.source(), outcome))
     }
 }
 

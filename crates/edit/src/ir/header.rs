@@ -1,42 +1,43 @@
 //! Attributes that a function's header loses.
 
 use db::{Document, Item};
-use ir::{Attribute, AttributeKind, AttributePosition, Declaration, Span};
+use ir::{Attribute, AttributeArgument, AttributeKind, AttributePosition, Declaration, Span};
 use rustc_hash::FxHashMap;
 
 use super::editor::Editor;
 use super::module::ModuleEditor;
 
 impl ModuleEditor<'_> {
-    /// Gives the text of each function attribute that is left. A group may have other users, so
+    /// Gives each function attribute that is left. A group may have other users, so
     /// where it holds one that goes, the function gets a copy without it.
     pub fn drop_header_attributes(
         &mut self,
         editor: &mut Editor,
         goes: impl Fn(&Attribute) -> bool,
-    ) -> Vec<String> {
+    ) -> Vec<Attribute> {
         let mut left = Vec::new();
         for attribute in editor.header.attributes.clone() {
-            let written = editor.text(attribute.span).to_owned();
             let kept = match attribute.int().filter(|_| attribute.kind == AttributeKind::Group) {
-                Some(id) => self.group_without(id as u32, &goes).unwrap_or(written.clone()),
-                None if goes(&attribute) => String::new(),
-                None => written.clone(),
+                Some(id) => self.group_without(id as u32, &goes).map_or(Some(attribute), |rest| {
+                    let id = AttributeArgument::Int(rest?.into());
+                    editor.attribute(attribute.position, attribute.kind, id)
+                }),
+                None => Some(attribute).filter(|it| !goes(it)),
             };
-            if kept != written {
+            if kept.is_none_or(|kept| kept.span != attribute.span) {
                 let before = editor.text(Span::new(0, attribute.span.start));
-                let start = if kept.is_empty() { before.trim_end_matches(' ') } else { before };
-                editor.rewrite_header(Span::new(start.len() as u32, attribute.span.end), &kept);
+                let start = if kept.is_none() { before.trim_end_matches(' ') } else { before };
+                let span = Span::new(start.len() as u32, attribute.span.end);
+                let text = kept.map_or("", |it| editor.text(it.span)).to_owned();
+                editor.rewrite_header(span, text);
             }
-            if attribute.position == AttributePosition::Function && !kept.is_empty() {
-                left.push(kept);
-            }
+            left.extend(kept.filter(|it| it.position == AttributePosition::Function));
         }
         left
     }
 
-    /// What to write for a group that loses members: another group, or nothing.
-    fn group_without(&mut self, id: u32, goes: impl Fn(&Attribute) -> bool) -> Option<String> {
+    /// If the group loses members: the group of those that are left, if any are.
+    fn group_without(&mut self, id: u32, goes: impl Fn(&Attribute) -> bool) -> Option<Option<u32>> {
         let document = self.document;
         document.module().attribute_group(id)?.iter().find(|member| goes(member))?;
         let lines = self.group_lines.get_or_init(|| group_lines(document));
@@ -48,10 +49,7 @@ impl ModuleEditor<'_> {
             let spans = members.iter().filter(|member| !goes(member)).map(|member| member.span);
             kept.extend(spans.map(|span| document.slice(span.in_file(item.span.start))));
         }
-        Some(match kept[..] {
-            [] => String::new(),
-            _ => format!("#{}", self.add_attribute_group(&kept.join(" "))),
-        })
+        Some((!kept.is_empty()).then(|| self.add_attribute_group(&kept.join(" "))))
     }
 }
 

@@ -20,7 +20,7 @@ use std::convert::Infallible;
 
 use db::{Document, Item};
 
-pub use self::editor::{Editor, NewInst, Place};
+pub use self::editor::{Editor, NewHeader, NewInst, Place};
 pub use self::module::{DeclaredOtherwise, ModuleEditor};
 pub use self::ssa::{Point, SsaUpdater};
 use crate::FileEdit;

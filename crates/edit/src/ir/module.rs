@@ -4,11 +4,11 @@
 use std::cell::OnceCell;
 
 use db::{Document, Item, ParsedItem};
-use ir::{Declaration, FileSpan, Name, Symbol, Type};
+use ir::{Declaration, FileSpan, Name, Pool, Span, Symbol, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::editor::Editor;
-use super::emit::Finished;
+use super::editor::{Editor, NewHeader};
+use super::emit::{Finished, items};
 use crate::text::names::FreshSymbols;
 use crate::text::numbering::{self, BlockNames};
 use crate::text::{placement, splice};
@@ -106,12 +106,17 @@ impl<'a> ModuleEditor<'a> {
     }
 
     pub fn add_type(&mut self, name: Name, body: Type) {
-        self.add(Addition::Line(format!("%{name} = type {body}")));
+        self.add(Addition::Line(items::named_type(name, body)));
     }
 
-    /// `text` is the whole definition, on one line.
-    pub fn add_global(&mut self, text: impl Into<String>) {
-        self.add(Addition::Line(text.into()));
+    /// A private one, whose initialiser is `value`.
+    pub fn add_constant(&mut self, name: Name, pool: &Pool, value: Value) {
+        self.add(Addition::Line(items::constant(self.document.module(), name, pool, value)));
+    }
+
+    /// A function that only returns.
+    pub fn add_empty_function(&mut self, editor: &Editor, header: &NewHeader) {
+        self.add(Addition::Line(items::empty_function(editor, header)));
     }
 
     /// Declares a function, unless the module has.
@@ -130,7 +135,9 @@ impl<'a> ModuleEditor<'a> {
     }
 
     /// Puts the result of [`Editor::clone_as`] after the function that is being edited.
-    pub fn add_function(&mut self, editor: Editor) {
+    pub fn add_function(&mut self, header: &NewHeader, mut editor: Editor) {
+        let old = Span::new(0, editor.body_span.start);
+        editor.provenance.header_patches = vec![(old, items::header(&editor, header))];
         self.add(Addition::Function(Box::new(Finished::new(editor))));
     }
 
@@ -207,7 +214,7 @@ impl<'a> ModuleEditor<'a> {
                 }
                 Addition::Line(text) => lines.push(text.clone()),
                 Addition::Group(members) => {
-                    lines.push(format!("attributes #{} = {{ {members} }}", self.groups[members]));
+                    lines.push(items::attribute_group(self.groups[members], members));
                 }
                 Addition::Declaration(name) => {
                     let signature = self.declared[name].signature();

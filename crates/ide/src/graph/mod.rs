@@ -9,7 +9,7 @@ use std::fmt::Write;
 
 use analysis::{Cfg, is_flow_block};
 use db::Document;
-use ir::{Block, EntityRef, FileSpan, Function, Inst, Intrinsic, Opcode, Role};
+use ir::{Block, Branch, EntityRef, FileSpan, Function, Inst, Intrinsic, Opcode, Role};
 use rustc_hash::FxHashMap;
 
 use self::folding::{Folding, MAX_STUBS};
@@ -233,10 +233,12 @@ impl<'a> Drawing<'a> {
         let is_last = index + 1 == operands.len();
         let before = self.scope.text[..operands[index].start as usize].trim_end();
         match (self.function[terminator].opcode, index) {
-            (Opcode::Br, 1) => Some("true"),
-            (Opcode::Br, 2) => Some("false"),
-            (Opcode::Switch, 1) => Some("default"),
-            (Opcode::Switch, _) => Some(&self.scope.text[operands[index - 1].span.range()]),
+            (Opcode::Br, Branch::IF_TRUE) => Some("true"),
+            (Opcode::Br, Branch::IF_FALSE) => Some("false"),
+            (Opcode::Switch, _) => {
+                let case = self.function.as_switch(terminator)?.case_of(index);
+                Some(case.map_or("default", |case| &self.scope.text[case.span.range()]))
+            }
             (Opcode::Invoke | Opcode::CleanupRet, _) if is_last => Some("unwind"),
             _ => before.ends_with("unwind").then_some("unwind"),
         }

@@ -11,7 +11,7 @@ use ir::{Access, MemoryEffects};
 use super::Machine;
 use crate::Scope;
 use crate::datum::Datum;
-use crate::history::{TaggedAccess, overlap};
+use crate::history::{Promise, TaggedAccess, overlap};
 use crate::memory::Kind;
 use crate::program::{Contract, Invariance, Notes, ScopeLists};
 use crate::stop::{Result, Stop};
@@ -321,7 +321,7 @@ impl Machine<'_, '_> {
             Some(Invariance::Always(keyword) | Invariance::FromNowOn(keyword)) => keyword,
         };
         if !object.history.invariant.iter().any(|(known, _)| *known == range) {
-            object.history.invariant.push((range, keyword));
+            object.history.invariant.push((range, Promise::Keyword(keyword)));
         }
         Ok(())
     }

@@ -58,7 +58,7 @@ impl<'a> Machine<'_, 'a> {
         let function = routine.function();
         let (data, notes) = (&function[inst], routine.notes(self.program, inst));
         let (target, arguments) = operands.split_first_mut().ok_or_else(Stop::invalid)?;
-        let callee = match function.kind(function.operand(inst, 0)) {
+        let callee = match function.kind(function.operand(inst, ir::Call::CALLEE)) {
             ValueKind::Assembly(assembly) => Callee::Assembly(assembly.constraints.clone()),
             _ => self.callee_at(target)?,
         };

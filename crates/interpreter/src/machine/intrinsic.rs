@@ -14,6 +14,7 @@ use crate::arithmetic::float::{self, NanRule, Operation};
 use crate::arithmetic::{integer, integer_intrinsic};
 use crate::bits::Bits;
 use crate::datum::{Datum, Lanes};
+use crate::history::Promise;
 use crate::library::{Library, Output};
 use crate::memory::Kind;
 use crate::run::Completion;
@@ -308,7 +309,7 @@ impl Machine<'_, '_> {
                 self.object(pointer.object)?
                     .history
                     .invariant
-                    .push((range, "llvm.invariant.start"));
+                    .push((range, Promise::Intrinsic(intrinsic)));
                 Scalar::Pointer(Pointer::NULL)
             }
             _ => return Ok(self.effect_intrinsic(intrinsic, call)?.then_some(Datum::VOID)),

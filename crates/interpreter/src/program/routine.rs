@@ -89,8 +89,8 @@ impl Routine {
     pub(crate) fn index_steps(&self, program: &Program<'_>, gep: Inst) -> Result<Rc<[IndexStep]>> {
         self.index_steps.get(gep, || {
             let function = self.function();
-            let indices =
-                function.operands(gep)[1..].iter().map(|it| constant_index(function, it.value));
+            let indices = function.as_gep(gep).ok_or_else(Stop::invalid)?.indices();
+            let indices = indices.iter().map(|it| constant_index(function, it.value));
             program.index_steps(function[gep].subject_type, indices)
         })
     }
@@ -201,7 +201,7 @@ fn marked_allocas(function: &Function) -> EntitySet<Value> {
             continue;
         };
         if let Some(cast) = function.result_of(Opcode::BitCast, pointer) {
-            pointer = function.operand(cast, 0);
+            pointer = function.operand(cast, ir::Cast::SOURCE);
         }
         marked.insert(pointer);
     }

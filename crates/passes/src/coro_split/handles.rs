@@ -2,9 +2,10 @@
 //! rely on the frame starting with the resume and destroy functions, and then the promise.
 
 use analysis::coroutine::{argument, is_set};
-use edit::ir::{Editor, ModuleEditor, NewInst, Place};
+use edit::ir::{Editor, ModuleEditor, NewHeader, NewInst, Place};
 use ir::{
-    CallingConvention, Inst, Intrinsic, Name, Opcode, Predicate, Type, TypeKind, Value, ValueKind,
+    CallingConvention, Inst, Intrinsic, Linkage, Name, Opcode, Pool, Predicate, Type, TypeKind,
+    Value, ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -26,13 +27,26 @@ pub(super) fn add_noop(module: &mut ModuleEditor<'_>, function: &Editor) -> Opti
     let handle = function.module.pointer_to(Type::I8, 0);
     let part = function.module.pointer_to(procedure(handle), 0);
     let [frame, nothing] = ["noop.frame", "noop.resume"].map(|wish| module.fresh_global(wish));
-    module.add_global(format!(
-        "@{frame} = private constant [2 x {part}] [{part} @{nothing}, {part} @{nothing}]"
-    ));
-    module.add_global(format!(
-        "define private fastcc void @{nothing}({handle} %frame) {{ ret void }}"
-    ));
+    add_table(module, frame, part, &[nothing, nothing]);
+    let parameters = [(handle, "frame")];
+    let header = NewHeader::new(nothing, Linkage::Private, CallingConvention::FAST, &parameters);
+    module.add_empty_function(function, &header);
     Some(frame)
+}
+
+/// A constant array of the addresses of `functions`, which have the type `element`.
+pub(super) fn add_table(
+    module: &mut ModuleEditor<'_>,
+    name: Name,
+    element: Type,
+    functions: &[Name],
+) {
+    let mut pool = Pool::default();
+    let addresses = functions.iter().map(|&it| pool.constant(element, ValueKind::Global(it)));
+    let addresses = ValueKind::Aggregate(addresses.collect());
+    let ty = Type::new(TypeKind::Array { len: functions.len() as u64, element });
+    let table = pool.constant(ty, addresses);
+    module.add_constant(name, &pool, table);
 }
 
 /// Says whether there was anything to lower.
@@ -41,7 +55,9 @@ pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
     let mut replacements = FxHashMap::default();
     for inst in editor.insts().collect::<Vec<_>>() {
         let is_call = editor[inst].opcode == Opcode::Call;
-        let new = match (editor.intrinsic(inst), argument(editor, inst, 0)) {
+        let pointer =
+            argument(editor, inst, "handle").or_else(|| argument(editor, inst, "pointer"));
+        let new = match (editor.intrinsic(inst), pointer) {
             (Some(intrinsic @ (Intrinsic::CoroResume | Intrinsic::CoroDestroy)), Some(handle)) => {
                 let part = load_part(editor, Place::Before(inst), handle, intrinsic);
                 editor.set_operand(inst, ir::Call::CALLEE, part);
@@ -56,11 +72,12 @@ pub(super) fn lower(editor: &mut Editor, noop: Option<Name>) -> bool {
                 NewInst::compare(Predicate::Eq, resume, editor.zero(ty))
             }
             (Some(Intrinsic::CoroPromise), Some(handle)) if is_call => {
-                let align = argument(editor, inst, 1).and_then(|align| editor.as_unsigned(align));
+                let align =
+                    argument(editor, inst, "align").and_then(|align| editor.as_unsigned(align));
                 let header = 2 * editor.module.size_of(Type::PTR).unwrap_or_default();
                 let distance =
                     header.checked_next_multiple_of(align.unwrap_or(1)).unwrap_or(header);
-                let sign = if is_set(editor, inst, 2) { -1 } else { 1 };
+                let sign = if is_set(editor, inst, "from_promise") { -1 } else { 1 };
                 let offset = editor.int(Type::I32, sign * distance as i64);
                 NewInst::inbounds_gep(editor[inst].ty, Type::I8, &[handle, offset])
             }

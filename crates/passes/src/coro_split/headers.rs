@@ -1,13 +1,15 @@
 //! The header of the ramp, which is no longer marked as a coroutine, and those of the other parts.
 
-use edit::ir::{Editor, ModuleEditor};
-use ir::{Attribute, AttributeKind, AttributePosition};
+use edit::ir::{Editor, ModuleEditor, NewHeader};
+use ir::{
+    Attribute, AttributeArgument, AttributeKind, AttributePosition, CallingConvention, Linkage,
+};
 
 use super::Plan;
 use super::part::Role;
 
-/// What follows the parameter in the resume, destroy and cleanup functions.
-pub(super) struct PartHeader(String);
+/// The attributes that the resume, destroy and cleanup functions take over.
+pub(super) struct PartHeader(Vec<Attribute>);
 
 impl PartHeader {
     /// Takes the marker off the coroutine. If it suspends, `noalias` on its parameters goes too: the
@@ -17,32 +19,44 @@ impl PartHeader {
         editor: &mut Editor,
         suspends: bool,
     ) -> Self {
-        let mut words = module.drop_header_attributes(editor, |attribute| {
+        Self(module.drop_header_attributes(editor, |attribute| {
             let is_on_parameter = matches!(attribute.position, AttributePosition::Parameter(_));
             is_marker(attribute)
                 || suspends && is_on_parameter && attribute.kind == AttributeKind::NoAlias
-        });
-        words.extend(editor.header.gc.map(|strategy| format!("gc \"{}\"", strategy.as_str())));
-        let personality = editor.personality.map(|routine| editor.text(routine.full_span()));
-        words.extend(personality.map(|routine| format!("personality {routine}")));
-        Self(words.iter().flat_map(|word| [" ", word]).collect())
+        }))
     }
 
-    pub(super) fn clone_for(
+    /// The attributes of its parameter are added to `coroutine`, of which the part is then cloned.
+    pub(super) fn for_part(
         &self,
         plan: &Plan<'_>,
         role: Role,
-        coroutine: &Editor,
+        coroutine: &mut Editor,
         subprogram: Option<u32>,
-    ) -> Editor {
-        let (frame, name) = (&plan.frame, plan.name_of(role));
-        let ty = coroutine.module.pointer_to(frame.ty, 0);
-        let location = subprogram.map(|id| format!(" !dbg !{id}")).unwrap_or_default();
-        let header = format!(
-            "define internal fastcc void @{name}({ty} nonnull align {} dereferenceable({}) %frame){}{location}",
-            frame.align, frame.size, self.0,
-        );
-        coroutine.clone_as(&header, &[(ty, "frame")])
+    ) -> NewHeader {
+        let frame = &plan.frame;
+        let facts = [
+            (AttributeKind::NonNull, AttributeArgument::None),
+            (AttributeKind::Align, AttributeArgument::Int(frame.align)),
+            (AttributeKind::Dereferenceable, AttributeArgument::Int(frame.size)),
+        ];
+        let facts = facts.into_iter().filter_map(|(kind, argument)| {
+            coroutine.attribute(AttributePosition::Parameter(0), kind, argument)
+        });
+        let attributes = facts.chain(self.0.iter().copied()).collect();
+        let parameters = [(coroutine.module.pointer_to(frame.ty, 0), "frame")];
+        NewHeader {
+            attributes,
+            gc: coroutine.header.gc,
+            personality: coroutine.personality,
+            subprogram,
+            ..NewHeader::new(
+                plan.name_of(role),
+                Linkage::Internal,
+                CallingConvention::FAST,
+                &parameters,
+            )
+        }
     }
 }
 

@@ -1,9 +1,14 @@
 //! The intrinsics whose meaning depends on the frame, or on the part that they are in. The ramp
 //! keeps `coro.id`, `coro.alloc`, `coro.begin` and `coro.free` for `coro-elide` and `coro-cleanup`.
 
+use std::sync::Arc;
+
 use analysis::coroutine::{Content, argument, is_set};
-use edit::ir::{NewInst, Place};
-use ir::{Function, Inst, Intrinsic, Name, Opcode, Signature, Type, TypeKind, Value, ValueKind};
+use edit::ir::{Editor, NewInst, Place};
+use ir::{
+    ConstantExpression, Flags, Function, Inst, Intrinsic, Name, Opcode, Signature, Type, TypeKind,
+    Value, ValueKind,
+};
 
 use super::handles;
 use super::part::{Part, Role};
@@ -12,25 +17,29 @@ impl Part<'_> {
     /// Ties the ramp to the other parts, through its `coro.id` and through the frame.
     pub(super) fn start_frame(&mut self) {
         let (function, shape) = (self.plan.function, &self.plan.coroutine.shape);
-        let &[_, promise, coroutine, parts] = function.arguments(shape.id) else { return };
-        let null = self.editor.zero(promise.ty);
-        self.editor.set_operand(shape.id, 2, null);
+        let position = |name| function.as_call(shape.id)?.position_of(name);
+        let [Some(promise), Some(coroutine), Some(parts)] =
+            ["promise", "coroutine", "parts"].map(position)
+        else {
+            return;
+        };
+        let operands = function.operands(shape.id);
+        let null = self.editor.zero(operands[promise].ty);
+        self.editor.set_operand(shape.id, promise, null);
         if shape.suspends.is_empty() {
             self.replacements
-                .extend(argument(function, shape.begin, 1).map(|it| (self.handle, it)));
+                .extend(argument(function, shape.begin, "memory").map(|it| (self.handle, it)));
             self.removed.insert(shape.begin);
             return;
         }
-        let address = |ty, name, as_type: Type| match as_type.pointee() {
-            Some(_) => format!("bitcast ({ty}* @{name} to {as_type})"),
-            None => format!("@{name}"),
-        };
-        if *function.kind(coroutine.value) == ValueKind::Null {
-            let own = address(function.header.value_type, function.header.name, coroutine.ty);
-            self.editor.rewrite(shape.id, coroutine.span, own);
+        if *function.kind(operands[coroutine].value) == ValueKind::Null {
+            let header = &function.header;
+            let own = address(self.editor, header.name, header.value_type, operands[coroutine].ty);
+            self.editor.set_operand(shape.id, coroutine, own);
         }
-        let table = address(self.plan.table_type(), self.plan.table, parts.ty);
-        self.editor.rewrite(shape.id, parts.span, table);
+        let table =
+            address(self.editor, self.plan.table, self.plan.table_type(), operands[parts].ty);
+        self.editor.set_operand(shape.id, parts, table);
 
         let resume = self.part_address(Role::Resume);
         self.store(self.prologue, Content::Resume, "resume.addr", resume);
@@ -50,7 +59,7 @@ impl Part<'_> {
     /// Whether the call takes this coroutine's id, and not that of one which was inlined into it.
     fn is_own(&self, call: Inst) -> bool {
         let function = self.plan.function;
-        argument(function, call, 0) == function[self.plan.coroutine.shape.id].result
+        argument(function, call, "id") == function[self.plan.coroutine.shape.id].result
     }
 
     pub(super) fn lower_intrinsics(&mut self) {
@@ -92,7 +101,7 @@ impl Part<'_> {
     /// `coro.end` returns to whoever resumed; on the way of an exception it marks the coroutine done.
     fn leave(&mut self, end: Inst) {
         let function = self.plan.function;
-        let exit = if is_set(function, end, 1) {
+        let exit = if is_set(function, end, "unwind") {
             self.mark_done(Place::Before(end));
             let Some(pad) = funclet(function, end) else { return };
             NewInst::cleanup_return(pad, None)
@@ -127,6 +136,22 @@ impl Part<'_> {
             self.transfers.push(handles::resume(self.editor, Place::Before(next), handle));
         }
     }
+}
+
+/// The global `name`, which holds a `content`, as a constant of the pointer type `ty`.
+fn address(editor: &mut Editor, name: Name, content: Type, ty: Type) -> Value {
+    if ty.pointee().is_none() {
+        return editor.constant(ty, ValueKind::Global(name));
+    }
+    let own = Type::new(TypeKind::Pointer { address_space: 0, pointee: Some(content) });
+    let cast = ConstantExpression {
+        opcode: Opcode::BitCast,
+        flags: Flags::empty(),
+        predicate: None,
+        subject_type: Type::UNKNOWN,
+        operands: [editor.constant(own, ValueKind::Global(name))].into(),
+    };
+    editor.constant(ty, ValueKind::Expression(Arc::new(cast)))
 }
 
 fn funclet(function: &Function, call: Inst) -> Option<Value> {

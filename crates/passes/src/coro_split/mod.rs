@@ -95,14 +95,13 @@ fn run(module: &mut ModuleEditor<'_>, editor: &mut Editor) -> Result<bool, Decli
     if !coroutine.shape.suspends.is_empty() {
         for (role, _) in PARTS {
             let locations = debug_info::Cloner::new(module, function, plan.name_of(role));
-            let mut clone = header.clone_for(&plan, role, editor, locations.subprogram());
+            let header = header.for_part(&plan, role, editor, locations.subprogram());
+            let mut clone = editor.clone_as(&header);
             part::build(&plan, role, &mut clone);
             locations.rewrite(&mut clone);
-            module.add_function(clone);
+            module.add_function(&header, clone);
         }
-        let parts = plan.part_names.map(|name| format!("{} @{name}", plan.frame.part_pointer));
-        let (table, ty) = (plan.table, plan.table_type());
-        module.add_global(format!("@{table} = private constant {ty} [{}]", parts.join(", ")));
+        handles::add_table(module, plan.table, plan.frame.part_pointer, &plan.part_names);
     }
     part::build(&plan, Role::Ramp, editor);
     if coroutine.kept().iter().any(|&memory| plan.is_copied(memory)) {

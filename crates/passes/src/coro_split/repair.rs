@@ -17,8 +17,8 @@ pub(super) fn fold_branches(editor: &mut Editor, original: &Function) {
         else {
             continue;
         };
-        if let Some(condition) = editor.operands(branch).first()
-            && original.operands(branch).first().is_some_and(|old| old.value != condition.value)
+        if let Some(condition) = editor.condition(branch)
+            && original.condition(branch).is_some_and(|old| old.value != condition.value)
             && let Some(taken) = branch_taken(editor, branch, condition.value)
         {
             let jump = NewInst::jump(taken);

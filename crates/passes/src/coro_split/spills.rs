@@ -224,7 +224,7 @@ impl Part<'_> {
         if self.editor[inst].block == head {
             let name = self.editor.derived_name(self.editor[head].value, "dispatch");
             let tail = self.editor.split_block(inst, &name);
-            let parent = self.editor.operand(inst, 0);
+            let parent = self.editor.operand(inst, ir::Pad::PARENT);
             let pad = NewInst::cleanup_pad(parent);
             let pad = self.editor.insert_value(Place::End(head), pad.named("spill.pad"));
             let jump = self.editor.terminator(head).expect("a split block ends in a jump");

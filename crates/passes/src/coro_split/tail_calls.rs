@@ -3,7 +3,7 @@
 use analysis::coroutine::{argument, branch_taken, strip_pointer_casts};
 use edit::ir::{Editor, NewInst};
 use ir::{
-    AttributePosition, Call, CallingConvention, Compare, Flags, Function, Inst, Intrinsic, Opcode,
+    AttributePosition, Call, CallingConvention, Flags, Function, Inst, Intrinsic, Opcode, Operand,
     Type, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -42,7 +42,8 @@ fn is_resume(function: &Function, inst: Inst) -> bool {
             && matches!(function.arguments(inst), [handle] if handle.ty.address_space() == Some(0))
             && address.is_some_and(|address| {
                 function.intrinsic(address) == Some(Intrinsic::CoroSubfnAddr)
-                    && argument(function, address, 1).and_then(|it| function.as_int(it)) == Some(0)
+                    && argument(function, address, "index").and_then(|it| function.as_int(it))
+                        == Some(0)
             })
 }
 
@@ -56,13 +57,14 @@ fn leads_to_return(editor: &mut Editor, call: Inst) -> bool {
     let mut rest = editor[block].insts.rsplit(|&inst| inst == call).next().unwrap_or_default();
     while let Some((&inst, after)) = rest.split_first() {
         rest = after;
-        let value =
-            |index| Some(editor.operand(inst, index)).map(|it| *known.get(&it).unwrap_or(&it));
+        let value = |operand: Operand| *known.get(&operand.value).unwrap_or(&operand.value);
         match editor[inst].opcode {
             Opcode::Ret => return true,
             Opcode::Br | Opcode::Switch => {
-                let taken =
-                    value(0).and_then(|it| editor.as_block(it).or(branch_taken(editor, inst, it)));
+                let taken = match editor.condition(inst) {
+                    Some(condition) => branch_taken(editor, inst, value(condition)),
+                    None => editor.successors(block).next(),
+                };
                 let Some(next) = taken.filter(|&next| visited.insert(next)) else { return false };
                 let arriving = editor.phis(next).filter_map(|phi| {
                     let entry = editor.incoming_from(phi, block)?.value;
@@ -73,9 +75,8 @@ fn leads_to_return(editor: &mut Editor, call: Inst) -> bool {
                 (block, rest) = (next, &editor[next].insts[..]);
             }
             Opcode::ICmp => {
-                let operands = value(Compare::LEFT).zip(value(Compare::RIGHT));
-                let holds = operands.and_then(|(left, right)| {
-                    editor.fold_comparison(editor[inst].predicate?, left, right)
+                let holds = editor.as_compare(inst).and_then(|it| {
+                    editor.fold_comparison(it.predicate(), value(it.left()), value(it.right()))
                 });
                 known.extend(holds.map(|holds| (editor.result(inst), truth[usize::from(holds)])));
             }

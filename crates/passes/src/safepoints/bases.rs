@@ -30,8 +30,9 @@ pub(super) fn is_query(function: &Function, inst: Inst) -> bool {
 /// Replaces `gc.get.pointer.base` and `gc.get.pointer.offset`, which no code generator knows.
 pub(super) fn answer_queries(editor: &mut Editor) -> Result<(), Inst> {
     let queries: Vec<Inst> = editor.insts().filter(|&inst| is_query(editor, inst)).collect();
-    let pointers: Vec<Value> =
-        queries.iter().map(|&query| editor.arguments(query)[0].value).collect();
+    let pointer = |&query: &Inst| editor.as_call(query)?.named_argument("pointer");
+    let pointers = queries.iter().map(|query| pointer(query).map(|it| it.value).ok_or(*query));
+    let pointers = pointers.collect::<Result<Vec<Value>, Inst>>()?;
     let bases = materialize(editor, &pointers)?;
     let mut replacements = FxHashMap::default();
     for (&query, pointer) in queries.iter().zip(pointers) {

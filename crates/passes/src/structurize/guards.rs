@@ -4,7 +4,7 @@
 //! for the guard's target. Where that saves negations, true and false swap roles.
 
 use edit::ir::{Editor, NewInst, Place, Point, SsaUpdater};
-use ir::{Block, EntityRef, Inst, LocalName, Opcode, Type, Value};
+use ir::{Block, Branch, EntityRef, Incoming, Inst, LocalName, Opcode, Type, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::nest::{Nest, Port, Target};
@@ -44,10 +44,10 @@ pub(super) fn set(editor: &mut Editor, updater: &SsaUpdater, nest: &Nest, routes
         guards.fold_known_entries(editor, older, setters.iter().chain(pickers).copied());
         let branch = editor.terminator(flow.block).expect("the flow block is wired");
         let negated = guards.negated(editor, guard);
-        editor.set_operand(branch, 0, negated.unwrap_or(guard));
+        editor.set_operand(branch, Branch::CONDITION, negated.unwrap_or(guard));
         if means_go == negated.is_some() {
-            editor.set_operand(branch, 1, editor[flow.otherwise].value);
-            editor.set_operand(branch, 2, editor[entry].value);
+            editor.set_operand(branch, Branch::IF_TRUE, editor[flow.otherwise].value);
+            editor.set_operand(branch, Branch::IF_FALSE, editor[entry].value);
         }
     }
     let new =
@@ -149,7 +149,7 @@ impl Guards<'_> {
                 if let Some(arm) = [if_true, if_false].into_iter().find(|&arm| is_behind(arm)) {
                     let known = (arm == if_true) != negated.is_some();
                     let known = editor.int(Type::I1, i64::from(known));
-                    editor.set_operand(phi, 2 * index, known);
+                    editor.set_operand(phi, Incoming::value_position(index), known);
                 }
             }
         }

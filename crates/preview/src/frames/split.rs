@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 use analysis::coroutine::{FrameAddress, frame_offsets, frame_owner};
 use db::{Document, Item};
 use ir::{
-    AttributeKind, AttributePosition, Function, LocalName, Module, Name, Opcode, Role, Symbol,
-    Type, TypeKind, Value,
+    AttributeKind, AttributePosition, Function, LocalName, Module, Name, Opcode, Role, Store,
+    Symbol, Type, TypeKind, Value,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -290,7 +290,7 @@ fn note_offsets(function: &Function, module: &Module, accesses: &mut Accesses) {
             let access = accesses.entry(offset).or_default();
             access.ty = access.ty.or(match (function[inst].opcode, index) {
                 (Opcode::Load, _) => Some(function[inst].ty),
-                (Opcode::Store, 1) => Some(operands[0].ty),
+                (Opcode::Store, Store::POINTER) => Some(operands[Store::VALUE].ty),
                 _ => None,
             });
             let name = slot_name(function, operand.value).filter(|_| offset != 0);

@@ -31,7 +31,8 @@ pub(super) fn check(
     sink: &mut Sink,
 ) {
     let (function, shape) = (cx.function, &coroutine.shape);
-    let stated = argument(function, shape.id, 0).and_then(|align| function.as_unsigned(align));
+    let stated =
+        argument(function, shape.id, "align").and_then(|align| function.as_unsigned(align));
     let usual = 2 * cx.module.size_of(Type::PTR).unwrap_or_default();
     let promised = stated.filter(|&align| align != 0).unwrap_or(usual);
     if frame.align <= promised
@@ -62,7 +63,7 @@ pub(super) fn check(
 fn allocations(cx: &FunctionContext<'_>, begin: Inst) -> impl Iterator<Item = Inst> {
     let function = cx.function;
     let mut seen = FxHashSet::default();
-    let mut pending = Vec::from_iter(argument(function, begin, 1));
+    let mut pending = Vec::from_iter(argument(function, begin, "memory"));
     std::iter::from_fn(move || {
         loop {
             let source = function.as_inst(strip_pointer_casts(function, pending.pop()?));

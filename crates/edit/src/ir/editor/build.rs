@@ -2,8 +2,8 @@
 
 use ir::{
     AttachmentKind, Attribute, AttributeArgument, AttributeKind, AttributePosition, Block, Bundle,
-    CallingConvention, ConstantExpression, Flags, Inst, InstData, Name, Opcode, Operand, Predicate,
-    Role, Span, Type, Value,
+    CallingConvention, ConstantExpression, Flags, Inst, InstData, Linkage, Name, Opcode, Operand,
+    Predicate, Role, Span, Type, Value,
 };
 
 use super::{Editor, Place};
@@ -21,6 +21,41 @@ pub struct NewInst {
     cases: Vec<(Value, Block)>,
     attributes: Vec<Attribute>,
     bundles: Vec<Bundle>,
+}
+
+/// The header of a new function, which returns nothing. Its attributes and its personality are
+/// those of an [`Editor`].
+#[derive(Clone)]
+pub struct NewHeader {
+    pub name: Name,
+    pub linkage: Linkage,
+    pub convention: CallingConvention,
+    pub parameters: Vec<(Type, &'static str)>,
+    pub attributes: Vec<Attribute>,
+    pub gc: Option<Name>,
+    pub personality: Option<Operand>,
+    /// The id of its `!dbg`.
+    pub subprogram: Option<u32>,
+}
+
+impl NewHeader {
+    pub fn new(
+        name: Name,
+        linkage: Linkage,
+        convention: CallingConvention,
+        parameters: &[(Type, &'static str)],
+    ) -> Self {
+        Self {
+            name,
+            linkage,
+            convention,
+            parameters: parameters.to_vec(),
+            attributes: Vec::new(),
+            gc: None,
+            personality: None,
+            subprogram: None,
+        }
+    }
 }
 
 impl NewInst {
@@ -234,22 +269,14 @@ impl Editor {
         replacement
     }
 
-    /// An attribute for a new call. `None` if the IR holds too little of its argument to print it.
+    /// An attribute for a new call or header. `None` if it cannot be printed.
     pub fn attribute(
         &mut self,
         position: AttributePosition,
         kind: AttributeKind,
         argument: AttributeArgument,
     ) -> Option<Attribute> {
-        let text = match argument {
-            AttributeArgument::None if kind != AttributeKind::AllocKind => kind.to_string(),
-            AttributeArgument::Type(ty) => format!("{kind}({ty})"),
-            AttributeArgument::Text { key, value } => match (key.as_str(), value.as_str()) {
-                (key, "") => format!("\"{key}\""),
-                (key, value) => format!("\"{key}\"=\"{value}\""),
-            },
-            _ => return None,
-        };
-        Some(Attribute { kind, position, argument, span: self.provenance.append(&text) })
+        let new = Attribute { kind, position, argument, span: Span::default() };
+        Some(Attribute { span: self.provenance.append(&new.printed()?), ..new })
     }
 }

@@ -14,7 +14,7 @@ use ir::{
 };
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::build::NewInst;
+pub use self::build::{NewHeader, NewInst};
 pub(super) use self::patches::TAIL_MARKERS;
 use super::provenance::{InstText, Provenance};
 
@@ -194,15 +194,13 @@ impl Editor {
         }
     }
 
-    /// A copy to become another function, without the comments. `header` is all that stands
-    /// before the `{`, and names `parameters`; the old parameters' uses are the caller's to replace.
-    pub fn clone_as(&self, header: &str, parameters: &[(Type, &str)]) -> Self {
+    /// A copy to become another function, without the comments. The old parameters' uses are the
+    /// caller's to replace.
+    pub fn clone_as(&self, header: &NewHeader) -> Self {
         let mut clone = self.clone();
         clone.provenance.statements.forget_comments();
-        clone.provenance.header_patches =
-            vec![(Span::new(0, self.body_span.start), format!("{header} "))];
         clone.parameters.clear();
-        for (&(ty, name), index) in parameters.iter().zip(0..) {
+        for (&(ty, name), index) in header.parameters.iter().zip(0..) {
             let value = clone.add(ty, ValueKind::Parameter(index));
             clone.set_name(value, LocalName::Text(name));
             clone.parameters.push(value);

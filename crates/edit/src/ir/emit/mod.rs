@@ -3,6 +3,7 @@
 //! An instruction takes its comments wherever it goes. Those of a removed statement stay before the
 //! next one that survives. A changed function loses its `uselistorder`s, which count uses.
 
+pub(super) mod items;
 mod names;
 mod output;
 mod print;

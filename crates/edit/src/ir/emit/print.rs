@@ -2,7 +2,9 @@
 
 use std::fmt::{self, Write};
 
-use ir::{AttributePosition, CallingConvention, Flags, Inst, Opcode, Operand, Role, Value};
+use ir::{
+    Attribute, AttributePosition, Call, CallingConvention, Flags, Inst, Opcode, Operand, Value,
+};
 
 use crate::ir::editor::{Editor, TAIL_MARKERS};
 
@@ -91,10 +93,7 @@ impl InstPrinter<'_> {
 
     fn call(&self, out: &mut String, call: Inst, callee: &Operand) -> fmt::Result {
         let (editor, data) = (self.editor, &self.editor[call]);
-        let attributes = |position| -> String {
-            let found = editor.attributes(call).iter().filter(|it| it.position == position);
-            found.flat_map(|attribute| [" ", editor.text(attribute.span)]).collect()
-        };
+        let attributes = |position| attributes(editor, editor.attributes(call), position);
         if data.convention != CallingConvention::C {
             write!(out, " {}", data.convention)?;
         }
@@ -120,9 +119,7 @@ impl InstPrinter<'_> {
         if !editor.bundles(call).is_empty() {
             write!(out, " [ {} ]", bundles.collect::<Vec<_>>().join(", "))?;
         }
-        if let [.., normal, unwind] = editor.operands(call)
-            && unwind.role == Role::Successor
-        {
+        if let Some((normal, unwind)) = editor.as_call(call).and_then(Call::destinations) {
             let [normal, unwind] = [normal, unwind].map(|label| editor.local(label.value));
             let newline = editor.provenance.newline;
             write!(out, "{newline}          to label {normal} unwind label {unwind}")?;
@@ -134,4 +131,14 @@ impl InstPrinter<'_> {
         let typed = operands.iter().map(|it| format!("{} {}", it.ty, (self.spell)(it.value)));
         typed.collect::<Vec<_>>().join(", ")
     }
+}
+
+/// Those at `position`, each after a space.
+pub(super) fn attributes(
+    editor: &Editor,
+    list: &[Attribute],
+    position: AttributePosition,
+) -> String {
+    let found = list.iter().filter(|it| it.position == position);
+    found.flat_map(|attribute| [" ", editor.text(attribute.span)]).collect()
 }

@@ -66,7 +66,7 @@ fn is_simple(poll: &Function, inst: Inst) -> bool {
     let data = &poll[inst];
     let position = |block| poll.blocks().position(|it| it == block);
     match data.opcode {
-        Opcode::Load => global(poll, poll.operand(inst, 0)).is_some(),
+        Opcode::Load => global(poll, poll.operand(inst, ir::Load::POINTER)).is_some(),
         Opcode::Call => poll.callee(inst).is_some_and(|name| {
             let is_hint = name.intrinsic() == Some(ir::Intrinsic::Expect) || poll.is_debug(inst);
             is_hint || !name.is_intrinsic()

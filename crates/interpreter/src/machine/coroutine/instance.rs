@@ -8,6 +8,7 @@ use ir::{Inst, Intrinsic, Type};
 
 use super::outline::{Outline, pointer_size};
 use crate::datum::{Datum, Lanes};
+use crate::history::Promise;
 use crate::machine::access::Site;
 use crate::machine::activation::CallSite;
 use crate::machine::call::{Call, MAX_DEPTH};
@@ -21,7 +22,7 @@ use crate::value::{Byte, ObjectId, Pointer, Scalar};
 use crate::verdict::{Side, Undefined};
 
 /// What forbids a store to the part of a frame that is the split's to use.
-const RESERVATION: &str = "llvm.coro.begin";
+const RESERVATION: Promise = Promise::Intrinsic(Intrinsic::CoroBegin);
 
 pub(super) struct Instance {
     pub(super) routine: Rc<Routine>,
@@ -209,7 +210,7 @@ impl<'a> Machine<'_, 'a> {
         let instance = &mut self.coroutines.instances[part.instance];
         instance.saved = Some(Saved { suspend, registers: frame.registers.clone() });
         let handle = instance.handle;
-        if is_set(frame.routine.function(), suspend, 1) {
+        if is_set(frame.routine.function(), suspend, "final") {
             self.write_slot(handle, 0, &Scalar::NULL)?;
         }
         Ok(())
@@ -243,7 +244,7 @@ impl<'a> Machine<'_, 'a> {
         let (routine, outline) = (instance.routine.clone(), instance.outline.clone());
         let function = routine.function();
         let Saved { suspend, registers } = instance.saved.take().ok_or(Undefined::InvalidResume)?;
-        let is_done = is_set(function, suspend, 1);
+        let is_done = is_set(function, suspend, "final");
         if if destroys { outline.only_destroys_when_done && !is_done } else { is_done } {
             return Err(Undefined::InvalidResume.into());
         }

@@ -70,13 +70,15 @@ impl Outline {
         let has_body = |name| module.global(name).is_some_and(|it| it.is_definition);
         let begin = calls(Intrinsic::CoroBegin).find(|&it| is_unsplit_begin(function, it));
         let id = begin.or(calls(Intrinsic::CoroBegin).next());
-        let id = id.and_then(|begin| argument(function, begin, 0));
+        let id = id.and_then(|begin| argument(function, begin, "id"));
         let promise = id.and_then(|id| {
-            let value =
-                strip_pointer_casts(function, argument(function, function.as_inst(id)?, 1)?);
+            let value = strip_pointer_casts(
+                function,
+                argument(function, function.as_inst(id)?, "promise")?,
+            );
             let alloca = &function[function.result_of(Opcode::Alloca, value)?];
             let layout = module.layout(alloca.subject_type).ok()?;
-            let count = function.operands(function.as_inst(value)?).first();
+            let count = function.as_alloca(function.as_inst(value)?)?.count();
             let count = count.map_or(Some(1), |it| function.as_unsigned(it.value))?;
             let align = alloca.align().unwrap_or(layout.preferred_align).max(1);
             let start = (2 * pointer_size(program)).next_multiple_of(align);
@@ -97,9 +99,9 @@ impl Outline {
             promise_align: promise.as_ref().map_or(1, |it| it.2),
             promise: promise.map(|(value, range, _)| (value, range)),
             suspends: calls(Intrinsic::CoroSuspend)
-                .filter_map(|suspend| Some((argument(function, suspend, 0)?, suspend)))
+                .filter_map(|suspend| Some((argument(function, suspend, "save")?, suspend)))
                 .collect(),
-            final_suspend: calls(Intrinsic::CoroSuspend).find(|&it| is_set(function, it, 1)),
+            final_suspend: calls(Intrinsic::CoroSuspend).find(|&it| is_set(function, it, "final")),
             stack_allocas: function.insts().filter(is_outside).collect(),
             allocation,
             has_own_allocator: !is_plain && calls(Intrinsic::CoroAlloc).next().is_some(),
@@ -115,7 +117,7 @@ impl Outline {
 
     /// Whether the call's first argument is the coroutine's own id.
     pub(super) fn is_own(&self, call: &Call<'_>) -> bool {
-        argument(call.routine.function(), call.inst, 0) == self.id
+        argument(call.routine.function(), call.inst, "id") == self.id
     }
 
     /// The size that `split` passes where `function` passed `llvm.coro.size`.
@@ -126,7 +128,8 @@ impl Outline {
             .map(|it| it.insts().filter(|&inst| it.callee(inst) == allocator).collect());
         // The split leaves the order of the ramp's calls, and drops those after a suspend.
         let is_same_call = old.first() == Some(&call) && (1..=old.len()).contains(&new.len());
-        split.as_unsigned(argument(split, *new.first().filter(|_| is_same_call)?, index)?)
+        let call = split.as_call(*new.first().filter(|_| is_same_call)?)?;
+        split.as_unsigned(call.argument(index)?.value)
     }
 }
 

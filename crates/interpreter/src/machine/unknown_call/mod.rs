@@ -143,7 +143,7 @@ impl Machine<'_, '_> {
             is_event: (effects.inaccessible | effects.other).contains(Access::WRITE)
                 || writes_arguments && (freedom.may_stay || freedom.may_unwind)
                 || call.contract.no_return
-                || is_volatile_assembly(function, function.operand(call.inst, 0)),
+                || is_volatile_assembly(function, function.operand(call.inst, ir::Call::CALLEE)),
             reads_hidden_state: reads(effects.inaccessible),
             reads_globals: reads(effects.other),
             read_arguments: read.map(|(index, _)| 1 << index).sum(),

@@ -1,6 +1,7 @@
 //! From LLVM 22 on, a lifetime marker names an `alloca` itself. Any other marker has to go, which
 //! only leaves an object alive for longer.
 
+use analysis::coroutine::same_address;
 use ir::{Function, Intrinsic, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -65,14 +66,4 @@ impl Markers {
         self.sources.extend(chain.into_iter().map(|link| (link, value)));
         value
     }
-}
-
-fn same_address(function: &Function, value: Value) -> Option<Value> {
-    let inst = function.as_inst(value)?;
-    if let Some(gep) = function.as_gep(inst) {
-        let is_zero = gep.indices().iter().all(|index| function.as_int(index.value) == Some(0));
-        return is_zero.then(|| gep.base().value);
-    }
-    let is_same = matches!(function[inst].opcode, Opcode::BitCast | Opcode::AddrSpaceCast);
-    Some(function.as_cast(inst).filter(|_| is_same)?.source().value)
 }
