@@ -8,8 +8,8 @@
 //! LLVM refuses a module that has both, so if one call must stay, all do.
 
 use ir::{
-    AttachmentKind, Call, DebugRecordKind, Feature, Function, Metadata, Name, Opcode, Span, Symbol,
-    ValueKind,
+    AttachmentKind, Call, DebugRecordKind, Feature, Function, Metadata, MetadataKind, Name, Opcode,
+    Pool, Span, Symbol, Value, ValueKind,
 };
 
 use super::stage::{Changes, Rewriter, Stage};
@@ -28,6 +28,10 @@ pub(super) fn upgrade(stage: Stage<'_>) -> Changes {
         for reference in &item.parsed.references {
             let Symbol::Global(name) = reference.symbol else { continue };
             let Some(kind) = record_for(name) else { continue };
+            if item.text.starts_with("uselistorder") {
+                item.remove_statement(item.parsed.span);
+                break;
+            }
             let call = item.call_of(reference.span).ok_or("this is no plain call");
             if let Err(why) =
                 call.and_then(|(function, call)| to_record(item, function, call, kind))
@@ -79,7 +83,27 @@ fn to_record(
             _ => item.replace(Span::new(argument.start, after_keyword), ""),
         }
     }
+    // A call took any node for a value that is gone. LLVM drops all debug info if a record has one
+    // that is not empty.
+    let gone = ["value", "address"].into_iter().filter_map(|name| call.named_argument(name));
+    for argument in gone.filter(|it| is_full_tuple(item, function, it.value)).collect::<Vec<_>>() {
+        item.replace(argument.span, "!{}");
+    }
     item.replace(Span::new(arguments[arguments.len() - 1].span.end, node), ", ");
     item.replace(Span::new(location.end, data.span.end), ")");
     Ok(())
+}
+
+fn is_full_tuple(item: &Rewriter<'_>, function: &Function, value: Value) -> bool {
+    let is_full = |(pool, node): (&Pool, _)| {
+        pool.node(node).kind == MetadataKind::Tuple && !pool.fields(node).is_empty()
+    };
+    match *function.kind(value) {
+        ValueKind::Metadata(Metadata::Inline(node)) => is_full((function, node)),
+        ValueKind::Metadata(Metadata::Reference(id)) => {
+            let definition = item.stage.document.parse_definition(Symbol::Metadata(id));
+            definition.is_some_and(|it| it.node().is_some_and(is_full))
+        }
+        _ => false,
+    }
 }

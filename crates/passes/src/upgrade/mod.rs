@@ -149,7 +149,10 @@ impl Progress {
         self.run(|stage| old_syntax::upgrade_calls(stage, is_before_3_7));
         self.run(statepoints::upgrade);
         self.run(assembly::upgrade_labels);
-        self.run(intrinsics::upgrade);
+        let mut missing = Vec::new();
+        if self.run(|stage| intrinsics::upgrade(stage, &mut missing)) {
+            self.run(|stage| intrinsics::declare(stage, &missing));
+        }
         self.run(debug_records::upgrade);
         // This is the last stage that knows what a pointer points to.
         self.run(|stage| {

@@ -111,6 +111,29 @@ define void @f(i8* %p, i32 %n) {
 }
 
 #[test]
+fn a_new_declaration_can_take_the_place_of_one_that_goes() {
+    let text = "define void @f(<2 x i8> %v) {
+  call <2 x i8> @llvm.vector.splice.v2i8(<2 x i8> %v, <2 x i8> %v, i32 1)
+  ret void
+}
+declare <2 x i8> @llvm.vector.splice.v2i8(<2 x i8>, <2 x i8>, i32)
+";
+    expect![[""]].assert_eq(&upgraded(text, 22));
+}
+
+#[test]
+fn a_size_is_folded_only_under_a_layout_that_the_release_keeps() {
+    let size = "%t = type { i8, i128 }\n@size = global i64 mul \
+                (i64 ptrtoint (%t* getelementptr (%t, %t* null, i32 1) to i64), i64 3)\n";
+    let targets = [
+        "",
+        "target datalayout = \"e-i64:64\"\n",
+        "target datalayout = \"e-i64:64\"\ntarget triple = \"x86_64-unknown-linux-gnu\"\n",
+    ];
+    expect![[""]].assert_eq(&targets.map(|it| upgraded(&[it, size].concat(), 22)).join("\n"));
+}
+
+#[test]
 fn a_damaged_file_keeps_its_comments() {
     for name in FIXTURES {
         let text = fixture(name);

@@ -63,7 +63,10 @@ impl Evaluator<'_> {
             {
                 Some(if self.pool.as_int(condition)? != 0 { if_true } else { if_false })
             }
-            (Opcode::BitCast, &[source]) if self.pool.type_of(source).lanes() != ty.lanes() => None,
+            (Opcode::BitCast, &[source]) if self.pool.type_of(source).lanes() != ty.lanes() => {
+                let joined = self.joined_lanes(source).filter(|_| ty.is_int())?;
+                Some(self.pool.constant(ty, ValueKind::integer(&joined, ty.int_bits()?)))
+            }
             (Opcode::InsertElement | Opcode::ShuffleVector | Opcode::GetElementPtr, _) => None,
             (Opcode::ExtractElement, &[vector, index]) => {
                 self.element(vector, self.pool.as_unsigned(index)?)
@@ -122,7 +125,10 @@ impl Evaluator<'_> {
                 ValueKind::Int(-i64::from(self.compare(of.predicate?, left, right)?))
             }
             (opcode, &[left, right]) if opcode.is_int_binary() => {
-                self.integer_binary(opcode, left, right)?
+                match self.integer_binary(opcode, left, right) {
+                    Some(result) => result,
+                    None => return self.with_one_number(opcode, left, right),
+                }
             }
             (opcode, &[left, right]) if opcode.is_float_binary() => {
                 let (left, right) = (self.float(left)?, self.float(right)?);
@@ -179,6 +185,57 @@ impl Evaluator<'_> {
             _ => return Some(ValueKind::Poison),
         };
         Some(ValueKind::integer(&result, bits))
+    }
+
+    /// Where the other operand is known only when the program is linked.
+    fn with_one_number(&mut self, opcode: Opcode, left: Value, right: Value) -> Option<Value> {
+        use Opcode::*;
+        let swaps = matches!(opcode, Mul | And | Or) && self.pool.as_int(left).is_some();
+        let (unknown, number) = if swaps { (right, left) } else { (left, right) };
+        match (opcode, self.pool.as_int(number)?) {
+            (Mul | And, 0) | (Or, -1) => Some(number),
+            (Or | Shl | LShr | AShr, 0) | (Mul | UDiv | SDiv, 1) | (And, -1) => Some(unknown),
+            (Mul, factor) => self.multiple_of_size(unknown, factor),
+            _ => None,
+        }
+    }
+
+    /// Old releases themselves rewrote the size of an array as `factor` times that of an element.
+    /// That is the offset of the element at `factor`, under any data layout.
+    fn multiple_of_size(&mut self, size: Value, factor: i64) -> Option<Value> {
+        let expression = |value, opcode| match self.pool.kind(value) {
+            ValueKind::Expression(it) if it.opcode == opcode => Some(ConstantExpression::clone(it)),
+            _ => None,
+        };
+        let mut cast = expression(size, Opcode::PtrToInt)?;
+        let &[address] = &*cast.operands else { return None };
+        let mut gep = expression(address, Opcode::GetElementPtr)?;
+        let &[base, index] = &*gep.operands else { return None };
+        let count = self.pool.as_int(index)?.checked_mul(factor)?;
+        if *self.pool.kind(base) != ValueKind::Null || !(0..=i32::MAX.into()).contains(&count) {
+            return None;
+        }
+        gep.operands = [base, self.pool.constant(Type::I32, ValueKind::Int(count))].into();
+        let (pointer, ty) = (self.pool.type_of(address), self.pool.type_of(size));
+        cast.operands = [self.pool.constant(pointer, ValueKind::Expression(Arc::new(gep)))].into();
+        Some(self.pool.constant(ty, ValueKind::Expression(Arc::new(cast))))
+    }
+
+    /// The bits of a vector as one number.
+    fn joined_lanes(&mut self, vector: Value) -> Option<BigInt> {
+        let ty = self.pool.type_of(vector);
+        let (len @ ..=MOST_LANES, false) = ty.lanes()? else { return None };
+        let bits = ty.scalar().int_bits().or(ty.scalar().float_type().map(FloatType::bits))?;
+        if !self.module.has_written_layout() || bits > 64 || len * bits > MOST_BITS {
+            return None;
+        }
+        let is_big_endian = self.module.data_layout().big_endian;
+        (0..len).try_fold(BigInt::ZERO, |joined, step| {
+            let lane =
+                self.element(vector, if is_big_endian { step } else { len - 1 - step }.into())?;
+            let lane = self.pool.float_bits(lane).map(BigInt::from).or(self.integer(lane, true))?;
+            Some(joined << bits | lane)
+        })
     }
 
     fn cast(&self, opcode: Opcode, source: Value, ty: Type) -> Option<ValueKind> {

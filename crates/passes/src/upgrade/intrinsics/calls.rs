@@ -3,11 +3,12 @@
 use edit::text::names::FreshLocals;
 use edit::text::{lines, statements};
 use ir::{
-    AttributeKind, AttributePosition, Call, Flags, Function, Global, Intrinsic, Metadata,
-    MetadataKind, Name, Operand, Signature, Span, Symbol, Type, TypeKind, Value, ValueKind,
+    AttributeKind, AttributePosition, Call, Function, Global, Intrinsic, Metadata, MetadataKind,
+    Name, Operand, Signature, Span, Symbol, Type, TypeKind, Value, ValueKind,
 };
 use rustc_hash::FxHashSet;
 
+use super::hints;
 use super::lifetimes::Markers;
 use super::update::{self, Reshape};
 use crate::upgrade::stage::Rewriter;
@@ -77,20 +78,13 @@ impl CallRewriter {
         {
             item.replace(data.type_span, signature.result.to_string());
         }
-        let start = match data.result.filter(|_| signature.result == Type::VOID) {
-            Some(result) => self.remove_result(item, function, call, result),
-            None => data.span.start,
-        };
-        if intrinsic.is_lifetime_marker() {
-            // As in LLVM's own upgrade. A marker has these by itself.
-            let attributes = function.attributes(call.inst).iter();
-            let attributes = attributes.filter(|it| it.position == AttributePosition::Function);
-            attributes.for_each(|attribute| item.remove_attribute(attribute));
-            if data.flags.contains(Flags::TAIL) {
-                // It promises that no `alloca` is passed.
-                item.replace(Span::new(start, data.opcode_span.start), "");
-            }
+        if let Some(result) = data.result.filter(|_| signature.result == Type::VOID) {
+            self.remove_result(item, function, call, result);
         }
+        hints::remove(item, function, call, |index| {
+            !intrinsic.is_lifetime_marker()
+                && old.parameters.get(index).is_some_and(|it| new.position(it.name).is_some())
+        });
         self.set_callee(item, call, reshape.name, signature);
         Ok(())
     }
@@ -114,6 +108,7 @@ impl CallRewriter {
             }
             Intrinsic::VectorSplice => {
                 let offset = function.as_int(last.value).ok_or("its offset is not a constant")?;
+                hints::remove(item, function, call, |_| true);
                 item.replace(last.span, offset.unsigned_abs().to_string());
                 if offset < 0 { Intrinsic::VectorSpliceRight } else { Intrinsic::VectorSpliceLeft }
             }
@@ -136,30 +131,26 @@ impl CallRewriter {
     }
 
     /// Only `llvm.coro.end` and its kin lost a result, which was true outside the ramp function.
-    /// Gives the start of the call without its name.
     fn remove_result(
         &mut self,
         item: &mut Rewriter<'_>,
         function: &Function,
         call: Call<'_>,
         result: Value,
-    ) -> u32 {
+    ) {
         let (span, name) = (function[call.inst].span, function.definition(result));
         let start = match name.is_empty() {
             true => span.start,
             false => item.token_after(item.token_after(name.end).end).start,
         };
         item.replace(Span::new(span.start, start), "");
-        let attributes = function.attributes(call.inst).iter();
-        let attributes = attributes.filter(|it| it.position == AttributePosition::Return);
-        attributes.for_each(|attribute| item.remove_attribute(attribute));
         self.lost_result = call.callee_name();
 
         let operands = function.insts().flat_map(|inst| function.operands(inst));
         if !self.used.get_or_insert_with(|| operands.map(|it| it.value).collect()).contains(&result)
         {
             self.removed_results.insert(result);
-            return start;
+            return;
         }
         let (callee, ty) = Intrinsic::CoroIsInRamp.declaration(item.stage.module(), &[]);
         let in_ramp = self.names.get_or_insert_with(|| FreshLocals::new(function)).name("in.ramp");
@@ -173,7 +164,6 @@ impl CallRewriter {
         item.push(statements::insert_after(item.text, span, &new));
         self.callees.extend(ty.signature().map(|signature| (callee, signature)));
         self.spelt_results.insert(result);
-        start
     }
 
     /// A number that goes leaves a gap, so that the others stay. The next one must then be written.

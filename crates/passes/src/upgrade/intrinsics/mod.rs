@@ -4,6 +4,7 @@
 //! or not at all. Declarations that come to have one name are merged.
 
 mod calls;
+mod hints;
 mod lifetimes;
 mod update;
 
@@ -33,7 +34,9 @@ struct Mention {
     callees: Vec<(Name, Signature<'static>)>,
 }
 
-pub(super) fn upgrade(stage: Stage<'_>) -> Changes {
+/// Adds to `missing` the declarations that the new calls need. They are for [`declare`], since
+/// their place may be beside one that goes.
+pub(super) fn upgrade(stage: Stage<'_>, missing: &mut Vec<String>) -> Changes {
     let mentions = stage.map(stage.document.items_containing("llvm."), |item| {
         Some(upgrade_references(item)).filter(|mentions| !mentions.is_empty())
     });
@@ -42,24 +45,25 @@ pub(super) fn upgrade(stage: Stage<'_>) -> Changes {
 
     let failed: FxHashSet<_> =
         mentions.iter().filter(|it| it.changes.is_err()).map(|it| it.group).collect();
-    let (mut all, mut added, mut lines) = (Vec::new(), FxHashSet::default(), Vec::new());
+    let (mut all, mut added) = (Vec::new(), FxHashSet::default());
     for Mention { group, changes, callees } in mentions {
         match changes {
             Err(note) => all.push(Changes { edits: Vec::new(), notes: vec![note] }),
             Ok(_) if failed.contains(&group) => {}
             Ok(changes) => {
                 all.push(changes);
-                let missing = callees.into_iter().filter(|it| !declared.contains(&it.0));
-                let missing = missing.filter(|it| added.insert(it.0));
-                lines.extend(missing.map(|(name, signature)| signature.declaration(name)));
+                let new = callees.into_iter().filter(|it| !declared.contains(&it.0));
+                let new = new.filter(|it| added.insert(it.0));
+                missing.extend(new.map(|(name, signature)| signature.declaration(name)));
             }
         }
     }
-    let mut all = all.into_iter().collect::<Changes>().checked();
-    if !lines.is_empty() && !all.edits.is_empty() {
-        all.edits.extend(placement::additions(stage.document, lines.iter().map(String::as_str)));
-    }
-    all.checked()
+    all.into_iter().collect::<Changes>().checked()
+}
+
+pub(super) fn declare(stage: Stage<'_>, missing: &[String]) -> Changes {
+    let edits = placement::additions(stage.document, missing.iter().map(String::as_str));
+    Changes { edits, notes: Vec::new() }
 }
 
 pub(super) fn is_outdated(stage: Stage<'_>, global: &Global) -> bool {
