@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::pass::Format;
 use super::{Outcome, Result};
 use crate::source::Source;
-use crate::{report, transcript};
+use crate::{project, report, transcript};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -27,7 +27,7 @@ Exit status: 1 when the result still has something that the release rejects.";
 pub(crate) struct Arguments {
     /// The file, or `-` for standard input
     file: PathBuf,
-    /// The release to upgrade to [default: the one that the file names, or else 22]
+    /// The release to upgrade to [default: that of the file or its phiscope.toml, or else 22]
     #[arg(long, value_name = "N", value_parser = ir::Releases::parse_target)]
     llvm: Option<u32>,
     /// Print a unified diff in place of the file
@@ -46,7 +46,8 @@ pub(super) fn run(arguments: Arguments) -> Result {
     let document = Document::new(source.text().into_owned());
     let file = arguments.file.to_string_lossy();
     let named = document.module().dialect().target();
-    let release = arguments.llvm.or(named).unwrap_or(ir::Releases::CURRENT);
+    let release = project::target_for(&arguments.file, arguments.llvm.or(named))?;
+    let release = release.unwrap_or(ir::Releases::CURRENT);
     if let Some(named) = named.filter(|&named| named > release) {
         return Err(format!("{file} is for LLVM {named}, and cannot go back to {release}").into());
     }
