@@ -78,7 +78,15 @@ fn needs_llvm_each_release_reads_its_result() {
 fn nothing_newer_than_the_release_is_written() {
     let text = "declare void @f(i8* nocapture byval) readonly \"coroutine.presplit\"\n";
     let all = [11, 12, 15, 16, 20, 21].map(|release| upgraded(text, release)).concat();
-    expect![[""]].assert_eq(&all);
+    expect![[r#"
+        declare void @f(i8* nocapture byval) readonly "coroutine.presplit"
+        declare void @f(i8* nocapture byval(i8)) readonly "coroutine.presplit"
+        declare void @f(ptr nocapture byval(i8)) readonly presplitcoroutine
+        declare void @f(ptr nocapture byval(i8)) memory(read) presplitcoroutine
+        declare void @f(ptr nocapture byval(i8)) memory(read) presplitcoroutine
+        declare void @f(ptr captures(none) byval(i8)) memory(read) presplitcoroutine
+    "#]]
+    .assert_eq(&all);
 }
 
 #[test]
@@ -88,7 +96,25 @@ fn each_part_of_a_test_is_a_module_of_its_own() {
     let text = format!(
         "; RUN: split-file %s %t\n; phiscope: llvm(14)\n;--- a.ll\n{part};--- b.c\nint* p;\n;--- c.ll\n{part}"
     );
-    expect![[""]].assert_eq(&upgraded(&text, 22));
+    expect![[r#"
+        ; RUN: split-file %s %t
+        ; phiscope: llvm(22)
+        ;--- a.ll
+        declare void @llvm.lifetime.end.p0(ptr)
+        define void @f(ptr %p) {
+          ret void
+        }
+        ;--- b.c
+        int* p;
+        ;--- c.ll
+        declare void @llvm.lifetime.end.p0(ptr)
+        define void @f(ptr %p) {
+          ret void
+        }
+        ; line 6: removed a lifetime marker, since it is not on an `alloca` itself
+        ; line 13: removed a lifetime marker, since it is not on an `alloca` itself
+    "#]]
+    .assert_eq(&upgraded(&text, 22));
 }
 
 #[test]
@@ -107,7 +133,27 @@ define void @f(i8* %p, i32 %n) {
   ret void
 }
 "#;
-    expect![[""]].assert_eq(&upgraded(text, 22));
+    expect![[r#"
+        @w = extern_weak global i32
+        @low = global i64 and (i64 ptrtoint (ptr @w to i64), i64 7)
+        declare void @llvm.memset.p0i8.i64(ptr, i8, i64, i32, i1)
+        declare void @llvm.dbg.label(metadata)
+        declare i32 @llvm.setjmp(ptr)
+        define void @f(ptr %p, i32 %n) {
+          call void @llvm.memset.p0i8.i64(ptr %p, i8 0, i64 4, i32 1, i1 false)
+          call void @llvm.memset.p0i8.i64(ptr %p, i8 0, i64 4, i32 %n, i1 false)
+          call void @llvm.dbg.label(metadata !{})
+          call i32 @llvm.setjmp(ptr %p)
+          call void @f(i8* byval %p, oops)
+          ret void
+        }
+        ; line 8: `@llvm.memset.p0i8.i64` stays as it is: nothing takes the place of its `align` here
+        ; line 9: this call has no `!dbg`, so no debug intrinsic became a record
+        ; line 10: `@llvm.setjmp` stays as it is: LLVM 22 has no such intrinsic
+        ; line 2: LLVM 22 does not read `and` as a constant expression, which is for LLVM 17 and earlier: write its value, or compute it with an instruction
+        ; line 11: LLVM 22 does not read `byval` or `sret` without a type, which is for LLVM 11 and earlier: give the type, as in `byval(i32)`
+        ; line 11: expected a type, found `oops`
+    "#]].assert_eq(&upgraded(text, 22));
 }
 
 #[test]
@@ -118,7 +164,15 @@ fn a_new_declaration_can_take_the_place_of_one_that_goes() {
 }
 declare <2 x i8> @llvm.vector.splice.v2i8(<2 x i8>, <2 x i8>, i32)
 ";
-    expect![[""]].assert_eq(&upgraded(text, 22));
+    expect![[r#"
+        define void @f(<2 x i8> %v) {
+          call <2 x i8> @llvm.vector.splice.left.v2i8(<2 x i8> %v, <2 x i8> %v, i32 1)
+          ret void
+        }
+
+        declare <2 x i8> @llvm.vector.splice.left.v2i8(<2 x i8>, <2 x i8>, i32)
+    "#]]
+    .assert_eq(&upgraded(text, 22));
 }
 
 #[test]
@@ -130,7 +184,20 @@ fn a_size_is_folded_only_under_a_layout_that_the_release_keeps() {
         "target datalayout = \"e-i64:64\"\n",
         "target datalayout = \"e-i64:64\"\ntarget triple = \"x86_64-unknown-linux-gnu\"\n",
     ];
-    expect![[""]].assert_eq(&targets.map(|it| upgraded(&[it, size].concat(), 22)).join("\n"));
+    expect![[r#"
+        %t = type { i8, i128 }
+        @size = global i64 ptrtoint (ptr getelementptr (%t, ptr null, i32 3) to i64)
+
+        target datalayout = "e-i64:64"
+        %t = type { i8, i128 }
+        @size = global i64 72
+
+        target datalayout = "e-i64:64"
+        target triple = "x86_64-unknown-linux-gnu"
+        %t = type { i8, i128 }
+        @size = global i64 ptrtoint (ptr getelementptr (%t, ptr null, i32 3) to i64)
+        ; line 3: LLVM 22 may align this integer to 16 bytes, whatever the data layout says: check the offsets and sizes of the types that hold one
+    "#]].assert_eq(&targets.map(|it| upgraded(&[it, size].concat(), 22)).join("\n"));
 }
 
 #[test]
