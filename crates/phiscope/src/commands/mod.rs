@@ -15,6 +15,7 @@ mod selection;
 mod serve;
 mod steps;
 mod test;
+mod upgrade;
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -39,6 +40,7 @@ pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
     Fmt(fmt::Arguments),
+    Upgrade(upgrade::Arguments),
     Pass(pass::Arguments),
     Steps(steps::Arguments),
     Diff(diff::Arguments),
@@ -60,6 +62,7 @@ impl Command {
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
             Self::Fmt(arguments) => fmt::run(arguments),
+            Self::Upgrade(arguments) => upgrade::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
             Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
