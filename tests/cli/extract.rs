@@ -1,6 +1,8 @@
 //! `extract`.
 
-use crate::phiscope;
+use test_support::llvm;
+
+use crate::{phiscope, phiscope_in};
 
 const MODULE: &str = "\
 define internal i8 @f(i8 %x) {
@@ -32,7 +34,24 @@ fn with_a_pass_it_is_a_test() {
     assert!(
         run.stdout.starts_with("; RUN: opt -passes='default<O2>' -S < %s | FileCheck %s\n\ndefine")
     );
-    assert!(run.status == 0 && run.stderr.starts_with("No CHECK lines"), "{}", run.stderr);
+    assert!(run.status == 0 && run.stderr.starts_with("The test checks only"), "{}", run.stderr);
     assert_eq!(extract(&["gvn'; rm x"]).status, 2);
     assert_eq!(extract(&["gvn", "--script", "absent.py"]).status, 2);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn needs_llvm_the_test_passes_without_the_script() {
+    // One round of `instcombine` reaches no fixpoint here, which plain `opt` takes for an error.
+    let flags = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-xc", "-", "-o-"];
+    let source = include_str!("../fixtures/toolchains/instcombine-fixpoint.c");
+    let module = &llvm::run("clang", 22, &flags, source).unwrap();
+    let (folder, opt) = (tempfile::tempdir().unwrap(), llvm::tool("opt", 22));
+    let opt = opt.to_str().unwrap();
+    let arguments = ["extract", "-", "--function", "erase", "--pass", "instcombine", "--opt", opt];
+    let test = phiscope(&arguments, module).stdout;
+    assert!(test.contains("no-verify-fixpoint"), "{test}");
+    std::fs::write(folder.path().join("a.ll"), test).unwrap();
+    let run = phiscope_in(folder.path(), &["test", "a.ll", "--opt", opt], "");
+    assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
 }

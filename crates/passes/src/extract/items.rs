@@ -3,8 +3,10 @@
 use db::{Document, Item, ParsedItem};
 use edit::Edit;
 use edit::text::{headers, splice, statements};
-use ir::{Attachment, AttachmentMeaning, Declaration, Global, GlobalKind, Linkage, Span};
-use parser::Content;
+use ir::{
+    Attachment, AttachmentMeaning, Declaration, Global, GlobalKind, Linkage, Module, Pool, Span,
+};
+use parser::{Content, TokenKind};
 
 use super::{DebugInfo, metadata};
 
@@ -37,7 +39,7 @@ pub(super) fn code(document: &Document, item: Item, form: Form, debug_info: Debu
         return match global.kind {
             GlobalKind::Function => headers::declaration(&document.slice(item.span), global),
             GlobalKind::Variable | GlobalKind::Alias | GlobalKind::IFunc => {
-                declaration_of_alias(global)
+                declaration_of_alias(document.module(), global)
             }
         };
     }
@@ -48,25 +50,47 @@ pub(super) fn code(document: &Document, item: Item, form: Form, debug_info: Debu
         edits.extend(
             function.use_list_orders.iter().map(|&it| statements::remove(&parsed.text, it)),
         );
-        edits
-            .extend(kept_alive(&parsed.text, &function.header).filter(|_| form == Form::Extracted));
+        if form == Form::Extracted {
+            edits.extend(kept_alive(&parsed.text, &function.header));
+        }
     }
     if debug_info == DebugInfo::Strip {
-        edits.extend(without_debug_info(parsed));
+        edits.extend(without_debug_info(document.module(), parsed));
     }
     edited(parsed, edits)
 }
 
 /// The item's code after `edits`.
 pub(super) fn edited(parsed: &ParsedItem, edits: Vec<Edit>) -> String {
-    let text = &parsed.text[..parsed.span.end as usize];
-    Edit::apply(text, &splice::safe(text, edits)).split_off(parsed.span.start as usize)
+    let text = without_use_list_orders(&parsed.text[..parsed.span.end as usize]);
+    let start = text.len().min(parsed.span.start as usize);
+    Edit::apply(text, &splice::safe(text, edits)).split_off(start)
+}
+
+/// Those of the module declare nothing, so they end the item that they follow.
+fn without_use_list_orders(text: &str) -> &str {
+    if !text.contains("uselistorder") {
+        return text;
+    }
+    let (mut depth, mut end) = (0, 0);
+    for token in parser::tokens(text) {
+        match token.kind {
+            TokenKind::Comment => continue,
+            TokenKind::LeftBrace => depth += 1,
+            TokenKind::RightBrace => depth -= 1,
+            TokenKind::Word if depth == 0 && text[token.span].starts_with("uselistorder") => break,
+            _ => {}
+        }
+        end = token.span.end;
+    }
+    &text[..end as usize]
 }
 
 /// An alias would need the whole of its target.
-fn declaration_of_alias(alias: &Global) -> String {
+fn declaration_of_alias(module: &Module, alias: &Global) -> String {
+    let implied = alias.signature().map_or(0, |_| module.data_layout().program_address_space);
     let space = match alias.address_space {
-        0 => String::new(),
+        space if space == implied => String::new(),
         space => format!(" addrspace({space})"),
     };
     let thread = if alias.is_thread_local { " thread_local" } else { "" };
@@ -77,48 +101,57 @@ fn declaration_of_alias(alias: &Global) -> String {
 }
 
 /// With no caller left, a pipeline would delete a function of some linkages.
-fn kept_alive(text: &str, function: &Global) -> Option<Edit> {
-    let keyword = headers::linkage(text, function)?;
+fn kept_alive(text: &str, function: &Global) -> Vec<Edit> {
+    let Some(keyword) = headers::linkage(text, function) else { return Vec::new() };
     match function.linkage {
-        Linkage::LinkOnce => Some(Edit::new(keyword, Linkage::Weak.keyword())),
-        Linkage::LinkOnceOdr => Some(Edit::new(keyword, Linkage::WeakOdr.keyword())),
+        Linkage::LinkOnce => vec![Edit::new(keyword, Linkage::Weak.keyword())],
+        Linkage::LinkOnceOdr => vec![Edit::new(keyword, Linkage::WeakOdr.keyword())],
         Linkage::Private | Linkage::Internal | Linkage::AvailableExternally => {
-            Some(Edit::new(with_space_before(text, keyword), ""))
+            // A function that is defined here cannot be imported.
+            let words = parser::tokens(&text[..function.type_span.start as usize]);
+            let import = words.map(|it| it.span).find(|&it| &text[it] == "dllimport");
+            let removed = [keyword].into_iter().chain(import);
+            removed.map(|it| Edit::new(with_space_before(text, it), "")).collect()
         }
         Linkage::External
         | Linkage::Weak
         | Linkage::WeakOdr
         | Linkage::Common
         | Linkage::Appending
-        | Linkage::ExternWeak => None,
+        | Linkage::ExternWeak => Vec::new(),
     }
 }
 
-fn without_debug_info(parsed: &ParsedItem) -> Vec<Edit> {
+fn without_debug_info(module: &Module, parsed: &ParsedItem) -> Vec<Edit> {
     let text = &*parsed.text;
-    let debug_spans = |attachments: &[Attachment]| -> Vec<Span> {
+    let debug_spans = |pool: &Pool, attachments: &[Attachment]| -> Vec<Span> {
         let is_debug = |it: &&Attachment| {
             it.known_kind().is_some_and(|it| it.meaning() == AttachmentMeaning::DebugInfo)
+                || metadata::is_debug_node(module, pool, it.node)
         };
         attachments.iter().filter(is_debug).map(|attachment| attachment.span).collect()
     };
-    let after_commas = |within: Span, attachments| {
-        debug_spans(attachments)
+    let after_commas = |within: Span, pool, attachments| {
+        debug_spans(pool, attachments)
             .into_iter()
             .map(move |it| Edit::new(metadata::with_comma_before(text, within, it), ""))
     };
     let mut edits = Vec::new();
     match &parsed.content {
-        Content::Global(global) => edits.extend(after_commas(parsed.span, &global.attachments)),
+        Content::Global(global) => {
+            edits.extend(after_commas(parsed.span, &global.pool, &global.attachments))
+        }
         Content::Function(function) => {
-            let header = debug_spans(&function.header_attachments).into_iter();
+            let header = debug_spans(function, &function.header_attachments).into_iter();
             edits.extend(header.map(|span| Edit::new(with_space_before(text, span), "")));
             for inst in function.insts() {
                 match function.is_debug(inst) {
                     true => edits.push(statements::remove(text, function[inst].span)),
-                    false => {
-                        edits.extend(after_commas(function[inst].span, function.attachments(inst)))
-                    }
+                    false => edits.extend(after_commas(
+                        function[inst].span,
+                        function,
+                        function.attachments(inst),
+                    )),
                 }
             }
         }

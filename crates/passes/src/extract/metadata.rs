@@ -52,7 +52,7 @@ pub(super) fn named_list(extraction: &Extraction<'_>, name: Name, item: Item) ->
         .then(|| items::edited(&parsed, retain(&parsed, is_needed)))
 }
 
-fn is_debug_node(module: &Module, pool: &Pool, value: Metadata) -> bool {
+pub(super) fn is_debug_node(module: &Module, pool: &Pool, value: Metadata) -> bool {
     let kind = match value {
         Metadata::Reference(id) => module.metadata_kind(id),
         Metadata::Inline(node) => Some(pool.node(node).kind),

@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 use db::{Document, Item};
 use edit::Edit;
 use edit::text::{comments, lines, parts, placement, splice};
-use ir::{Declaration, FileSpan, Name, Symbol};
+use ir::{Declaration, FileSpan, Function, Intrinsic, Name, Symbol, ValueKind};
 use parser::TokenKind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -40,6 +40,10 @@ pub fn extract_with(
     if let Some(parts) = parts::modules(document) {
         let mut modules = parts.iter().map(|part| &part.document);
         return modules.find_map(|module| extract_with(module, function, others, debug_info));
+    }
+    if document.module().global(Name::new("")).is_some() {
+        let numbered = Document::new(with_numbers_written(document));
+        return extract_with(&numbered, function, others, debug_info);
     }
     let item = document.definition(Symbol::Global(function))?;
     document.parse(item).function()?;
@@ -117,8 +121,10 @@ impl Extraction<'_> {
                     .extend(document.definition(symbol).map(|it| (it, Form::needed(document, it)))),
             }
         }
-        // Only a definition has blocks to take the address of.
-        let owners = parsed.block_addresses.iter().map(|&(function, ..)| Symbol::Global(function));
+        // Only a definition has blocks to take the address of, or a frame.
+        let mut owners: Vec<_> = parsed.block_addresses.iter().map(|it| it.0).collect();
+        owners.extend(parsed.function().into_iter().flat_map(recovered_frames));
+        let owners = owners.into_iter().map(Symbol::Global);
         self.pending.extend(owners.filter_map(|it| Some((document.definition(it)?, Form::Whole))));
         self.kept.insert(item.span.start, (item, form, code));
     }
@@ -146,6 +152,18 @@ impl Extraction<'_> {
         }
         text
     }
+}
+
+/// The functions whose allocas `function` reaches through `llvm.localrecover`.
+fn recovered_frames(function: &Function) -> impl Iterator<Item = Name> {
+    let calls = function.insts().filter_map(|inst| function.as_call(inst));
+    let recoveries = calls.filter(|call| call.intrinsic() == Some(Intrinsic::Localrecover));
+    recoveries.filter_map(|call| {
+        match *function.kind(function.strip_constant_casts(call.argument(0)?.value)) {
+            ValueKind::Global(name) => Some(name),
+            _ => None,
+        }
+    })
 }
 
 fn is_module_setting(text: &str) -> bool {
@@ -179,6 +197,20 @@ fn comments_above(document: &Document, item: Item, form: Form) -> String {
 fn comments_after(document: &Document, item: Item) -> String {
     let code_end = item.span.start + document.parse(item).span.end;
     document.slice(FileSpan::new(code_end, placement::end_of_last_line(document, item))).into()
+}
+
+/// The text, in which each `@""` has the number that it stands for.
+fn with_numbers_written(document: &Document) -> String {
+    let (mut edits, mut next) = (Vec::new(), 0);
+    for item in document.items() {
+        let Declaration::Global(global) = document.declaration(item) else { continue };
+        if global.name.is_empty() {
+            edits.push(Edit::new(document.name_span(item), format!("@{next}")));
+        }
+        let taken = global.name.number().or(global.name.is_empty().then_some(next));
+        next = taken.map_or(next, |number| number.saturating_add(1));
+    }
+    Edit::apply(&document.text(), &edits)
 }
 
 /// Releases before 18 reject a gap in the numbers of globals.

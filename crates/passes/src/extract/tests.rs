@@ -181,6 +181,30 @@ fn debug_information_is_cut_down_or_stripped() {
     .assert_eq(&extracted(WITH_DEBUG_INFO, DebugInfo::Strip));
 }
 
+/// Each is valid, and its `@f` needs more than a copy of what it names.
+const PITFALLS: [&str; 6] = [
+    "@g = global i8 0\ndefine void @other(ptr %p) {\n  store ptr @g, ptr %p\n  ret void\n}\n\
+     define ptr @f() {\n  ret ptr @g\n}\nuselistorder ptr @g, { 1, 0 }\n",
+    "@0 = global i8 0\n@\"\" = global i8 1\ndefine ptr @f() {\n  ret ptr @1\n}\n",
+    "define available_externally dllimport void @f() {\n  ret void\n}\n",
+    "target datalayout = \"P1\"\n@i = ifunc void (), ptr addrspace(0) @r\n\
+     define ptr @r() addrspace(0) {\n  ret ptr null\n}\n\
+     define void @f() {\n  call addrspace(0) void @i()\n  ret void\n}\n",
+    "declare void @llvm.localescape(...)\ndeclare ptr @llvm.localrecover(ptr, ptr, i32)\n\
+     define void @parent() {\n  %a = alloca i8\n  \
+     call void (...) @llvm.localescape(ptr %a)\n  ret void\n}\ndefine ptr @f(ptr %frame) {\n  \
+     %a = call ptr @llvm.localrecover(ptr @parent, ptr %frame, i32 0)\n  ret ptr %a\n}\n",
+    "define void @f() {\n  ret void, !mine !0\n}\n!0 = !DIBasicType(name: \"char\")\n",
+];
+
+#[test]
+fn the_result_is_valid_where_a_copy_would_not_be() {
+    for text in PITFALLS {
+        let module = extracted(text, DebugInfo::Strip);
+        assert!(!module.contains("uselistorder") && !module.contains("!DI"), "{module}");
+    }
+}
+
 #[test]
 fn only_a_definition_can_be_extracted() {
     let of = |text: &str| extract(&Document::new(text.into()), Name::new("f"), DebugInfo::Keep);
@@ -192,7 +216,7 @@ fn only_a_definition_can_be_extracted() {
 #[test]
 #[ignore = "needs LLVM"]
 fn needs_llvm_the_result_is_valid_and_keeps_its_debug_information() {
-    for text in [MODULE, WITH_DEBUG_INFO] {
+    for text in [MODULE, WITH_DEBUG_INFO].into_iter().chain(PITFALLS) {
         llvm::verify(22, &extracted(text, DebugInfo::Strip)).unwrap();
         let printed = llvm::opt("verify", &extracted(text, DebugInfo::Keep)).unwrap();
         assert_eq!(printed.contains("#dbg_value"), text == WITH_DEBUG_INFO);

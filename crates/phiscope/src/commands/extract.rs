@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use db::Document;
 use passes::DebugInfo;
+use preview::testing::{extract_test, pipeline_for_test};
 use toolchain::lit::UpdateScript;
-use toolchain::{Error, Limits, OptSettings};
+use toolchain::{Limits, OptSettings};
 
 use super::{Outcome, Result, seconds};
 use crate::source::Source;
@@ -39,7 +40,7 @@ pub(crate) struct Arguments {
     /// The opt whose result the CHECK lines pin: a path, or a name on PATH
     #[arg(long, requires = "pass")]
     opt: Option<String>,
-    /// The time limit for that script
+    /// The time limit for opt, and for that script
     #[arg(long, value_name = "SECONDS", default_value = "30", value_parser = seconds)]
     timeout: Duration,
 }
@@ -52,36 +53,35 @@ pub(super) fn run(arguments: Arguments) -> Result {
     let mut text = passes::extract(&document, function, debug_info)
         .ok_or_else(|| format!("the file defines no function `{}`", arguments.function))?;
     if let Some(pipeline) = &arguments.pass {
-        let test = preview::testing::extract_test(&text.replace("\r\n", "\n"), pipeline)?;
-        text = with_checks(test, &arguments)?.replace('\n', document.line_ending());
+        let test = as_test(&text.replace("\r\n", "\n"), pipeline, &arguments)?;
+        text = test.replace('\n', document.line_ending());
     }
     io::stdout().write_all(text.as_bytes())?;
     Ok(Outcome::Clean)
 }
 
-/// `test` with CHECK lines, if the script is named, or the current folder is in a checkout of LLVM.
-fn with_checks(test: String, arguments: &Arguments) -> Result<String> {
+/// With full CHECK lines if the script is named, or the current folder is in a checkout of LLVM.
+fn as_test(module: &str, pipeline: &str, arguments: &Arguments) -> Result<String> {
     let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
     let settings = OptSettings { opt: arguments.opt.clone(), ..OptSettings::default() };
     let path = std::path::absolute(Path::new("extracted.ll"))?;
-    let updated = preview::opt_for(&Document::new(test.clone()), None, &settings, &limits)
-        .and_then(|opt| {
-            UpdateScript::find(&opt, arguments.script.as_deref(), &path)?.run(
-                &path,
-                &test,
-                &[],
-                &limits,
-            )
-        });
+    let mut test = extract_test(module, pipeline)?;
+    let opt = preview::opt_for(&Document::new(module.into()), None, &settings, &limits);
+    let is_opt_missing = arguments.opt.is_some() && opt.is_err();
+    let updated = opt.and_then(|opt| {
+        test = extract_test(module, &pipeline_for_test(module, pipeline, &opt, &limits)?)?;
+        let script = UpdateScript::find(&opt, arguments.script.as_deref(), &path)?;
+        script.run(&path, &test, &[], &limits)
+    });
     match updated {
         Ok(updated) => {
             updated.warnings.iter().for_each(|it| eprintln!("update_test_checks.py says: {it}"));
             Ok(updated.text)
         }
-        Err(Error::Unavailable(why)) if arguments.script.is_none() && arguments.opt.is_none() => {
-            eprintln!("No CHECK lines were written: {why}");
+        Err(error) if arguments.script.is_some() || is_opt_missing => Err(error.into()),
+        Err(why) => {
+            eprintln!("The test checks only the function's name: {why}");
             Ok(test)
         }
-        Err(error) => Err(error.into()),
     }
 }

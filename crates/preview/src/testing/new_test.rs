@@ -1,8 +1,16 @@
 //! Makes a lit test of a module.
 
-use toolchain::Error;
+use db::Document;
+use edit::Edit;
+use edit::text::{comments, lines, statements};
+use ir::{Linkage, Span};
+use lit::Test;
+use toolchain::{Error, Limits, Opt};
 
-/// `module` under a RUN line for `pipeline`, with the module's line ends. It has no CHECK lines yet.
+use crate::changes::global_name;
+
+/// `module`, whose lines end in `\n`, under a RUN line for `pipeline`. FileCheck fails a test
+/// without a CHECK line, so it has one, for the function's name.
 pub fn extract_test(module: &str, pipeline: &str) -> Result<String, Error> {
     // lit would take `%` for a substitution, and the rest would end the quotes or the line.
     let is_special = |it: char| it.is_control() || "'%".contains(it);
@@ -11,6 +19,68 @@ pub fn extract_test(module: &str, pipeline: &str) -> Result<String, Error> {
     }
     let is_plain = pipeline.chars().all(|it| it.is_ascii_alphanumeric() || "-_,".contains(it));
     let quote = if is_plain { "" } else { "'" };
-    let gap = if module.contains("\r\n") { "\r\n\r\n" } else { "\n\n" };
-    Ok(format!("; RUN: opt -passes={quote}{pipeline}{quote} -S < %s | FileCheck %s{gap}{module}"))
+    let run = format!("; RUN: opt -passes={quote}{pipeline}{quote} -S < %s | FileCheck %s");
+    Ok(with_label(without_checks(&format!("{run}\n\n{module}"))))
+}
+
+/// `pipeline` as written, unless plain `opt` runs it on `module` only under another spelling. A bare
+/// `instcombine`, for one, aborts on much real code. It is an error if `opt` knows neither.
+pub fn pipeline_for_test(
+    module: &str,
+    pipeline: &str,
+    opt: &Opt,
+    limits: &Limits<'_>,
+) -> Result<String, Error> {
+    let run = |pipeline: &str| opt.print(module, &[&format!("-passes={pipeline}")], limits);
+    if run(pipeline).is_ok() {
+        return Ok(pipeline.into());
+    }
+    let respelt = opt.respell(pipeline, limits)?;
+    match run(&respelt) {
+        Ok(_) => Ok(respelt),
+        // The test is then one of that fault.
+        Err(Error::Crashed { .. } | Error::Rejected { .. }) => Ok(pipeline.into()),
+        Err(error) => Err(error),
+    }
+}
+
+/// The CHECK lines that came with the function were written for other RUN lines.
+fn without_checks(test: &str) -> String {
+    let starts: Vec<_> = Test::read(test).checks(test).iter().map(|it| it.range.start).collect();
+    let holds_check = |comment: &Span| {
+        let next = starts.partition_point(|&start| start < comment.start as usize);
+        starts.get(next).is_some_and(|&start| start < comment.end as usize)
+    };
+    let stale = comments::within(test, (0..test.len()).into()).filter(holds_check);
+    let edits = stale.map(|it| Edit::new(statements::own_lines(test, it).unwrap_or(it), ""));
+    Edit::apply(test, &edits.collect::<Vec<_>>())
+}
+
+/// The line stands where `update_test_checks.py` replaces it.
+fn with_label(test: String) -> String {
+    let document = Document::new(test);
+    let text = &*document.text();
+    let lasting = document.functions().find_map(|item| {
+        let name = global_name(&document, item)?;
+        let linkage = document.module().global(name)?.linkage;
+        matches!(linkage, Linkage::External | Linkage::Weak | Linkage::WeakOdr)
+            .then_some((item, name))
+    });
+    let Some((item, name)) = lasting else { return text.into() };
+    let mut label = format!("@{name}(");
+    // LLVM numbers afresh, and FileCheck gives these brackets a meaning.
+    if name.number().is_some() || label.contains("{{") || label.contains("[[") {
+        label = "define".into();
+    }
+    let (head, tail) = text.split_at(lines::next(text, document.name_span(item).end) as usize);
+    format!("{head}; CHECK-LABEL: {label}\n{tail}")
+}
+
+#[test]
+fn old_checks_give_way_to_a_label() {
+    let module = "; CHECK-LABEL: old\n; About f.\ndefine void @\"f\"() {\n; CHECK-NEXT: old\n  \
+        ret void ; note\n}\n";
+    let expected = "; RUN: opt -passes=gvn -S < %s | FileCheck %s\n\n; About f.\n\
+        define void @\"f\"() {\n; CHECK-LABEL: @f(\n  ret void ; note\n}\n";
+    assert_eq!(extract_test(module, "gvn").unwrap(), expected);
 }
