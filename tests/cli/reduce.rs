@@ -61,6 +61,15 @@ define i32 @arm(ptr %control, i32 %unused) {
 
     #[test]
     #[ignore = "needs LLVM"]
+    fn a_miscompile_gains_no_null_argument() {
+        let text = "declare void @g(ptr byval(i8))\ndefine void @f() gc \"statepoint-example\" {\n  \
+            %a = alloca i8\n  store i8 1, ptr %a\n  call void @g(ptr byval(i8) %a)\n  ret void\n}\n";
+        let (json, output) = reduce(16, "rewrite-statepoints-for-gc", text, &[]);
+        assert!(json["code"] == "behavior-changed" && !output.contains("null"), "{output}");
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
     fn invalid_ir_is_blamed_although_a_later_pass_hides_it() {
         let pipeline = "function(dce,fix-irreducible,simplifycfg)";
         let (json, output) = reduce(22, pipeline, &buried(STALE_PHI), &[]);

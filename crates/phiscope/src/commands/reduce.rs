@@ -45,7 +45,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "F")]
     function: Option<String>,
     /// Reduce a finding with this code, such as behavior-changed [default: the gravest]
-    #[arg(long)]
+    #[arg(long, value_parser = known_code)]
     code: Option<String>,
     /// Print a report in Markdown for LLVM's issue tracker
     #[arg(long)]
@@ -62,7 +62,7 @@ pub(crate) struct Arguments {
     /// After this time, stop with the smallest case so far
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
-    /// The time limit for one run of opt [default: that of --timeout, but from 5 to 30]
+    /// The time limit for one run of opt, for each 4 MB of its input [default: that of --timeout, but from 5 to 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     opt_timeout: Option<Duration>,
     #[command(flatten)]
@@ -160,6 +160,11 @@ pub(super) fn run(arguments: Arguments) -> Result {
 pub(super) fn test(TestArguments { folder, candidate }: TestArguments) -> Result {
     let is_interesting = toolchain::ask_about_candidate(&folder, &candidate)?;
     Ok(if is_interesting { Outcome::Clean } else { Outcome::Faulty })
+}
+
+fn known_code(code: &str) -> std::result::Result<String, &'static str> {
+    let rule = diagnostics::Rule::named(code);
+    rule.map(|it| it.code.into()).ok_or("no finding is called so; `phiscope explain` lists them")
 }
 
 /// A spinner on a terminal, and now and then a line elsewhere.

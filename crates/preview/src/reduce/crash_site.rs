@@ -4,6 +4,8 @@ use super::finding::fixed_start;
 
 /// How many frames with a name must agree.
 const FRAMES: usize = 3;
+/// The status of a run that was stopped, without its time limit.
+const HANG: &str = "opt timed out";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct CrashSite {
@@ -34,9 +36,13 @@ impl CrashSite {
         let frames = frames.filter(|frame| frame.contains(' ') && !frame.starts_with("libc."));
         // Those of the pass managers depend on how the pipeline is nested.
         let frames = frames.take_while(|it| !is_of_manager(it)).take(FRAMES);
-        let status = if status.contains("timed out") { fixed_start(status) } else { status };
+        let status = if status.starts_with(HANG) { HANG } else { status };
         let (reason, frames) = (reason.map(Into::into), frames.map(Into::into).collect());
         Self { status: status.into(), reason, frames }
+    }
+
+    pub(super) fn is_hang(&self) -> bool {
+        self.status == HANG
     }
 
     /// For two releases, whose files, lines, offsets and parameters differ anyway.

@@ -7,6 +7,7 @@ use rustc_hash::FxHashSet;
 use toolchain::Error;
 
 use super::tidy::tidy;
+use super::trial::Trial;
 use super::{Case, Context};
 use crate::changes::global_name;
 
@@ -15,47 +16,71 @@ impl Context<'_> {
     /// not known, the functions are halved for as long as one half has the finding.
     pub(super) fn extract(&self, case: &mut Case) -> Result<(), Error> {
         let trial = self.trial(case.stage.clone());
-        let keep = |case: &mut Case, document: &Document, functions: &[Name], debug_info| {
-            let module = extract_with(document, functions[0], &functions[1..], debug_info);
-            let Some(module) = module.map(|it| tidy(&it)) else { return Ok(false) };
-            if module == case.module {
-                return Ok(true);
-            }
-            let Some(finding) = trial.shows(&module, &case.finding)? else { return Ok(false) };
-            (case.module, case.finding) = (module, finding);
-            Ok::<_, Error>(true)
-        };
         let document = Document::new(case.module.clone());
         let has_debug_info = case.module.contains("!DI");
         let choices = &[DebugInfo::Strip, DebugInfo::Keep][usize::from(!has_debug_info)..];
         for functions in case.finding.function.map(|it| circles(&document, it)).unwrap_or_default()
         {
             for &debug_info in choices {
-                if keep(case, &document, &functions, debug_info)? {
+                if keep(&trial, case, module_of(&document, &functions, debug_info))? {
                     return Ok(());
                 }
             }
         }
-        loop {
+        while self.halve(&trial, case)? {}
+        if has_debug_info {
             let document = Document::new(case.module.clone());
-            let names = defined_functions(&document);
-            if names.len() > 1 {
-                self.time_left()?;
-                let (first, second) = names.split_at(names.len() / 2);
-                if (keep(case, &document, first, DebugInfo::Keep)? || keep(case, &document, second, DebugInfo::Keep)?)
-                    // A `blockaddress` can hold on to a function.
-                    && case.module.len() < document.len() as usize
-                {
-                    continue;
-                }
-            }
-            if has_debug_info && !names.is_empty() {
-                let document = Document::new(case.module.clone());
-                keep(case, &document, &defined_functions(&document), DebugInfo::Strip)?;
-            }
-            return Ok(());
+            let stripped = module_of(&document, &defined_functions(&document), DebugInfo::Strip);
+            keep(&trial, case, stripped)?;
         }
+        Ok(())
     }
+
+    fn halve(&self, trial: &Trial<'_>, case: &mut Case) -> Result<bool, Error> {
+        let document = Document::new(case.module.clone());
+        let names = defined_functions(&document);
+        if names.len() < 2 {
+            return Ok(false);
+        }
+        let (first, second) = names.split_at(names.len() / 2);
+        let mut halves = vec![first.to_vec(), second.to_vec()];
+        let widened = [first, second].map(|it| callees(&document, it));
+        halves.extend(widened.into_iter().filter(|it| it.len() > second.len()));
+        // Calls and a `blockaddress` can hold on to all the functions.
+        let modules = halves.iter().filter_map(|it| module_of(&document, it, DebugInfo::Keep));
+        let is_smaller = |it: &String| Document::new(it.clone()).functions().count() < names.len();
+        let mut tried = Vec::new();
+        for module in modules.filter(is_smaller) {
+            self.time_left()?;
+            if keep(trial, case, Some(module.clone()))? {
+                return Ok(true);
+            }
+            tried.extend(case.finding.is_failure().then_some(module));
+        }
+        for module in tried {
+            if let Some(finding) = trial.fails(&module, self.options.code)? {
+                case.replace_finding(finding);
+                case.module = module;
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Makes `module` that of `case`, if it has the finding.
+fn keep(trial: &Trial<'_>, case: &mut Case, module: Option<String>) -> Result<bool, Error> {
+    let Some(module) = module else { return Ok(false) };
+    if module != case.module {
+        let Some(finding) = trial.shows(&module, &case.finding)? else { return Ok(false) };
+        (case.module, case.finding) = (module, finding);
+    }
+    Ok(true)
+}
+
+fn module_of(document: &Document, functions: &[Name], debug_info: DebugInfo) -> Option<String> {
+    let (first, others) = functions.split_first()?;
+    extract_with(document, *first, others, debug_info).map(|it| tidy(&it))
 }
 
 /// Modules of `function` with more and more around it.

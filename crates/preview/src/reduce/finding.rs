@@ -34,9 +34,7 @@ impl Finding {
     /// The flag without which `opt` does not show it.
     pub(super) fn flag(&self, opt: &Opt, stage: &Stage) -> Option<&'static str> {
         match self.symptom {
-            Symptom::InvalidIr(_) => {
-                (toolchain::pass_names(&stage.pipeline).count() > 1).then_some("-verify-each")
-            }
+            Symptom::InvalidIr(_) => verifier_flag(stage),
             Symptom::Duty if self.code == findings::STALE_ANALYSIS.code => opt.invalidation_check(),
             Symptom::Duty => Some("-debugify-each"),
             Symptom::Crash(_)
@@ -74,9 +72,27 @@ impl Finding {
         }
     }
 
+    /// Whether `opt` ends with a crash or with invalid IR. A pass that corrupts memory does one
+    /// or the other, depending on what lies nearby.
+    pub(super) fn is_failure(&self) -> bool {
+        matches!(self.symptom, Symptom::Crash(_) | Symptom::InvalidIr(_)) && !self.is_hang()
+    }
+
+    pub(super) fn is_hang(&self) -> bool {
+        matches!(&self.symptom, Symptom::Crash(site) if site.is_hang())
+    }
+
     pub(super) fn needs_prover(&self) -> bool {
         matches!(&self.symptom, Symptom::Miscompile(it) if it.effort == Effort::Proof)
     }
+}
+
+/// `opt` verifies only after its last pass, which may hide what an earlier one did.
+pub(super) fn verifier_flag(stage: &Stage) -> Option<&'static str> {
+    let is_one = toolchain::pass_names(&stage.pipeline).count() == 1
+        && !stage.pipeline.contains("<O")
+        && stage.flags.is_empty();
+    (!is_one).then_some("-verify-each")
 }
 
 /// A message up to the first name, number or quotation, which change as a module shrinks.

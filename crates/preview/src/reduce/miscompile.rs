@@ -3,7 +3,7 @@
 use std::mem::discriminant;
 
 use db::Document;
-use interpreter::{Counterexample, Difference, Input, Scalar, Scope};
+use interpreter::{Counterexample, Difference, Input, Outcome, Scalar, Scope};
 use ir::{Declaration, Name, Symbol, Type};
 use toolchain::Limits;
 
@@ -111,8 +111,22 @@ impl Comparison<'_> {
 
 impl Miscompile {
     pub(super) fn is_same_kind(&self, other: &Self) -> bool {
-        match (&self.counterexample.difference, &other.counterexample.difference) {
+        let (ours, theirs) = (&self.counterexample, &other.counterexample);
+        // Such as a return, a suspension or a volatile store.
+        let is_same_event = match (&ours.before.outcome, &theirs.before.outcome) {
+            (Outcome::Calls { callee: ours, .. }, Outcome::Calls { callee: theirs, .. }) => {
+                discriminant(ours) == discriminant(theirs)
+            }
+            (ours, theirs) => discriminant(ours) == discriminant(theirs),
+        };
+        match (&ours.difference, &theirs.difference) {
             (Difference::Undefined(ours), Difference::Undefined(theirs)) => ours == theirs,
+            (Difference::Memory { place: ours, .. }, Difference::Memory { place: theirs, .. }) => {
+                is_same_event && discriminant(ours) == discriminant(theirs)
+            }
+            (Difference::Calls, Difference::Calls) | (Difference::Ending, Difference::Ending) => {
+                is_same_event
+            }
             (ours, theirs) => discriminant(ours) == discriminant(theirs),
         }
     }

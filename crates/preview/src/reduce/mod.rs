@@ -57,6 +57,11 @@ pub struct Options<'a> {
 pub enum Progress {
     Searching,
     Narrowing,
+    /// Each pass of a pipeline by itself.
+    Judging {
+        done: usize,
+        passes: usize,
+    },
     /// With the size of the smallest case so far.
     Reducing {
         lines: usize,
@@ -104,6 +109,8 @@ struct Case {
     module: String,
     stage: Stage,
     finding: Finding,
+    /// The first finding, if it changed with what else the module or the pipeline held.
+    replaced: Option<Finding>,
 }
 
 /// What the steps of one reduction share.
@@ -179,7 +186,7 @@ impl<'a> Context<'a> {
         for stage in self.request.all_stages() {
             let searched = self.trial(stage.clone()).search(&module, wanted)?;
             if let Some(finding) = searched.finding {
-                return Ok(Some(Case { module, stage, finding }));
+                return Ok(Some(Case::new(module, stage, finding)));
             }
             // A later pass can hide what an earlier one did.
             if let Some(case) = self.hidden_finding(&module, &stage, wanted)? {
@@ -243,6 +250,16 @@ impl<'a> Context<'a> {
 }
 
 impl Case {
+    fn new(module: String, stage: Stage, finding: Finding) -> Self {
+        Self { module, stage, finding, replaced: None }
+    }
+
+    /// A last resort for a [failure](Finding::is_failure) that no smaller case has as it is.
+    fn replace_finding(&mut self, finding: Finding) {
+        let old = std::mem::replace(&mut self.finding, finding);
+        self.replaced.get_or_insert(old);
+    }
+
     /// All that `opt` is given to show the fault, with the pipeline spelt as `pass`.
     fn arguments(&self, opt: &Opt, pass: &str, limits: &Limits<'_>) -> Result<Vec<String>, Error> {
         let mut arguments = opt.arguments().to_vec();
@@ -275,7 +292,14 @@ impl Reduction {
             End::NoReducer(None) => "; stopped after extraction, as there is no llvm-reduce".into(),
             End::Failed(error) => format!("; this is the smallest case so far, as {error}"),
         };
-        format!("{code} in {pass} ({engine}): {lines}, from {original_lines}{end}")
+        let replaced = self.case.replaced.as_ref().filter(|it| !it.is_like(&self.case.finding));
+        let replaced = replaced.map_or(String::new(), |first| {
+            format!(
+                "; the whole input fails in another way ({}), as when a pass corrupts memory",
+                first.message.lines().next().unwrap_or(first.code)
+            )
+        });
+        format!("{code} in {pass} ({engine}): {lines}, from {original_lines}{replaced}{end}")
     }
 }
 
@@ -284,6 +308,7 @@ impl fmt::Display for Progress {
         match *self {
             Self::Searching => f.write_str("Looking for a finding"),
             Self::Narrowing => f.write_str("Finding the function and the pass"),
+            Self::Judging { done, passes } => write!(f, "Judging pass {} of {passes}", done + 1),
             Self::Reducing { lines } => write!(f, "Reducing: {}", counted(lines as u64, "line")),
         }
     }

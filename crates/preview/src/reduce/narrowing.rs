@@ -4,7 +4,7 @@ use toolchain::{Error, NestedPass, Opt, Stage};
 
 use super::finding::Finding;
 use super::trial::{Searched, Wanted};
-use super::{Case, Context};
+use super::{Case, Context, Progress};
 
 impl Context<'_> {
     pub(super) fn narrow(&self, case: &mut Case) -> Result<(), Error> {
@@ -16,8 +16,20 @@ impl Context<'_> {
             let wanted = Wanted::like(&case.finding);
             let is_like = |it: &Finding| it.is_like(&case.finding);
             match self.first_guilty(&case.module, &case.stage, &passes, &wanted, &is_like)? {
-                Some(alone) => *case = alone,
+                Some(alone) => *case = Case { replaced: case.replaced.take(), ..alone },
                 None => self.drop_passes(case, passes)?,
+            }
+        }
+        let passes = NestedPass::split(&case.stage.pipeline);
+        if passes.len() > 1 && case.finding.is_failure() {
+            let code = self.options.code;
+            let wanted = Wanted { proves: false, reruns: false, ..Wanted::code(code) };
+            let failing = &Finding::is_failure;
+            if let Some(alone) =
+                self.first_guilty(&case.module, &case.stage, &passes, &wanted, failing)?
+            {
+                case.replace_finding(alone.finding);
+                (case.module, case.stage) = (alone.module, alone.stage);
             }
         }
         if let [pass] = &NestedPass::split(&case.stage.pipeline)[..]
@@ -40,7 +52,15 @@ impl Context<'_> {
         if passes.len() < 2 {
             return Ok(None);
         }
-        self.first_guilty(module, stage, &passes, &Wanted { reruns: false, ..*wanted }, &|_| true)
+        let wanted = Wanted { reruns: false, ..*wanted };
+        self.first_guilty(module, stage, &passes, &wanted, &|_| true).map_err(|error| match error {
+            Error::TimedOut { limit, .. } => Error::Refused(format!(
+                "the pipeline as a whole gives no finding, and {} s were too few to judge each of \
+                 its passes",
+                limit.as_secs_f64()
+            )),
+            other => other,
+        })
     }
 
     fn expanded_pipeline(&self, stage: &Stage) -> Result<Option<String>, Error> {
@@ -57,16 +77,19 @@ impl Context<'_> {
         is_like: &dyn Fn(&Finding) -> bool,
     ) -> Result<Option<Case>, Error> {
         let mut module = module.to_owned();
-        for pass in passes.chunks(1) {
+        for (done, pass) in passes.chunks(1).enumerate() {
             self.time_left()?;
+            (self.options.progress)(Progress::Judging { done, passes: passes.len() });
             let stage = with_passes(stage, pass);
             match self.trial(stage.clone()).search(&module, wanted) {
                 Ok(Searched { finding: Some(finding), .. }) if is_like(&finding) => {
-                    return Ok(Some(Case { module, stage, finding }));
+                    return Ok(Some(Case::new(module, stage, finding)));
                 }
                 Ok(Searched { output: Some(output), .. }) => module = output,
                 // It does not run without the others.
                 Ok(Searched { output: None, .. }) | Err(Error::Usage { .. }) => {}
+                // The pass before left something that does not read back.
+                Err(Error::Rejected { .. }) => break,
                 Err(error) => return Err(error),
             }
         }
@@ -109,10 +132,10 @@ impl Context<'_> {
         let (module, stage) = (module.unwrap_or(&case.module), with_passes(&case.stage, passes));
         match self.trial(stage.clone()).search(module, &Wanted::like(&case.finding)) {
             Ok(Searched { finding: Some(finding), .. }) if finding.is_like(&case.finding) => {
-                *case = Case { module: module.into(), stage, finding };
+                (case.module, case.stage, case.finding) = (module.into(), stage, finding);
                 Ok(true)
             }
-            Ok(_) | Err(Error::Usage { .. }) => Ok(false),
+            Ok(_) | Err(Error::Usage { .. } | Error::Rejected { .. }) => Ok(false),
             Err(error) => Err(error),
         }
     }

@@ -22,7 +22,7 @@ impl Reduction {
             false => trial.shows(&module, &case.finding).ok().flatten(),
         };
         let (what, heading) = match case.finding.symptom {
-            Symptom::Crash(_) if self.message.starts_with("opt timed out") => ("hangs", "Hang"),
+            Symptom::Crash(_) if case.finding.is_hang() => ("hangs", "Hang"),
             Symptom::Crash(_) => ("crashes", "Crash"),
             Symptom::InvalidIr(_) => ("produces invalid IR", "What the verifier says"),
             Symptom::Miscompile(_) => ("miscompiles a function", "Counterexample"),

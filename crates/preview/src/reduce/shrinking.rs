@@ -14,6 +14,8 @@ use super::{Case, Context, End, Progress};
 
 /// A candidate may take ten times as long as the case did, and at least this long.
 const SHORTEST_TEST_LIMIT: Duration = Duration::from_secs(5);
+/// Each candidate that hangs takes all of its limit. The final check gives it the full one.
+const HANG_TEST_LIMIT: Duration = Duration::from_secs(2);
 /// How many of the smallest cases are kept, should the last fail its final check.
 const KEPT_CASES: usize = 16;
 
@@ -73,7 +75,10 @@ impl Context<'_> {
         let limits = Limits { cancel: &false.into(), ..self.request.limits };
         let trial = Trial::new(self.request.opt, case.stage.clone(), self.options.proving, limits);
         for (module, finding) in test.smallest.into_iter().rev() {
-            if module == case.module || is_found_afresh(&trial, &module, &finding)? {
+            if module == case.module {
+                break;
+            }
+            if let Some(finding) = found_afresh(&trial, &module, finding)? {
                 (case.module, case.finding) = (module, finding);
                 break;
             }
@@ -82,22 +87,31 @@ impl Context<'_> {
     }
 }
 
-/// Whether whoever runs the pass on `module` sees the finding, with no counterexample to go by.
-fn is_found_afresh(trial: &Trial<'_>, module: &str, finding: &Finding) -> Result<bool, Error> {
-    let wanted = Wanted { proves: true, ..Wanted::like(finding) };
+/// The finding, if whoever runs the pass on `module` sees it with no counterexample to go by.
+fn found_afresh(
+    trial: &Trial<'_>,
+    module: &str,
+    finding: Finding,
+) -> Result<Option<Finding>, Error> {
+    let wanted = Wanted { proves: true, ..Wanted::like(&finding) };
     Ok(match finding.symptom {
         Symptom::Miscompile(_) | Symptom::Nondeterminism => {
-            trial.search(module, &wanted)?.finding.is_some()
+            trial.search(module, &wanted)?.finding.map(|_| finding)
         }
-        Symptom::Crash(_) | Symptom::InvalidIr(_) | Symptom::Duty | Symptom::Diagnostic => true,
+        Symptom::Crash(_) | Symptom::InvalidIr(_) => trial.shows(module, &finding)?,
+        Symptom::Duty | Symptom::Diagnostic => Some(finding),
     })
 }
 
 impl<'a> Test<'a> {
     fn new(mut trial: Trial<'a>, case: &Case) -> Result<Self, Error> {
-        let start = Instant::now();
-        trial.shows(&case.module, &case.finding)?;
-        let limit = SHORTEST_TEST_LIMIT.max(10 * start.elapsed());
+        let limit = if case.finding.is_hang() {
+            HANG_TEST_LIMIT
+        } else {
+            let start = Instant::now();
+            trial.shows(&case.module, &case.finding)?;
+            SHORTEST_TEST_LIMIT.max(10 * start.elapsed())
+        };
         trial.limits.timeout = trial.limits.timeout.min(limit);
         let undefined_code = match case.finding.symptom {
             Symptom::Miscompile(_) | Symptom::Diagnostic => Some(UndefinedCode::of(&case.module)),

@@ -15,7 +15,7 @@ use toolchain::{Error, Limits, Opt, Rejection, Stage};
 use super::builtin;
 use super::crash_site::CrashSite;
 use super::extraction::has_body;
-use super::finding::{Finding, Symptom, fixed_start};
+use super::finding::{Finding, Symptom, fixed_start, verifier_flag};
 use super::miscompile::Comparison;
 use super::tidy::tidy;
 use crate::behavior::Effort;
@@ -28,6 +28,8 @@ const SEARCH_RUNS: usize = 12;
 /// A smaller case must vary within each of these numbers of runs, so that it does not come to vary
 /// only now and then.
 const TEST_RUNS: [usize; 3] = [4, 6, 6];
+/// A run of `opt` gets its time limit for each so many bytes of its input.
+const BYTES_FOR_ONE_LIMIT: usize = 4 << 20;
 
 pub(super) struct Trial<'a> {
     /// `None` for a built-in pass.
@@ -92,10 +94,10 @@ impl<'a> Trial<'a> {
     /// The gravest finding on `module`, which is valid.
     pub(super) fn search(&self, module: &str, wanted: &Wanted<'_>) -> Result<Searched, Error> {
         let taken = |finding: Option<Finding>| finding.filter(|it| wanted.takes(it));
-        let output = match self.run(module, &["-verify-each"]) {
+        let output = match self.run_verified(module) {
             Ok(output) => output,
             Err(error) => {
-                let finding = taken(Some(self.failure(module, error)?));
+                let finding = taken(Some(self.failure(module, error, wanted.code)?));
                 return Ok(Searched { finding, output: None });
             }
         };
@@ -103,27 +105,39 @@ impl<'a> Trial<'a> {
         let mut finding = None;
         if output != module {
             let documents = documents(module, &output);
-            if wanted.has_code(findings::BEHAVIOR_CHANGED.code) {
+            let diagnostics = new_diagnostics(&documents);
+            let is_valid = !diagnostics.first().is_some_and(Diagnostic::is_error);
+            if is_valid && wanted.has_code(findings::BEHAVIOR_CHANGED.code) {
                 let effort = if wanted.proves { Effort::Proof } else { Effort::Search };
                 finding = self.compare(&documents, |it| it.search(wanted.function, effort))?;
             }
-            if finding.is_none() && reruns(findings::NONDETERMINISTIC_PASS.code) {
+            if is_valid && finding.is_none() && reruns(findings::NONDETERMINISTIC_PASS.code) {
                 finding = taken(self.variation(module, &output, SEARCH_RUNS)?);
             }
             let duties = [findings::STALE_ANALYSIS.code, findings::LOST_DEBUG_LOCATION.code];
-            if finding.is_none() && duties.into_iter().any(reruns) {
+            if is_valid && finding.is_none() && duties.into_iter().any(reruns) {
                 finding = self.duties(module, &output)?.into_iter().find(|it| wanted.takes(it));
             }
-            finding =
-                finding.or_else(|| introduced(&documents).into_iter().find(|it| wanted.takes(it)));
+            let introduced = diagnostics.into_iter();
+            let mut introduced =
+                introduced.map(|it| as_finding(&documents, it, Symptom::Diagnostic));
+            finding = finding.or_else(|| introduced.find(|it| wanted.takes(it)));
         }
         Ok(Searched { finding, output: Some(output) })
+    }
+
+    /// A crash or invalid IR on `module`, of any kind that has `code`.
+    pub(super) fn fails(&self, module: &str, code: Option<&str>) -> Result<Option<Finding>, Error> {
+        match self.run_verified(module).err().map(|error| self.failure(module, error, code)) {
+            None | Some(Err(Error::Rejected { .. } | Error::Usage { .. })) => Ok(None),
+            Some(found) => Ok(Some(found?).filter(|it| Wanted::code(code).takes(it))),
+        }
     }
 
     /// The finding on `module` that is the same as `known`. The module may be invalid.
     pub(super) fn shows(&self, module: &str, known: &Finding) -> Result<Option<Finding>, Error> {
         let is_same = |it: &Finding| it.code == known.code && it.is_like(known);
-        let output = match (self.run(module, &["-verify-each"]), &known.symptom) {
+        let output = match (self.run_verified(module), &known.symptom) {
             (Ok(output), _) if output == module => return Ok(None),
             (Ok(output), _) => output,
             (Err(Error::Crashed { message, function, .. }), Symptom::Crash(site)) => {
@@ -165,7 +179,9 @@ impl<'a> Trial<'a> {
             }
             Symptom::Duty => self.duties(module, &output)?.into_iter().find(is_same),
             Symptom::Diagnostic => {
-                introduced(&documents(module, &output)).into_iter().find(is_same)
+                let documents = documents(module, &output);
+                let introduced = new_diagnostics(&documents).into_iter();
+                introduced.map(|it| as_finding(&documents, it, Symptom::Diagnostic)).find(is_same)
             }
         })
     }
@@ -173,9 +189,16 @@ impl<'a> Trial<'a> {
     /// The output of the passes.
     pub(super) fn run(&self, module: &str, flags: &[&str]) -> Result<String, Error> {
         match self.opt {
-            Some(opt) => Ok(tidy(&opt.run_stage(module, &self.stage, flags, &self.limits)?.module)),
+            Some(opt) => {
+                let limits = limits_for(module, &self.limits);
+                Ok(tidy(&opt.run_stage(module, &self.stage, flags, &limits)?.module))
+            }
             None => builtin::run(&self.stage.pipeline, module, !flags.contains(&"-disable-verify")),
         }
+    }
+
+    fn run_verified(&self, module: &str) -> Result<String, Error> {
+        self.run(module, verifier_flag(&self.stage).as_slice())
     }
 
     /// `module` as this LLVM prints it, if it takes it.
@@ -191,10 +214,12 @@ impl<'a> Trial<'a> {
     }
 
     /// The finding for a run that failed. Any other error stays one.
-    fn failure(&self, module: &str, error: Error) -> Result<Finding, Error> {
+    fn failure(&self, module: &str, error: Error, code: Option<&str>) -> Result<Finding, Error> {
         let (message, function) = match error {
-            Error::Rejected { rejections, .. } => {
-                return self.invalid_ir(module, &rejections[0], None);
+            // Only the parser gives a position, and it speaks of the input.
+            Error::Rejected { rejections, .. } if rejections[0].position.is_none() => {
+                let code = code.filter(|&it| it != findings::LLVM_VERIFIER.code);
+                return self.invalid_ir(module, &rejections[0], code);
             }
             Error::Crashed { message, function, .. } => (message, function),
             error => return Err(error),
@@ -202,7 +227,7 @@ impl<'a> Trial<'a> {
         let mut site = CrashSite::of(&message);
         // Where a stack overflows, for one, differs from run to run.
         if message.contains("\nBacktrace:\n")
-            && let Err(Error::Crashed { message: again, .. }) = self.run(module, &["-verify-each"])
+            && let Err(Error::Crashed { message: again, .. }) = self.run_verified(module)
             && CrashSite::of(&again) != site
         {
             site = CrashSite::without_frames(&message);
@@ -224,7 +249,7 @@ impl<'a> Trial<'a> {
                 let errors = new_diagnostics(&documents).into_iter().filter(Diagnostic::is_error);
                 errors.map(|it| (it.code, function_of(&documents, it.span))).collect()
             }
-            Err(Error::Crashed { .. }) => Vec::new(),
+            Err(Error::Crashed { .. } | Error::Rejected { .. }) => Vec::new(),
             Err(error) => return Err(error),
         };
         errors.retain(|it| code.is_none_or(|code| it.0 == code));
@@ -302,6 +327,12 @@ impl<'a> Trial<'a> {
     }
 }
 
+/// A large module takes its time, and that is no hang.
+fn limits_for<'a>(module: &str, limits: &Limits<'a>) -> Limits<'a> {
+    let times = module.len().div_ceil(BYTES_FOR_ONE_LIMIT).max(1) as u32;
+    Limits { timeout: limits.timeout.saturating_mul(times), ..*limits }
+}
+
 /// Both with the target that `opt` took.
 fn documents(module: &str, output: &str) -> [Document; 2] {
     [module, output].map(|text| {
@@ -316,11 +347,6 @@ pub(super) fn new_diagnostics([before, after]: &[Document; 2]) -> Vec<Diagnostic
     let mut introduced = verdict::introduced(before, &old, after, &new);
     introduced.sort_by_key(|it| it.severity);
     introduced
-}
-
-fn introduced(documents: &[Document; 2]) -> Vec<Finding> {
-    let diagnostics = new_diagnostics(documents).into_iter();
-    diagnostics.map(|it| as_finding(documents, it, Symptom::Diagnostic)).collect()
 }
 
 fn as_finding(documents: &[Document; 2], diagnostic: Diagnostic, symptom: Symptom) -> Finding {

@@ -2,13 +2,14 @@
 //! miscompile into an argument about undefined behaviour.
 
 use db::Document;
-use ir::{Function, Inst, Intrinsic, Opcode, ValueKind};
+use ir::{Function, Inst, Intrinsic, Opcode, Value, ValueKind};
 
 use crate::merge::tokens;
 
-/// How often a module has `undef`, `poison`, `unreachable`, and code that is undefined whenever it runs.
+/// How often a module has `undef`, `poison`, `unreachable`, code that is undefined whenever it runs,
+/// and `null` as an argument, which `byval` and many a callee do not allow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct UndefinedCode([usize; 5]);
+pub(super) struct UndefinedCode([usize; 6]);
 
 impl UndefinedCode {
     pub(super) fn of(module: &str) -> Self {
@@ -16,13 +17,16 @@ impl UndefinedCode {
         let document = Document::new(module.into());
         let found = diagnostics::check(&document);
         let lints = found.iter().filter(|it| diagnostics::is_exposed_by_passes(it.code)).count();
-        let in_function = |item| {
-            let parsed = document.parse(item);
-            let function = parsed.function()?;
-            Some(function.insts().filter(|&inst| is_undefined_on_purpose(function, inst)).count())
-        };
-        let others = document.functions().filter_map(in_function).sum();
-        Self([count("undef"), count("poison"), count("unreachable"), lints, others])
+        let (mut others, mut nulls) = (0, 0);
+        for parsed in document.functions().map(|item| document.parse(item)) {
+            let Some(function) = parsed.function() else { continue };
+            for inst in function.insts() {
+                others += usize::from(is_undefined_on_purpose(function, inst));
+                let arguments = function.as_call(inst).map_or(&[][..], |call| call.arguments());
+                nulls += arguments.iter().filter(|it| is_near_null(function, it.value)).count();
+            }
+        }
+        Self([count("undef"), count("poison"), count("unreachable"), lints, others, nulls])
     }
 
     pub(super) fn exceeds(self, other: Self) -> bool {
@@ -37,7 +41,10 @@ fn is_undefined_on_purpose(function: &Function, inst: Inst) -> bool {
     {
         return call.argument(0).is_some_and(|it| function.as_int(it.value) == Some(0));
     }
-    let Some(pointer) = function.accessed_pointer(inst).map(|it| it.value) else { return false };
+    function.accessed_pointer(inst).is_some_and(|it| is_near_null(function, it.value))
+}
+
+fn is_near_null(function: &Function, pointer: Value) -> bool {
     let base = match function.kind(pointer) {
         ValueKind::Expression(it) if it.opcode == Opcode::GetElementPtr => it.operands[0],
         _ => (function.result_of(Opcode::GetElementPtr, pointer))
@@ -60,6 +67,7 @@ fn each_kind_of_undefined_code_counts() {
         "%q = getelementptr i8, ptr null, i8 %x\n  %y = load i8, ptr %q",
         "%y = urem i8 %x, 0",
         "call void null()",
+        "call void @f(ptr byval(i8) null, i8 0)",
         "call void @llvm.assume(i1 false)",
         "unreachable\ndead:",
     ] {
