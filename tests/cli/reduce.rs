@@ -147,6 +147,16 @@ define i32 @arm(ptr %control, i32 %unused) {
 
     #[test]
     #[ignore = "needs LLVM"]
+    fn a_built_in_pass_is_reduced_as_well() {
+        let text = buried(include_str!("../fixtures/verdicts/flow-block-by-load-pre.ll"));
+        let run = phiscope(&["reduce", "-", "--pass", "gvn-load-pre"], &text);
+        assert!(run.stderr.contains("undef-flow-phi in gvn-load-pre (builtin)"), "{}", run.stderr);
+        assert!(!run.stdout.contains("@other") && !run.stdout.contains("mul"), "{}", run.stdout);
+        assert_eq!(phiscope(&["pass", "gvn-load-pre", "-"], &run.stdout).status, 1);
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
     fn there_may_be_nothing_to_reduce() {
         let text = buried(VOLATILE);
         for flags in [["--function", "other1"], ["--code", "pass-crashed"]] {

@@ -69,7 +69,11 @@ impl Context<'_> {
 }
 
 /// Makes `module` that of `case`, if it has the finding.
-fn keep(trial: &Trial<'_>, case: &mut Case, module: Option<String>) -> Result<bool, Error> {
+pub(super) fn keep(
+    trial: &Trial<'_>,
+    case: &mut Case,
+    module: Option<String>,
+) -> Result<bool, Error> {
     let Some(module) = module else { return Ok(false) };
     if module != case.module {
         let Some(finding) = trial.shows(&module, &case.finding)? else { return Ok(false) };

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use rustc_hash::FxHashMap;
 use toolchain::{Error, Limits, Reducer};
 
+use super::extraction::keep;
 use super::finding::{Finding, Symptom};
 use super::tidy::tidy;
 use super::trial::{Trial, Wanted};
@@ -45,7 +46,13 @@ impl Context<'_> {
             return Ok(End::NoReducer(Some(opt.engine())));
         };
         self.time_left()?;
-        let mut test = Test::new(self.trial(case.stage.clone()), case)?;
+        let trial = self.trial(case.stage.clone());
+        if self.request.opt.is_none() {
+            // Candidates come in LLVM's print, which can be longer than the text of more code.
+            let printed = opt.print(&case.module, &[], &self.request.limits)?;
+            keep(&trial, case, Some(tidy(&printed.module)))?;
+        }
+        let mut test = Test::new(trial, case)?;
         let progress = |module: &str| {
             (self.options.progress)(Progress::Reducing { lines: module.lines().count() })
         };
