@@ -11,7 +11,7 @@ mod attributes;
 mod branches;
 mod bundles;
 mod calls;
-mod debug_info;
+pub(crate) mod debug_info;
 pub(crate) mod dominance;
 mod exceptions;
 mod expressions;
@@ -113,7 +113,7 @@ pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {
             }
         }
         if sink.0.len() > reported && function.is_debug(inst) {
-            release::limit_to_debug_intrinsics(&mut sink.0[reported..]);
+            release::limit_to_debug_intrinsics(cx.item, &mut sink.0[reported..]);
         }
     }
     if has_exceptions {
