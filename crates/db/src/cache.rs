@@ -5,6 +5,8 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use ir::{Module, Symbol};
 use parser::Parsed;
 
+use crate::document::Placed;
+
 /// An item's text and what it parses to. Spans index `text`.
 pub struct ParsedItem {
     pub text: String,
@@ -29,31 +31,38 @@ impl Deref for ParsedItem {
 pub(crate) struct Key {
     pub(crate) unit: u64,
     pub(crate) index_in_unit: usize,
-    /// Stands for the declarations that the item was parsed against.
-    pub(crate) generation: u64,
 }
 
 type Entry = (Key, Arc<ParsedItem>);
+type Slot = Mutex<Option<Entry>>;
 
-/// What was parsed last, shared by all snapshots of a document.
+/// What was parsed last. Each version of a document has its own, so that the parse of an edited
+/// item goes with the last snapshot that has that item.
 #[derive(Default)]
 pub(crate) struct Cache {
     large: Mutex<VecDeque<Entry>>,
     /// By number. Function after function reads the same few, such as the types of `!tbaa`.
-    tuples: OnceLock<Box<[Mutex<Option<Entry>>]>>,
+    tuples: Arc<OnceLock<Box<[Slot]>>>,
 }
 
 const TUPLES: usize = 1024;
 /// A longer tuple is a struct or a list, which few read.
 const MAX_TUPLE_BYTES: usize = 128;
 
-/// Of text. The newest entry stays even if it is larger.
-const MAX_BYTES: usize = 2 << 20;
+/// Of text, which takes eight times that once parsed. The newest entry stays even if it is larger.
+const MAX_BYTES: usize = 512 << 10;
 const MAX_ENTRIES: usize = 16;
 /// A smaller item is parsed again in microseconds, and would only push out those that are not.
 pub(crate) const MIN_ITEM_BYTES: usize = 2 << 10;
 
 impl Cache {
+    /// The cache of a version that declares the same, but lacks these units.
+    pub(crate) fn without(&self, units: &[Placed]) -> Self {
+        let mut large = self.large.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        large.retain(|(key, _)| units.iter().all(|it| it.id != key.unit));
+        Self { large: Mutex::new(large), tuples: self.tuples.clone() }
+    }
+
     /// The tuple `!id`, from `parse` unless it is at hand.
     pub(crate) fn tuple(
         &self,

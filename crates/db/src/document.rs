@@ -110,7 +110,7 @@ impl Document {
         let is_short = (self.len() as usize) < PARALLEL_BYTES;
         (self.index, self.module) =
             if is_short { (index(), module()) } else { rayon::join(index, module) };
-        self.generation = fresh_id();
+        (self.generation, self.cache) = (fresh_id(), Arc::default());
     }
 
     /// The first pointer in the file decides their style, as it does in LLVM 15.
@@ -246,8 +246,7 @@ impl Document {
     }
 
     pub(crate) fn cache_key(&self, item: Item) -> Key {
-        let (unit, index_in_unit) = (self.units[item.unit].id, item.index_in_unit);
-        Key { unit, index_in_unit, generation: self.generation }
+        Key { unit: self.units[item.unit].id, index_in_unit: item.index_in_unit }
     }
 
     pub(crate) fn unit_at(&self, offset: u32) -> usize {

@@ -40,6 +40,7 @@ impl Document {
             *self = Self::editable(&self.text()).with_target(self.default_target);
             return;
         }
+        self.cache = self.cache.without(&self.units[first..=last]).into();
         let mut units = Vec::with_capacity(self.units.len() + new_units.len());
         units.extend_from_slice(&self.units[..first]);
         units.extend(new_units.into_iter().map(Placed::new));

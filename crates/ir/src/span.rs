@@ -48,6 +48,7 @@ macro_rules! span {
         }
 
         impl From<Range<usize>> for $name {
+            #[inline]
             fn from(range: Range<usize>) -> Self {
                 Self::new(range.start as u32, range.end as u32)
             }
@@ -90,6 +91,7 @@ impl FileSpan {
 impl Index<Span> for str {
     type Output = str;
 
+    #[inline]
     fn index(&self, span: Span) -> &str {
         &self[span.range()]
     }

@@ -190,10 +190,9 @@ impl<'a> Lexer<'a> {
     #[inline(never)]
     fn uncommon(&mut self, start: usize) -> (TokenKind, usize, u64) {
         let rest = &self.bytes[start..];
-        if is_name_byte(rest[0])
-            && let Some(end) = self.label_end(start)
-        {
-            return (TokenKind::Label, end, NO_NUMBER);
+        let name_end = if is_name_byte(rest[0]) { self.name_end(start) } else { start };
+        if name_end > start && self.byte(name_end) == b':' {
+            return (TokenKind::Label, name_end + 1, NO_NUMBER);
         }
         let (kind, end) = match rest {
             [b'"', ..] => match self.string_end(start) {

@@ -19,7 +19,6 @@ impl Parser<'_> {
         self.function.reserve(statements);
         self.references.reserve(statements * 2);
         self.operands.reserve(16);
-        self.attributes.reserve(16);
         // The block that is open, and its first instruction.
         let mut current: Option<(Block, usize)> = None;
         loop {

@@ -4,6 +4,7 @@ use ir::{
     AttributePosition, DllStorage, Feature, Global, GlobalDefinition, GlobalKind, Linkage, Name,
     Opcode, Operand, Role, Signature, Symbol, Type, TypeKind, Visibility,
 };
+use smallvec::SmallVec;
 
 use super::{Parser, Result};
 use crate::{ErrorKind, TokenKind};
@@ -19,8 +20,10 @@ impl Parser<'_> {
         let start = self.start();
         self.header().is_definition = self.at_word("define");
         self.locals.reserve(self.text.len());
+        self.attributes.reserve(16);
         let result = self.signature().and_then(|()| self.function_properties());
-        self.function.header.attributes = std::mem::take(&mut self.attributes);
+        // Headers are kept for as long as the document, so this one gets no spare room.
+        self.function.header.attributes = self.attributes.drain(..).collect();
         self.function.header_attachments = std::mem::take(&mut self.attachments);
         if self.function.header.name_span.is_empty()
             && let Some(span) = self.first_global_from(start)
@@ -47,7 +50,7 @@ impl Parser<'_> {
         self.header().name_span = self.previous;
         self.header().name = self.previous_name();
         self.expect(TokenKind::LeftParen)?;
-        let mut parameters = Vec::new();
+        let mut parameters = SmallVec::<[Type; 8]>::new();
         let variadic = self.parameter_list(|parser| {
             let start = parser.start();
             let ty = parser.parameter_type()?;

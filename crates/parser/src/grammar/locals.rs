@@ -1,7 +1,8 @@
 //! The `%` names of one function.
 
+use indexmap::IndexMap;
 use ir::{Feature, LocalName, Name, Span, Type, Value, ValueKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Parser;
 use crate::lexer::NO_NUMBER;
@@ -9,7 +10,8 @@ use crate::{ErrorKind, Token, TokenKind};
 
 #[derive(Default)]
 pub(super) struct Locals<'a> {
-    named: FxHashMap<&'a str, Option<Value>>,
+    /// In the order of the text, so that the recent ones, which most uses name, are close together.
+    named: IndexMap<&'a str, Option<Value>, FxBuildHasher>,
     numbered: Vec<Option<Value>>,
     /// Numbers too high to index by.
     sparse: FxHashMap<u32, Option<Value>>,
@@ -36,9 +38,9 @@ impl<'a> Locals<'a> {
     fn other_slot(&mut self, name: LocalName<'a>) -> &mut Option<Value> {
         match name {
             LocalName::Text(text) => {
-                // Growing the table step by step would hash each name of a long function again.
+                // Growing the table step by step would move each name of a long function often.
                 if self.named.len() == self.named.capacity() && self.named.len() > 100 {
-                    self.named.reserve(self.numbered.capacity() / 4);
+                    self.named.reserve(self.numbered.capacity() / 3);
                 }
                 self.named.entry(text).or_default()
             }

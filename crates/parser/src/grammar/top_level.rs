@@ -60,8 +60,7 @@ fn declare_other(text: &str, module: &Module) -> Declaration {
             } else {
                 parser.function_header()
             };
-            let mut header = parser.function.header;
-            header.attributes.shrink_to_fit();
+            let header = parser.function.header;
             if header.name_span.is_empty() {
                 Declaration::Nothing
             } else {

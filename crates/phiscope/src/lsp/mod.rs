@@ -38,9 +38,20 @@ pub(crate) use self::transport::Ending;
 /// Serves one client on stdio.
 pub(crate) fn serve() -> io::Result<Ending> {
     panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+    return_freed_memory();
     let (service, socket) = handlers::service();
     let scratch = service.inner().scratch.clone();
     let ending = transport::serve(service, socket);
     scratch.remove();
     ending
+}
+
+/// glibc raises this threshold to the largest block that was freed, and each thread then keeps the
+/// memory of the longest function that it ever parsed. Setting it stops that.
+fn return_freed_memory() {
+    // SAFETY: it takes two integers, and no other thread has started.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+    }
 }

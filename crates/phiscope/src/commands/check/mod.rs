@@ -215,6 +215,8 @@ fn check_file(
             Format::Github => report.text += &github::annotation(path, &document, diagnostic),
         }
     }
+    // Freeing a large module takes a while, and the last one need not delay the exit.
+    rayon::spawn(|| drop(document));
     Ok(())
 }
 
