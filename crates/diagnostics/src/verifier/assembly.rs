@@ -53,6 +53,10 @@ pub(super) fn check(
     } else if text.split(',').any(|constraint| constraint.starts_with('!')) {
         let message = "a destination is passed as a `blockaddress`, not named by `!`";
         sink.report(INLINE_ASSEMBLY, call.callee().span, message).until(14);
+    } else if let Some(attribute) =
+        cx.function.attributes(call.inst).iter().find(|it| it.kind == AttributeKind::ElementType)
+    {
+        super::attributes::reject(attribute, "`elementtype` is for intrinsics", sink).until(13);
     }
 }
 

@@ -1,6 +1,6 @@
 //! A function's signature, calling convention and attributes.
 
-use ir::{AttributeKind as Kind, AttributePosition, Function, Global, Signature, Type};
+use ir::{AttributeKind as Kind, AttributePosition, Function, Global, Signature, Type, TypeKind};
 
 use super::attributes::{self, Site};
 use super::grammar::{ATTRIBUTE, TYPE_MISMATCH};
@@ -30,6 +30,14 @@ pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) 
     for (&ty, &span) in types.chain([(&signature.result, &header.type_span)]) {
         if !is_intrinsic && unusual_types::is_for_intrinsics(ty) {
             sink.report(TYPE_MISMATCH, span, format!("only an intrinsic can take or give `{ty}`"));
+        }
+    }
+    for (&ty, &span) in signature.parameters.iter().zip(&header.parameter_spans) {
+        if let TypeKind::Named(name) = ty.kind()
+            && matches!(cx.module.type_definition(name), Some(ir::TypeDefinition::Opaque))
+        {
+            let message = format!("`{ty}` is opaque, so it cannot be a parameter");
+            sink.report(TYPE_MISMATCH, span, message).since(21);
         }
     }
     check_convention(cx, header, signature, sink);
@@ -118,6 +126,15 @@ fn check_convention(
     };
     let is_in_memory =
         |it: &&ir::Attribute| matches!(it.kind, Kind::ByVal | Kind::Preallocated | Kind::InAlloca);
+    // `llvm-as` does not take the layout from the triple, and `opt` does.
+    let is_by_reference_to_stack = |it: &&ir::Attribute| match it.position {
+        AttributePosition::Parameter(index) if it.kind == Kind::ByRef => {
+            let stack = cx.module.data_layout().alloca_address_space;
+            cx.module.has_written_layout()
+                && signature.parameters[index as usize].address_space() == Some(stack)
+        }
+        _ => false,
+    };
     let (span, fault, since) = if is_kernel && signature.result != Type::VOID {
         (header.type_span, "returns `void`", 0)
     } else if has_fixed_arguments && signature.variadic {
@@ -126,7 +143,8 @@ fn check_convention(
         (header.parameter_spans[0], "cannot have an `sret` parameter", 0)
     } else if (is_kernel || is_shader)
         && convention != "spir_kernel"
-        && let Some(attribute) = header.attributes.iter().find(is_in_memory)
+        && let Some(attribute) =
+            header.attributes.iter().find(|it| is_in_memory(it) || is_by_reference_to_stack(it))
     {
         (attribute.span, "cannot take an argument on the stack", 12)
     } else if is_whole_wave

@@ -183,6 +183,7 @@ impl Check<'_> {
         if !is_matrix
             && form.releases.contains(dialect.likely_release())
             && name.as_str().starts_with(form.name)
+            && (name.as_str() == form.name || form.is_overloaded())
             && let Some(overloads) = form.overloads(self.module, signature)
         {
             self.same(ty, form.declaration(dialect, &overloads).1, call.callee().span);

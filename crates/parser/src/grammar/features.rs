@@ -107,6 +107,7 @@ fn layout_feature(specification: &str) -> Option<Feature> {
     let number = |index: usize| parts.get(index).and_then(|part| part.parse::<u32>().ok());
     Some(match (parts[0].as_bytes(), &parts[1..]) {
         ([b'G', ..], _) => Feature::GlobalsAddressSpace,
+        (b"S0", _) => Feature::LaxLayout,
         (b"m", ["a"]) => Feature::XcoffMangling,
         (b"m", ["l"]) => Feature::GoffMangling,
         ([b'p', b'a'..=b'z', ..], _) => Feature::PointerFlags,

@@ -16,6 +16,7 @@ use ir::{Opcode, Prototype};
 use self::alloca_in_loop::Cycles;
 use self::debug_info::Scopes;
 use self::undefined::Undefined;
+use crate::lints::unstructured_cfg::is_for_gpu;
 use crate::{Diagnostic, FunctionContext, Sink};
 
 /// Whether a right pass can bring about diagnostics with this code. Inlining, folding and cloning
@@ -47,6 +48,7 @@ pub(crate) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
             call_mismatch::check(cx, inst, callee, sink);
             if library_prototype::is_from_library(cx.module, callee)
                 && let Some(prototype) = Prototype::of(name.as_str())
+                && !is_for_gpu(cx.module, &function.header)
             {
                 undefined.check_strings(inst, &prototype, sink);
                 format::check(cx, inst, &prototype, sink);

@@ -24,7 +24,11 @@ pub(super) fn check(cx: &FunctionContext<'_>, sink: &mut Sink) {
             if let Err(fault) = check_call(cx, inst, intrinsic, is_convergent, is_first) {
                 return fault.report(INTRINSIC, function[inst].opcode_span, "this call", sink);
             }
-            if !is_convergent && function.bundle(inst, "convergencectrl").is_some() {
+            // LLVM gives an intrinsic its attributes, whatever its declaration says.
+            if !is_convergent
+                && function.bundle(inst, "convergencectrl").is_some()
+                && function.callee(inst).is_none_or(|name| !name.is_intrinsic())
+            {
                 let message = "only a convergent call can have a `\"convergencectrl\"` bundle";
                 sink.report(INTRINSIC, function[inst].opcode_span, message)
                     .rejected_by(ir::Releases { first: 17, last: 20 });

@@ -190,7 +190,7 @@ fn look_up(cx: &FunctionContext<'_>, call: Call<'_>, name: Name, sink: &mut Sink
         let message =
             format!("`@{name}` is declared as `{}`, but called as `{ty}`", declared.value_type);
         let count = |ty: Type| ty.signature().map_or(0, |it| it.parameters.len());
-        let is_read = count(ty) >= count(declared.value_type) || known.is_none();
+        let is_read = count(ty) == count(declared.value_type) || known.is_none();
         let last = last_to_keep(name, count(declared.value_type)).filter(|_| is_read);
         sink.report(INTRINSIC, span, message).rejected_by(Releases {
             first: if known.is_some() { Releases::OLDEST } else { 15 },
@@ -251,7 +251,8 @@ fn last_to_check(module: &ir::Module, intrinsic: Intrinsic, signature: ir::Signa
         let mended =
             mended.map(|((it, &old), &written)| today.position(it.name).map_or(old, |_| written));
         let result = if new.result == Type::VOID { old.result } else { signature.result };
-        let mended = ir::Signature { result, parameters: &mended.collect::<Vec<_>>(), ..signature };
+        let parameters = &mended.collect::<Vec<_>>();
+        let mended = ir::Signature { result, parameters, variadic: form.variadic };
         form.parameters.len() == signature.parameters.len()
             && form.parameters.len() != today.parameters.len()
             && (intrinsic.is_lifetime_marker() || form.overloads(module, mended).is_some())

@@ -150,6 +150,10 @@ define void @f(float %x, ptr %unknown) {
   call i32 (ptr, ...) @scanf(ptr @numbers, i32 0, ptr %unknown)
   ;                                        ^^^^^ warning: `%d` takes a pointer to store through, but this is `i32`
   ret void
+}
+define spir_kernel void @opencl_has_other_formats(float %x) {
+  call i32 (ptr, ...) @printf(ptr @mixed, float %x)
+  ret void
 }"#;
     crate::fixture::check(text);
     crate::fixture::check_fix(
