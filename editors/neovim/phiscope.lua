@@ -19,14 +19,27 @@ vim.lsp.config("phiscope", {
     vim.bo[buffer].commentstring = "; %s"
     vim.lsp.inlay_hint.enable(true, { bufnr = buffer })
 
-    -- :LlvmPreview instcombine, :LlvmApply structurize-cfg, :LlvmSteps default<O2>
-    local commands = { LlvmPreview = "previewPass", LlvmApply = "applyPass", LlvmSteps = "showSteps" }
+    -- :LlvmPreview instcombine, :LlvmApply structurize-cfg, :LlvmSteps default<O2>, :LlvmCompare gvn
+    local commands = {
+      LlvmPreview = "previewPass",
+      LlvmApply = "applyPass",
+      LlvmSteps = "showSteps",
+      LlvmCompare = "compareBuilds",
+    }
     for name, command in pairs(commands) do
       vim.api.nvim_buf_create_user_command(buffer, name, function(typed)
         local cursor = vim.lsp.util.make_position_params(0, client.offset_encoding)
         local params = { uri = cursor.textDocument.uri, position = cursor.position, pass = typed.args }
         client:exec_cmd({ title = name, command = "phiscope." .. command, arguments = { params } })
       end, { nargs = 1 })
+    end
+
+    -- :LlvmLog build.log, :LlvmBitcode a.bc
+    for name, command in pairs({ LlvmLog = "readLog", LlvmBitcode = "disassemble" }) do
+      vim.api.nvim_buf_create_user_command(buffer, name, function(typed)
+        local params = { uri = vim.uri_from_fname(vim.fs.abspath(typed.args)) }
+        client:exec_cmd({ title = name, command = "phiscope." .. command, arguments = { params } })
+      end, { nargs = 1, complete = "file" })
     end
   end,
 })

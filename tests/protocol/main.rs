@@ -1,9 +1,12 @@
 //! The language server, end to end over real stdio.
 
 mod actions;
+mod analyses;
 mod applying;
 mod bad_messages;
 mod bare_client;
+mod builds;
+mod cases;
 mod decorations;
 mod editors;
 mod graphs;
@@ -22,8 +25,8 @@ mod synchronization;
 mod typing;
 mod workspace;
 
-use serde_json::Value;
-use test_support::lsp::{Buffer, Client};
+use serde_json::{Value, json};
+use test_support::lsp::{Buffer, Client, usual_capabilities};
 
 const BINARY: &str = env!("CARGO_BIN_EXE_phiscope");
 const TOUR: &str = include_str!("../fixtures/tour.ll");
@@ -36,6 +39,46 @@ fn open(text: &str) -> (Client, Buffer) {
     let mut client = Client::start(BINARY);
     let buffer = client.open("a.ll", text);
     (client, buffer)
+}
+
+/// A client that has views, as VS Code does, or else one that can only show a file.
+fn client_with(has_views: bool, settings: Value) -> Client {
+    let more = json!({
+        "experimental": {"phiscope": {"views": has_views}},
+        "window": {"showDocument": {"support": true}},
+    });
+    let mut client = Client::start_with(BINARY, with(usual_capabilities(), more), settings);
+    client.answer = |method, question| match method {
+        "window/showMessageRequest" => Some(question["actions"][0].clone()),
+        _ => Some(json!({"success": true})),
+    };
+    client
+}
+
+fn run_command(client: &mut Client, name: &str, argument: Value) -> Result<Value, Value> {
+    let params = json!({"command": format!("phiscope.{name}"), "arguments": [argument]});
+    client.try_request("workspace/executeCommand", params)
+}
+
+/// The code action at `at` whose title starts with `title`.
+fn offered(client: &mut Client, buffer: &Buffer, at: &str, title: &str) -> Option<Value> {
+    let more = json!({"range": buffer.range(at), "context": {"diagnostics": []}});
+    let actions = client.request("textDocument/codeAction", with(buffer.params(), more));
+    let index = strings(&actions, "title").iter().position(|it| it.starts_with(title))?;
+    Some(actions[index].clone())
+}
+
+#[track_caller]
+fn choose(client: &mut Client, buffer: &Buffer, at: &str, title: &str) -> Result<Value, Value> {
+    let mut action = offered(client, buffer, at, title).expect("the action is offered");
+    client.try_request("workspace/executeCommand", action["command"].take())
+}
+
+/// The text of the next file that the server has the client show.
+fn shown_file(client: &mut Client) -> String {
+    let uri = client.expect("window/showDocument")["uri"].take();
+    let path = url::Url::parse(uri.as_str().unwrap()).unwrap().to_file_path().unwrap();
+    std::fs::read_to_string(path).unwrap()
 }
 
 /// Each range as its line, from 1, and its text.

@@ -142,3 +142,38 @@ fn a_client_may_answer_late_even_after_cancelling() {
     assert!(client.request("textDocument/hover", buffer.params_at("@clamp")).is_object());
     assert!(!client.log().contains("panicked"), "{}", client.log());
 }
+
+#[test]
+fn stopping_a_proof_ends_its_solver_and_says_so() {
+    /// Its result takes the solver for floats.
+    const OPT: &str = r#"#!/bin/sh
+case "$*" in
+  *-version*) echo "LLVM version 22.0.0";;
+  *my-pass*) sed 's/fmul float %x, 2.0/fadd float %x, %x/';;
+  *) cat;;
+esac
+"#;
+    const SOLVER: &str = "#!/bin/sh\necho $$ >> \"${0%/*}/opt.started\"\nexec sleep 600\n";
+    let mut client = Client::spawn(Command::new(BINARY));
+    let (opt, solver) = (crate::script(&client, "opt", OPT), crate::script(&client, "z3", SOLVER));
+    let settings = json!({ "opt": opt, "solver": solver, "runs": 1, "timeout": 600 });
+    client.initialize(json!({ "experimental": { "phiscope": { "views": true } } }), settings);
+    let text = "define float @f(float %x) {\n  %y = fmul float %x, 2.0\n  ret float %y\n}\n";
+    let buffer = client.open("a.ll", text);
+    send_command(
+        &mut client,
+        "phiscope.previewPass",
+        json!({ "uri": buffer.uri, "pass": "my-pass" }),
+    );
+    let shown = client.expect("phiscope/showPreview");
+    assert_eq!(shown["pending"], true, "{shown}");
+    wait_until("the solver runs", || !started(client.folder()).is_empty());
+
+    send_command(&mut client, "phiscope.stopChecking", json!({ "id": shown["id"] }));
+    let update = client.expect("phiscope/updatePreview");
+    assert!(
+        update["pending"] == false && update["notes"].to_string().contains("were stopped"),
+        "{update}"
+    );
+    wait_until_no_opt_runs(client.folder());
+}

@@ -6,6 +6,7 @@
 //! Edits from `opt` are given out only once the same `opt` has read the edited text and found it
 //! equal to its own result. Whatever goes wrong while judging a result leaves the result as it is.
 
+pub mod analyses;
 mod behavior;
 mod builtin;
 mod changes;

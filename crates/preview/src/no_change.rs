@@ -43,7 +43,7 @@ pub(crate) fn notes(
     document.functions().filter_map(note).take(MOST_REASONS).collect()
 }
 
-fn is_optnone(module: &Module, function: Name) -> bool {
+pub(crate) fn is_optnone(module: &Module, function: Name) -> bool {
     module.global(function).is_some_and(|global| {
         let mut attributes = module.attributes_at(&global.attributes, AttributePosition::Function);
         attributes.any(|attribute| attribute.kind == AttributeKind::OptNone)

@@ -10,7 +10,7 @@ use edit::Edit;
 use edit::text::names::FreshSymbols;
 use ir::{FileSpan, Function, Name, Symbol};
 use rustc_hash::FxHashSet;
-use toolchain::Error;
+use toolchain::{Error, Remark};
 
 use crate::Note;
 use crate::merge::name_in_opt;
@@ -20,34 +20,43 @@ use crate::runner::Runner;
 const LONGEST_INPUT: usize = 1 << 20;
 const MOST_REMARKS: usize = 1000;
 
-/// In the order of their lines. A run that fails here gives none: the result has been judged already.
+/// A run that fails here gives none: the result has been judged already.
 pub(crate) fn collect(runner: &Runner<'_>, document: &Document) -> Result<Vec<Note>, Error> {
+    match of(runner, document) {
+        Ok(Some(remarks)) => Ok(remarks.into_iter().take(MOST_REMARKS).map(Note::Remark).collect()),
+        Ok(None) => Ok(vec![Note::RemarksSkipped]),
+        Err(Error::Cancelled) => Err(Error::Cancelled),
+        Err(_) => Ok(Vec::new()),
+    }
+}
+
+/// In the order of their lines. `None` if the input is too long.
+pub(crate) fn of(runner: &Runner<'_>, document: &Document) -> Result<Option<Vec<Remark>>, Error> {
     let chosen = runner.request.function;
     let is_long = chosen.is_none() && document.len() as usize > LONGEST_INPUT;
     let input = (!is_long).then(|| runner.input(document));
     let Some(input) = input.filter(|it| it.unanchored().len() <= LONGEST_INPUT) else {
-        return Ok(vec![Note::RemarksSkipped]);
+        return Ok(None);
     };
-    let run = || {
-        let stripped = runner.print(input.unanchored(), &["-strip-debug"])?.module;
-        let located = with_lines_of(document, &Document::new(stripped));
-        runner.opt.remarks(&runner.prepared(&located), &runner.stages, runner.limits())
-    };
-    let mut remarks = match run() {
-        Err(Error::Cancelled) => return Err(Error::Cancelled),
-        remarks => remarks.unwrap_or_default(),
-    };
+    let stripped = runner.print(input.unanchored(), &["-strip-debug"])?.module;
+    let located = with_lines_of(document, &Document::new(stripped));
+    let mut remarks =
+        runner.opt.remarks(&runner.prepared(&located), &runner.stages, runner.limits())?;
     let chosen = chosen.map(name_in_opt);
     let mut seen = FxHashSet::default();
     remarks.retain(|it| {
         chosen.as_ref().is_none_or(|name| *name == it.function) && seen.insert(it.clone())
     });
     for remark in remarks.iter_mut().filter(|remark| remark.line == 0) {
-        let function = Name::new(&ir::escape(remark.function.as_bytes()));
-        remark.line = document.line_of(crate::place_of(document, Some(function)).start) + 1;
+        remark.line = line_of(document, Name::new(&ir::escape(remark.function.as_bytes())));
     }
     remarks.sort_by_key(|remark| remark.line);
-    Ok(remarks.into_iter().take(MOST_REMARKS).map(Note::Remark).collect())
+    Ok(Some(remarks))
+}
+
+/// Where a remark stands that has no place within `function`.
+pub(crate) fn line_of(document: &Document, function: Name) -> u32 {
+    document.line_of(crate::place_of(document, Some(function)).start) + 1
 }
 
 /// `printed`, which is opt's print of `document` without debug information, with each instruction

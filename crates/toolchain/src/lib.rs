@@ -6,6 +6,7 @@
 //! LLVM is always a subprocess: people need to see what their own LLVM does, and it may crash or
 //! hang. Every run has a time limit, can be cancelled, and leaves no process and no temporary file.
 
+mod analyses;
 mod choice;
 mod discovery;
 mod dumps;
@@ -20,6 +21,7 @@ mod remarks;
 mod report;
 mod solver;
 
+pub use analyses::Analysis;
 pub use choice::OptSettings;
 pub use dumps::Dump;
 pub use error::Error;

@@ -53,7 +53,7 @@ async function main(): Promise<void> {
 
   const stage = mkdtempSync(join(tmpdir(), "phiscope-vsix-"));
   try {
-    for (const name of ["package.json", "README.md", "syntaxes"]) {
+    for (const name of ["package.json", "README.md", "schemas", "syntaxes"]) {
       cpSync(join(root, name), join(stage, name), { recursive: true });
     }
     cpSync(join(root, "../../LICENSE"), join(stage, "LICENSE"));

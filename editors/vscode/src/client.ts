@@ -7,9 +7,10 @@ import { withRenderedPage } from "./explanations";
 import { showError, showMessage } from "./messages";
 import type { PassParams } from "./protocol";
 import { plain } from "./text";
+import { bitcodeScheme, uriConverters } from "./uris";
 
 /** What the server is told of. Previews and old revisions have other schemes. */
-export const documentSelector = ["file", "untitled"].map((scheme) => ({
+export const documentSelector = ["file", "untitled", bitcodeScheme].map((scheme) => ({
   scheme,
   language: "llvm",
 }));
@@ -20,6 +21,19 @@ const ownCommands = new Map([
   ["phiscope.switchLlvm", "phiscope.chooseLlvm"],
   // The server can neither save a file nor show a result in the Testing view.
   ["phiscope.runTests", "phiscope.runInTestingView"],
+  // The extension has a better list of passes, for a lit test.
+  ["phiscope.extract", "phiscope.extractAs"],
+]);
+
+/** What the user is told while a command runs, unless it runs a pass. */
+const activities = new Map([
+  ["phiscope.updateChecks", "Running update_test_checks.py"],
+  ["phiscope.annotate", "Asking opt"],
+  ["phiscope.explainLoop", "Running loop-vectorize"],
+  ["phiscope.readLog", "Reading the log"],
+  ["phiscope.extract", "Extracting"],
+  ["phiscope.reduce", "Reducing"],
+  ["phiscope.writeReport", "Trying the case on your other LLVMs"],
 ]);
 
 export function isServed(document: vscode.TextDocument): boolean {
@@ -37,15 +51,17 @@ export class Client extends lsp.LanguageClient {
     const executable = { command: "", args: ["lsp"] };
     super("phiscope", "phiscope", executable, {
       documentSelector,
-      initializationOptions: settings,
+      uriConverters,
+      initializationOptions: () => ({ phiscope: settings() }),
       revealOutputChannelOn: lsp.RevealOutputChannelOn.Never,
       middleware: {
         executeCommand: (command, args: unknown[]) => {
           const own = ownCommands.get(command);
           return own === undefined
-            ? this.runCommand(command, args)
+            ? this.run(command, args[0])
             : vscode.commands.executeCommand(own, ...args);
         },
+        workspace: { configuration: ({ items }) => items.map(settings) },
         handleDiagnostics: (uri, diagnostics, next) => {
           next(uri, diagnostics.map(withRenderedPage));
         },
@@ -74,7 +90,7 @@ export class Client extends lsp.LanguageClient {
   }
 
   async sendSettings(): Promise<void> {
-    const params = { settings: settings() };
+    const params = { settings: { phiscope: settings() } };
     await this.sendNotification(lsp.DidChangeConfigurationNotification.type, params);
     this.configured.fire();
   }
@@ -101,23 +117,42 @@ export class Client extends lsp.LanguageClient {
     };
   }
 
-  /** A command of the server may take long or fail. */
-  private async runCommand(command: string, args: unknown[]): Promise<unknown> {
+  /** Where the cursor is, in the server's terms. */
+  cursor(): { uri: string; position: lsp.Position } {
+    const editor = vscode.window.activeTextEditor;
+    if (!editor || !isServed(editor.document)) throw new Error("Open an LLVM IR file first.");
+    const convert = this.code2ProtocolConverter;
+    return { uri: convert.asUri(editor.document.uri), position: convert.asPosition(editor.selection.active) };
+  }
+
+  /**
+   * Runs a command of the server. One that takes long shows its progress and can be cancelled.
+   * Gives `undefined` if it was, or if it failed; the user has then been told.
+   */
+  async run<T>(command: string, argument: unknown): Promise<T | undefined> {
     const request = new vscode.CancellationTokenSource();
-    const params = { command, arguments: args };
-    const result = this.sendRequest<unknown>(
-      lsp.ExecuteCommandRequest.method,
-      params,
-      request.token,
-    ).catch((error: unknown) => {
-      if (!request.token.isCancellationRequested) showError(error);
+    const workDoneToken = crypto.randomUUID();
+    const params = { command, arguments: [argument], workDoneToken };
+    const result = this.sendRequest<T>(lsp.ExecuteCommandRequest.method, params, request.token).catch(
+      (error: unknown) => {
+        if (!request.token.isCancellationRequested) showError(error);
+        return undefined;
+      },
+    );
+
+    let message: string | undefined;
+    let shown: vscode.Progress<{ message?: string }> | undefined;
+    const reports = this.onProgress(lsp.WorkDoneProgress.type, workDoneToken, (report) => {
+      message = report.message === undefined ? message : plain(report.message);
+      shown?.report({ message });
     });
-    const pass = (args[0] as Partial<PassParams> | undefined)?.pass;
-    const script = command === "phiscope.updateChecks" ? "update_test_checks.py" : command;
-    const title = plain(`Running ${pass ?? script}`);
+    const pass = (argument as Partial<PassParams> | undefined)?.pass;
+    const title = activities.get(command) ?? plain(`Running ${pass ?? command}`);
     const options = { title, location: vscode.ProgressLocation.Notification, cancellable: true };
     const timer = setTimeout(() => {
-      void vscode.window.withProgress(options, (_, token) => {
+      void vscode.window.withProgress(options, (progress, token) => {
+        shown = progress;
+        progress.report({ message });
         token.onCancellationRequested(() => {
           request.cancel();
         });
@@ -126,10 +161,19 @@ export class Client extends lsp.LanguageClient {
     }, 500);
     return result.finally(() => {
       clearTimeout(timer);
+      reports.dispose();
     });
   }
 }
 
-function settings(): unknown {
-  return vscode.workspace.getConfiguration().get("phiscope");
+/**
+ * Only the settings that the user has made, since a default would override `phiscope.toml`. The
+ * server takes an empty object for no answer, so `serverPath`, which it ignores, is always there.
+ */
+function settings(): Record<string, unknown> {
+  const all = vscode.workspace.getConfiguration();
+  const made = all.inspect<object>("phiscope");
+  const keys = Object.keys({ serverPath: "", ...made?.globalValue, ...made?.workspaceValue });
+  // Unlike `inspect`, `get` leaves out what an untrusted workspace may not set.
+  return Object.fromEntries(keys.map((key) => [key, all.get(`phiscope.${key}`)]));
 }

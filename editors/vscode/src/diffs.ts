@@ -21,10 +21,17 @@ export interface Diff {
   diagnostics: vscode.Diagnostic[];
   /** Parts of `after` to dim, with the reason as a hint. */
   dimmed?: vscode.Diagnostic[];
+  /** Shown at the ends of lines of `before`. */
+  hints?: Hint[];
   /** Shown above the first change. */
   lenses: vscode.Command[];
   /** What Apply sends to the server. */
   apply?: PassParams;
+}
+
+export interface Hint {
+  line: number;
+  text: string;
 }
 
 function keyOf(uri: vscode.Uri): string | undefined {
@@ -48,6 +55,10 @@ export class Diffs implements vscode.Disposable {
         onDidChangeCodeLenses: this.lensesChanged.event,
         provideCodeLenses: ({ uri }) => this.lenses(uri),
       },
+    ),
+    vscode.languages.registerInlayHintsProvider(
+      { scheme },
+      { provideInlayHints: (document, range) => this.hints(document, range) },
     ),
     vscode.window.tabGroups.onDidChangeTabs(() => {
       this.markOpenTabs();
@@ -103,6 +114,16 @@ export class Diffs implements vscode.Disposable {
     );
   }
 
+  private hints(document: vscode.TextDocument, { start, end }: vscode.Range): vscode.InlayHint[] {
+    const all = isAfter(document.uri) ? [] : (this.get(document.uri)?.hints ?? []);
+    return all
+      .filter(({ line }) => start.line <= line && line <= end.line)
+      .map(({ line, text }) => {
+        const hint = new vscode.InlayHint(document.lineAt(line).range.end, text);
+        return Object.assign(hint, { paddingLeft: true, tooltip: text });
+      });
+  }
+
   /** The Problems panel lists the findings of a diff only while it has a tab. */
   private markOpenTabs(): void {
     for (const diff of this.open.values()) {
@@ -128,7 +149,8 @@ async function keepOpen(file: vscode.Uri): Promise<void> {
   const isTransient = ({ input, isPreview }: vscode.Tab) =>
     isPreview && input instanceof vscode.TabInputText && input.uri.toString() === file.toString();
   if (activeTabGroup.tabs.some(isTransient))
-    await vscode.window.showTextDocument(file, { preview: false });
+    // Unlike `showTextDocument`, this takes a file of any size.
+    await vscode.commands.executeCommand("vscode.open", file, { preview: false });
 }
 
 function uriOf({ key, source }: Diff, side: "before" | "after"): vscode.Uri {

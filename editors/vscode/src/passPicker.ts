@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 
-import { type Client, isServed } from "./client";
+import type { Client } from "./client";
 import * as protocol from "./protocol";
 import { plain } from "./text";
 
@@ -12,31 +12,31 @@ type Item = vscode.QuickPickItem & { choice?: Choice; isTyped?: boolean };
 const recentKey = "recentPasses";
 const recentCount = 8;
 
-/** Asks for a pass, and runs `command` with it on the function at the cursor. */
-export async function pickPass(
-  client: Client,
-  memory: vscode.Memento,
-  command: "phiscope.previewPass" | "phiscope.showSteps",
-): Promise<void> {
-  const editor = vscode.window.activeTextEditor;
-  if (!editor || !isServed(editor.document)) throw new Error("Open an LLVM IR file first.");
+export class PassPicker {
+  constructor(
+    private readonly client: Client,
+    private readonly memory: vscode.Memento,
+  ) {}
 
-  const uri = client.code2ProtocolConverter.asUri(editor.document.uri);
-  const passes = await client.sendRequest(protocol.listPasses, { uri });
-  const recent = memory.get<Choice[]>(recentKey, []);
-  const items = itemsFor(passes, recent);
-  // Only opt can be stepped through.
-  const stepping = command === "phiscope.showSteps";
-  const choice = await ask(items.filter((item) => !stepping || item.choice?.engine === "opt"));
-  if (!choice) return;
+  /** Asks for a pass, and runs `command` with it on the function at the cursor. */
+  async run(command: "phiscope.previewPass" | "phiscope.showSteps"): Promise<void> {
+    const cursor = this.client.cursor();
+    // Only opt can be stepped through.
+    const choice = await this.pick(cursor.uri, { ofOpt: command === "phiscope.showSteps" });
+    if (choice) await this.client.run(command, { ...choice, ...cursor } satisfies protocol.PassParams);
+  }
 
-  const others = recent.filter((other) => !isSame(other, choice));
-  await memory.update(recentKey, [choice, ...others].slice(0, recentCount));
-  await vscode.commands.executeCommand(command, {
-    ...choice,
-    uri,
-    position: client.code2ProtocolConverter.asPosition(editor.selection.active),
-  } satisfies protocol.PassParams);
+  /** Lists the passes of the LLVM for the file `uri`. With `ofOpt`, no built-in ones. */
+  async pick(uri: string, { ofOpt }: { ofOpt: boolean }): Promise<Choice | undefined> {
+    const passes = await this.client.sendRequest(protocol.listPasses, { uri });
+    const recent = this.memory.get<Choice[]>(recentKey, []);
+    const items = itemsFor(passes, recent);
+    const choice = await ask(items.filter((item) => !ofOpt || item.choice?.engine === "opt"));
+    if (!choice) return undefined;
+    const others = recent.filter((other) => !isSame(other, choice));
+    await this.memory.update(recentKey, [choice, ...others].slice(0, recentCount));
+    return choice;
+  }
 }
 
 function isSame(one: Choice, other: Choice): boolean {

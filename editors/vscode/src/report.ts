@@ -2,12 +2,20 @@
 
 import * as vscode from "vscode";
 
+import { showError } from "./messages";
+import type { ReduceParams } from "./protocol";
+
 export interface Row {
+  /** For a top row that {@link Report.update} may replace. */
+  key?: string;
   label: string;
   description?: string;
   icon: keyof typeof icons;
   open?: () => Promise<void>;
+  /** Gives the row a Reduce button. */
+  reduce?: ReduceParams;
   children?: Row[];
+  isCollapsed?: boolean;
 }
 
 function icon(name: string, colour?: string): vscode.ThemeIcon {
@@ -26,34 +34,64 @@ const icons = {
   diff: icon("diff"),
   run: icon("play"),
   llvm: icon("chip"),
+  filter: icon("filter"),
+  remarks: icon("comment-discussion"),
+  missed: icon("circle-slash", "problemsWarningIcon.foreground"),
+  reduced: icon("fold"),
+  report: icon("report"),
+  file: icon("file-code"),
   none: icon("blank"),
 };
 
 export class Report implements vscode.Disposable {
   private rows: Row[] = [];
+  private readonly parents = new WeakMap<Row, Row>();
   private readonly changed = new vscode.EventEmitter<undefined>();
-  private readonly registrations = vscode.Disposable.from(
-    this.changed,
-    vscode.commands.registerCommand("phiscope.openRow", (row: Row) => row.open?.()),
-    vscode.window.registerTreeDataProvider<Row>("phiscope.report", {
+  private readonly view = vscode.window.createTreeView<Row>("phiscope.report", {
+    treeDataProvider: {
       onDidChangeTreeData: this.changed.event,
       getChildren: (row) => (row ? row.children : this.rows),
+      getParent: (row) => this.parents.get(row),
       getTreeItem: itemOf,
-    }),
+    },
+  });
+  private readonly registrations = vscode.Disposable.from(
+    this.changed,
+    this.view,
+    vscode.commands.registerCommand("phiscope.openRow", (row: Row) => row.open?.().catch(showError)),
   );
 
-  async set(rows: Row[]): Promise<void> {
-    this.rows = rows;
-    this.changed.fire(undefined);
+  async show(rows: Row[]): Promise<void> {
+    this.set(rows);
     await vscode.commands.executeCommand("setContext", "phiscope.hasReport", true);
+    await vscode.commands.executeCommand("phiscope.report.focus", { preserveFocus: true });
   }
 
-  async reveal(): Promise<void> {
-    await vscode.commands.executeCommand("phiscope.report.focus", { preserveFocus: true });
+  /** Keeps the other rows, from which `row` came. */
+  async showOnTop(row: Row): Promise<void> {
+    await this.show([row, ...this.rows]);
+    await this.select(row);
+  }
+
+  /** Replaces the top row that has the same key, if that is still shown. */
+  update(row: Row): void {
+    if (this.rows.some(({ key }) => key === row.key))
+      this.set(this.rows.map((old) => (old.key === row.key ? row : old)));
+  }
+
+  /** Scrolls to a top row, or to a child of one. */
+  async select(row: Row): Promise<void> {
+    await this.view.reveal(row, { select: true, focus: false });
   }
 
   dispose(): void {
     this.registrations.dispose();
+  }
+
+  private set(rows: Row[]): void {
+    this.rows = rows;
+    for (const row of rows) row.children?.forEach((child) => this.parents.set(child, row));
+    this.changed.fire(undefined);
   }
 }
 
@@ -65,8 +103,10 @@ export function multiline(row: Row): Row {
 }
 
 function itemOf(row: Row): vscode.TreeItem {
-  const { Expanded, None } = vscode.TreeItemCollapsibleState;
-  const item = new vscode.TreeItem(row.label, row.children?.length ? Expanded : None);
+  const { Collapsed, Expanded, None } = vscode.TreeItemCollapsibleState;
+  const state = row.isCollapsed ? Collapsed : Expanded;
+  const item = new vscode.TreeItem(row.label, row.children?.length ? state : None);
+  if (row.reduce) item.contextValue = "reducible";
   item.description = row.description;
   item.tooltip = row.label;
   item.iconPath = icons[row.icon];

@@ -45,10 +45,18 @@ function activeFile(client: Client): string | undefined {
   return client.code2ProtocolConverter.asUri(document.uri);
 }
 
-/** Says whether the user made a choice. The server has it by then. */
-export async function chooseLlvm(client: Client, uri = activeFile(client)): Promise<boolean> {
-  const { active, problem, available } = await client.sendRequest(protocol.listToolchains, { uri });
-  const choices: (vscode.QuickPickItem & { path?: string })[] = [
+type Choice = vscode.QuickPickItem & { path?: string };
+
+/** The last `opt` that the user picked as a file. It is on no list otherwise. */
+let lastBrowsed: string | undefined;
+
+/** Gives a path. `more` come after the LLVMs that are `available`. */
+async function pickOpt(
+  { active, available }: protocol.Toolchains,
+  more: Choice[],
+  placeHolder: string,
+): Promise<string | undefined> {
+  const choices: Choice[] = [
     ...available.map(({ path, version }) => ({
       label: `LLVM ${version}`,
       description: plain(path),
@@ -56,21 +64,39 @@ export async function chooseLlvm(client: Client, uri = activeFile(client)): Prom
       path,
     })),
     { label: "", kind: vscode.QuickPickItemKind.Separator },
-    {
-      label: "For each file, one on PATH that reads it",
-      iconPath: new vscode.ThemeIcon("search"),
-      path: "",
-    },
+    ...more,
+    ...(lastBrowsed === undefined
+      ? []
+      : [{ label: plain(lastBrowsed), iconPath: new vscode.ThemeIcon("history"), path: lastBrowsed }]),
     { label: "Another opt…", iconPath: new vscode.ThemeIcon("folder-opened") },
   ];
-  const placeHolder = problem ?? "The opt that runs passes";
-  const choice = await vscode.window.showQuickPick(choices, {
-    placeHolder,
-    matchOnDescription: true,
-  });
-  if (!choice) return false;
-  const path =
-    choice.path ?? (await vscode.window.showOpenDialog({ title: "Choose opt" }))?.[0]?.fsPath;
+  const choice = await vscode.window.showQuickPick(choices, { placeHolder, matchOnDescription: true });
+  if (!choice || choice.path !== undefined) return choice?.path;
+  const browsed = (await vscode.window.showOpenDialog({ title: "Choose opt" }))?.[0]?.fsPath;
+  lastBrowsed = browsed ?? lastBrowsed;
+  return browsed;
+}
+
+/** One to compare with the `opt` of the file `uri`. */
+export async function pickOtherOpt(client: Client, uri: string): Promise<string | undefined> {
+  const toolchains = await client.sendRequest(protocol.listToolchains, { uri });
+  const { active, available, problem } = toolchains;
+  if (!active) throw new Error(problem ?? "There is no opt.");
+  const others = available.filter(({ path }) => path !== active.path);
+  const placeHolder = `The opt to compare LLVM ${active.version} with`;
+  return pickOpt({ ...toolchains, available: others }, [], placeHolder);
+}
+
+/** Says whether the user made a choice. The server has it by then. */
+export async function chooseLlvm(client: Client, uri = activeFile(client)): Promise<boolean> {
+  const toolchains = await client.sendRequest(protocol.listToolchains, { uri });
+  const automatic = {
+    label: "For each file, one on PATH that reads it",
+    iconPath: new vscode.ThemeIcon("search"),
+    path: "",
+  };
+  const placeHolder = toolchains.problem ?? "The opt that runs passes";
+  const path = await pickOpt(toolchains, [automatic], placeHolder);
   if (path === undefined) return false;
 
   // A workspace's value would hide the user's.

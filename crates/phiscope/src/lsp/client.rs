@@ -14,7 +14,7 @@ use tower_lsp::lsp_types::{
     WorkspaceEdit,
 };
 
-use super::protocol::{self, Applied};
+use super::protocol::{self, Applied, Language, NewFile, ShowNewFile};
 use super::snapshot::unique_id;
 use super::{Server, errors};
 
@@ -23,6 +23,24 @@ impl Server {
     pub(super) fn tell(&self, kind: MessageType, message: String) {
         let client = self.client.clone();
         tokio::spawn(async move { client.show_message(kind, message).await });
+    }
+
+    /// For a client with views.
+    pub(super) fn notify<N: Notification<Params: Send>>(&self, content: N::Params) {
+        let client = self.client.clone();
+        tokio::spawn(async move { client.send_notification::<N>(content).await });
+    }
+
+    /// Opens `text` as a new file where the client can, and else as a read-only one.
+    pub(super) fn show_new_file(&self, message: String, title: &str, file: NewFile) {
+        let extension = match file.language {
+            Language::Llvm => "ll",
+            Language::Markdown => "md",
+        };
+        match self.support().views {
+            true => self.notify::<ShowNewFile>(file),
+            false => self.show_text(MessageType::INFO, message, title, extension, file.text),
+        }
     }
 
     /// Shows `message`, and `text` as a read-only file. If the client cannot open one, the message

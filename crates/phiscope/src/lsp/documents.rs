@@ -51,6 +51,7 @@ impl Server {
         self.frame_confirmations.forget(uri);
         self.llvm_choices.forget(uri);
         self.pairs.forget(uri);
+        self.annotations.forget(uri);
         self.clear_diagnostics(uri);
     }
 

@@ -87,18 +87,24 @@ impl Server {
     /// Asks for one of the LLVMs on `PATH`. A server cannot save a setting, so the choice holds
     /// until the client sends its settings again.
     pub(super) async fn switch_llvm(&self) -> Result<()> {
+        let question = "Which LLVM is to run passes and verify files?".into();
+        if let Some(path) = self.ask_for_llvm(question).await? {
+            let mut settings = Settings::clone(&self.settings());
+            settings.opt = path;
+            self.replace_settings(Arc::new(settings));
+        }
+        Ok(())
+    }
+
+    /// The path of the `opt` that the user picks among those on `PATH`.
+    pub(super) async fn ask_for_llvm(&self, question: String) -> Result<Option<String>> {
         let all = run_blocking(|_| Opt::all()).await?;
         if all.is_empty() {
             return Err(errors::failed("There is no opt on PATH. Name one in the setting `opt`."));
         }
         let title = |opt: &Opt| format!("{} ({})", opt.engine(), opt.path().display());
         let titles: Vec<_> = all.iter().map(title).collect();
-        let question = "Which LLVM is to run passes and verify files?".into();
-        if let Some(index) = self.ask(MessageType::INFO, question, &titles).await {
-            let mut settings = Settings::clone(&self.settings());
-            settings.opt = all[index].path().to_string_lossy().into();
-            self.replace_settings(Arc::new(settings));
-        }
-        Ok(())
+        let chosen = self.ask(MessageType::INFO, question, &titles).await;
+        Ok(chosen.map(|index| all[index].path().to_string_lossy().into()))
     }
 }

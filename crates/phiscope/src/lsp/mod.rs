@@ -1,6 +1,7 @@
 //! The language server. `handlers` maps each method to `ide`. The other modules are what handlers
 //! stand on, and none of them knows a handler.
 
+mod annotations;
 mod client;
 mod confirmations;
 mod convert;
@@ -18,6 +19,7 @@ mod previews;
 mod progress;
 mod protocol;
 mod publishing;
+mod recent;
 mod scratch;
 mod server;
 mod settings;

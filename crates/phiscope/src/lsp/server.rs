@@ -10,12 +10,14 @@ use tower_lsp::Client;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{TextDocumentPositionParams, Url};
 
+use super::annotations::Annotations;
 use super::confirmations::Confirmations;
 use super::folders::Folders;
 use super::llvm_choice::Choices;
 use super::pairs::Pairs;
 use super::previews::Previews;
 use super::publishing::Publisher;
+use super::recent::Recent;
 use super::scratch::Scratch;
 use super::settings::Settings;
 use super::support::Support;
@@ -39,6 +41,9 @@ pub(super) struct Server {
     pub(super) scratch: Arc<Scratch>,
     pub(super) pairs: Arc<Pairs>,
     pub(super) previews: Arc<Previews>,
+    pub(super) annotations: Arc<Annotations>,
+    /// Each with the file that it was read from.
+    pub(super) logs: Arc<Recent<(Url, preview::Log)>>,
     pub(super) verifications: Arc<Verifications>,
     pub(super) frame_confirmations: Arc<Confirmations>,
     /// The page of each diagnostic code that has been published.
@@ -59,6 +64,8 @@ impl Server {
             scratch: Arc::default(),
             pairs: Arc::default(),
             previews: Arc::default(),
+            annotations: Arc::default(),
+            logs: Arc::default(),
             verifications: Arc::default(),
             frame_confirmations: Arc::default(),
             explanations: Arc::default(),

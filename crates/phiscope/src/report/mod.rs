@@ -13,7 +13,7 @@ use ir::FileSpan;
 use serde_json::{Value, json};
 
 pub(crate) use human::human;
-pub(crate) use notes::{merge_failure, notes, remark_to_json};
+pub(crate) use notes::{merge_failure, notes, notes_without_remarks, remark, remark_to_json};
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {

@@ -9,17 +9,24 @@ use toolchain::{Remark, RemarkKind};
 const MOST_REMARKS: usize = 20;
 
 pub(crate) fn notes(preview: &Preview) -> Vec<String> {
-    let (remarks, others): (Vec<_>, Vec<_>) =
-        preview.notes.iter().partition(|it| matches!(it, Note::Remark(_)));
-    let words = |it| note(it, &preview.engine);
-    let mut notes: Vec<_> = others.into_iter().map(words).collect();
-    notes.extend(super::verdicts::notes(&preview.functions));
-    notes.extend(remarks.iter().copied().take(MOST_REMARKS).map(words));
+    let mut notes = notes_without_remarks(preview);
+    let remarks: Vec<_> = preview.notes.iter().filter(|it| matches!(it, Note::Remark(_))).collect();
+    notes.extend(remarks.iter().take(MOST_REMARKS).map(|it| note(it, &preview.engine)));
     if remarks.len() > MOST_REMARKS {
         let more = counted((remarks.len() - MOST_REMARKS) as u64, "more remark");
         notes.push(format!("`phiscope pass --format json` lists {more}."));
     }
     notes
+}
+
+pub(crate) fn notes_without_remarks(preview: &Preview) -> Vec<String> {
+    let others = preview.notes.iter().filter(|it| !matches!(it, Note::Remark(_)));
+    let notes = others.map(|it| note(it, &preview.engine));
+    notes.chain(super::verdicts::notes(&preview.functions)).collect()
+}
+
+pub(crate) fn remark(Remark { kind, pass, message, .. }: &Remark) -> String {
+    format!("{pass} ({}): {message}", remark_kind(*kind))
 }
 
 pub(crate) fn remark_to_json(remark: &Remark) -> Value {
@@ -51,9 +58,7 @@ fn note(note: &Note, engine: &str) -> String {
         Note::Declined { function, line, reason } => format!("Declined @{function} at line {line}: {reason}."),
         Note::Unchanged { function, reason } => format!("@{function} {}.", no_change(*reason)),
         Note::AlsoChanged(other) => format!("@{other} changes too, since the new code is right only with that change."),
-        Note::Remark(Remark { kind, pass, line, message, .. }) => {
-            format!("Line {line}, {pass} ({}): {message}", remark_kind(*kind))
-        }
+        Note::Remark(it) => format!("Line {}, {}", it.line, remark(it)),
         Note::RemarksSkipped => "Remarks are left out for more than 1 MiB of IR; run the pass on one function.".into(),
         Note::IntrinsicsUpgraded => {
             format!("Old forms of intrinsics are rewritten as {engine} has them, since the new code needs those.")

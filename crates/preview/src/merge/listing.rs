@@ -216,7 +216,7 @@ fn is_scaffolding(item: &str) -> bool {
     item.starts_with(ANCHOR) || item.starts_with(KEEPER)
 }
 
-fn restore_numbered(token: &str) -> Option<String> {
+pub(crate) fn restore_numbered(token: &str) -> Option<String> {
     let (sigil, rest) =
         token.split_once(NUMBERED).filter(|(sigil, _)| ["@", "%"].contains(sigil))?;
     Some(format!("{sigil}{}{rest}", if rest.parse::<u32>().is_ok() { "" } else { "from." }))

@@ -30,7 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::equivalence::{Compared, Printed, Target};
 pub(crate) use self::input::{Extent, Input, name_in_opt};
 use self::listing::{FIRST_PROVISIONAL, Listing, Numbering};
-pub(crate) use self::listing::{symbol, without_anchor};
+pub(crate) use self::listing::{restore_numbered, symbol, without_anchor};
 use crate::{MergeFailure, diff};
 
 /// Merges any number of outputs for one input.

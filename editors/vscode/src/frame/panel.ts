@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 
 import type { Client } from "../client";
-import { page } from "../page";
+import { openBeside } from "../page";
 import * as protocol from "../protocol";
 import { messageOf } from "../text";
 import type { FromPage, ToPage } from "./messages";
@@ -42,23 +42,20 @@ export class FramePanel implements vscode.Disposable {
       await this.refresh();
       return;
     }
-    const assets = vscode.Uri.joinPath(this.root, "dist");
-    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-    const options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
-    this.panel = vscode.window.createWebviewPanel("phiscope.frame", "Frame", place, options);
-    const { webview } = this.panel;
-    const listeners = vscode.Disposable.from(
-      webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
-      vscode.workspace.onDidChangeTextDocument(({ document }) => {
-        this.refreshSoon(this.client.code2ProtocolConverter.asUri(document.uri));
-      }),
+    this.panel = openBeside(
+      this.root,
+      { name: "frame", title: "Frame", body: "" },
+      (webview) => [
+        webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
+        vscode.workspace.onDidChangeTextDocument(({ document }) => {
+          this.refreshSoon(this.client.code2ProtocolConverter.asUri(document.uri));
+        }),
+      ],
+      () => {
+        this.request?.cancel();
+        this.panel = undefined;
+      },
     );
-    this.panel.onDidDispose(() => {
-      listeners.dispose();
-      this.request?.cancel();
-      this.panel = undefined;
-    });
-    webview.html = page(webview, assets, "frame", "");
   }
 
   private async receive(message: FromPage): Promise<void> {

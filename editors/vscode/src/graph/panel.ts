@@ -5,7 +5,7 @@ import type { Range } from "vscode-languageclient/node";
 
 import { type Client, isServed } from "../client";
 import * as protocol from "../protocol";
-import { page } from "../page";
+import { openBeside } from "../page";
 import { messageOf } from "../text";
 import { Layout } from "./layout";
 import type { FromPage, ToPage } from "./messages";
@@ -45,12 +45,7 @@ export class GraphPanel implements vscode.Disposable {
       await this.refresh();
       return;
     }
-    const assets = vscode.Uri.joinPath(this.root, "dist");
-    const place = { viewColumn: vscode.ViewColumn.Beside, preserveFocus: true };
-    const options = { enableScripts: true, enableForms: false, localResourceRoots: [assets] };
-    this.panel = vscode.window.createWebviewPanel("phiscope.graph", "CFG", place, options);
-    const { webview } = this.panel;
-    const listeners = vscode.Disposable.from(
+    const listen = (webview: vscode.Webview) => [
       webview.onDidReceiveMessage((message: FromPage) => this.receive(message)),
       vscode.window.onDidChangeActiveTextEditor((editor) => {
         this.follow(editor);
@@ -65,14 +60,12 @@ export class GraphPanel implements vscode.Disposable {
       vscode.workspace.onDidChangeTextDocument(() => {
         this.follow(this.editor);
       }),
-    );
-    this.panel.onDidDispose(() => {
-      listeners.dispose();
+    ];
+    this.panel = openBeside(this.root, { name: "graph", title: "CFG", body }, listen, () => {
       this.request?.cancel();
       this.layout.stop();
       this.panel = undefined;
     });
-    webview.html = page(webview, assets, "graph", body);
   }
 
   dispose(): void {

@@ -34,6 +34,9 @@ pub(super) async fn list(
         let of_test =
             (!is_unasked).then(|| super::tests::actions(&server, &snapshot, selection.start));
         let actions = actions.chain(of_test.into_iter().flatten());
+        let on_request =
+            (!is_unasked).then(|| super::offers::actions(&server, &snapshot, selection.start));
+        let actions = actions.chain(on_request.into_iter().flatten());
         let wanted =
             another_llvm(context).into_iter().chain(actions).filter(|it| is_wanted(it, context));
         Some(wanted.filter_map(|action| for_client(&server, &snapshot, action)).collect())

@@ -60,6 +60,7 @@ pub(super) fn of(server: &Server) -> ServerCapabilities {
                 code_action_kinds: Some(vec![
                     CodeActionKind::QUICKFIX,
                     CodeActionKind::REFACTOR_REWRITE,
+                    CodeActionKind::REFACTOR_EXTRACT,
                 ]),
                 resolve_provider: Some(true),
                 ..Default::default()
@@ -68,7 +69,7 @@ pub(super) fn of(server: &Server) -> ServerCapabilities {
         }),
         execute_command_provider: Some(ExecuteCommandOptions {
             commands: command::ALL.iter().map(|&name| name.into()).collect(),
-            ..Default::default()
+            work_done_progress_options: WorkDoneProgressOptions { work_done_progress: Some(true) },
         }),
         ..Default::default()
     }

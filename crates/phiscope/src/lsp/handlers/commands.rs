@@ -4,12 +4,13 @@ use serde_json::Value;
 use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::ExecuteCommandParams;
 
-use super::{actions, frames, passes, tests};
+use super::{actions, analyses, bitcode, extract, frames, passes, tests};
 use crate::lsp::Server;
 use crate::lsp::protocol::{command, from_json, to_json};
 
 pub(super) async fn execute(server: &Server, params: ExecuteCommandParams) -> Result<Value> {
     let argument = params.arguments.into_iter().next();
+    let token = params.work_done_progress_params.work_done_token;
     Ok(match &*params.command {
         command::PREVIEW_PASS => to_json(&passes::preview(server, from_json(argument)?).await?),
         command::APPLY_PASS => to_json(&passes::apply(server, from_json(argument)?).await?),
@@ -23,6 +24,17 @@ pub(super) async fn execute(server: &Server, params: ExecuteCommandParams) -> Re
         }
         command::APPLY_FIX => to_json(&actions::apply_fix(server, from_json(argument)?).await?),
         command::SWITCH_LLVM => to_json(&server.switch_llvm().await?),
+        command::COMPARE_BUILDS => to_json(&passes::compare(server, from_json(argument)?).await?),
+        command::ANNOTATE => to_json(&analyses::annotate(server, from_json(argument)?).await?),
+        command::EXPLAIN_LOOP => {
+            to_json(&analyses::explain_loop(server, from_json(argument)?).await?)
+        }
+        command::HIDE_HINTS => to_json(&analyses::hide_hints(server, from_json(argument)?)),
+        command::READ_LOG => {
+            to_json(&passes::logs::read(server, from_json(argument)?, token).await?)
+        }
+        command::DISASSEMBLE => to_json(&bitcode::disassemble(server, from_json(argument)?).await?),
+        command::EXTRACT => to_json(&extract::extract(server, from_json(argument)?).await?),
         unknown => return Err(Error::invalid_params(format!("there is no command `{unknown}`"))),
     })
 }

@@ -120,7 +120,13 @@ pub(super) async fn inlay_hints(
             tooltip: None,
             data: None,
         };
-        Some(inlays.into_iter().map(convert).collect())
+        Some(
+            inlays
+                .into_iter()
+                .map(convert)
+                .chain(owned.annotations.hints(snapshot, span))
+                .collect(),
+        )
     });
     answer.await
 }

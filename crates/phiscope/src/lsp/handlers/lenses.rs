@@ -6,8 +6,13 @@ use tower_lsp::lsp_types::{CodeLens, CodeLensParams};
 use crate::lsp::{Server, Snapshot};
 
 /// Each is asked after every edit, on a thread that may block.
-const SOURCES: &[fn(&Server, &Snapshot) -> Vec<CodeLens>] =
-    &[super::frames::lenses, super::pairs::lenses, super::passes::run_lines, super::tests::lenses];
+const SOURCES: &[fn(&Server, &Snapshot) -> Vec<CodeLens>] = &[
+    super::frames::lenses,
+    super::pairs::lenses,
+    super::passes::logs::lenses,
+    super::passes::run_lines,
+    super::tests::lenses,
+];
 
 pub(super) async fn lenses(
     server: &Server,

@@ -1,14 +1,18 @@
 //! Which methods the server answers. Each is one line that delegates to a file of this folder.
 
 mod actions;
+mod analyses;
+mod bitcode;
 mod capabilities;
 mod commands;
 mod decorations;
+mod extract;
 mod frames;
 mod graph;
 mod hover;
 mod lenses;
 mod navigation;
+mod offers;
 mod outline;
 mod pairs;
 mod passes;
@@ -28,6 +32,7 @@ pub(super) fn service() -> (LspService<Server>, ClientSocket) {
     let builder = LspService::build(Server::new)
         .custom_method(protocol::GetGraph::METHOD, graph::graph)
         .custom_method(protocol::GetFrame::METHOD, frames::frame)
+        .custom_method(protocol::GetLogStep::METHOD, passes::logs::step)
         .custom_method(protocol::FindTests::METHOD, tests::find)
         .custom_method(protocol::RunTests::METHOD, tests::run)
         .custom_method(protocol::ListToolchains::METHOD, toolchains::list)

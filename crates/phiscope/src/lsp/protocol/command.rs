@@ -1,7 +1,7 @@
 //! The names of the server's commands.
 
 use serde::Serialize;
-use tower_lsp::lsp_types::Command;
+use tower_lsp::lsp_types::{CodeAction, CodeActionKind, Command};
 
 pub(crate) const PREVIEW_PASS: &str = "phiscope.previewPass";
 pub(crate) const APPLY_PASS: &str = "phiscope.applyPass";
@@ -13,6 +13,15 @@ pub(crate) const RUN_TESTS: &str = "phiscope.runTests";
 pub(crate) const UPDATE_CHECKS: &str = "phiscope.updateChecks";
 pub(crate) const APPLY_FIX: &str = "phiscope.applyFix";
 pub(crate) const SWITCH_LLVM: &str = "phiscope.switchLlvm";
+pub(crate) const COMPARE_BUILDS: &str = "phiscope.compareBuilds";
+pub(crate) const ANNOTATE: &str = "phiscope.annotate";
+pub(crate) const EXPLAIN_LOOP: &str = "phiscope.explainLoop";
+pub(crate) const HIDE_HINTS: &str = "phiscope.hideHints";
+pub(crate) const READ_LOG: &str = "phiscope.readLog";
+pub(crate) const DISASSEMBLE: &str = "phiscope.disassemble";
+pub(crate) const EXTRACT: &str = "phiscope.extract";
+pub(crate) const REDUCE: &str = "phiscope.reduce";
+pub(crate) const WRITE_REPORT: &str = "phiscope.writeReport";
 
 pub(crate) const ALL: &[&str] = &[
     PREVIEW_PASS,
@@ -25,9 +34,24 @@ pub(crate) const ALL: &[&str] = &[
     UPDATE_CHECKS,
     APPLY_FIX,
     SWITCH_LLVM,
+    COMPARE_BUILDS,
+    ANNOTATE,
+    EXPLAIN_LOOP,
+    HIDE_HINTS,
+    READ_LOG,
+    DISASSEMBLE,
+    EXTRACT,
+    REDUCE,
+    WRITE_REPORT,
 ];
 
 /// For a lens or a code action.
 pub(crate) fn with(title: String, name: &str, argument: &impl Serialize) -> Command {
     Command::new(title, name.into(), Some(vec![super::to_json(argument)]))
+}
+
+/// A code action that only runs `command`.
+pub(crate) fn action(command: Command, kind: CodeActionKind) -> CodeAction {
+    let title = command.title.clone();
+    CodeAction { title, kind: Some(kind), command: Some(command), ..CodeAction::default() }
 }

@@ -4,6 +4,9 @@
 //! handler in `handlers/mod.rs`. `UPDATE_EXPECT=1 cargo test -p phiscope --bins` then rewrites the
 //! extension's `protocol.ts`. A field of one of LSP's own types names it with `#[ts(type = "…")]`.
 
+mod analyses;
+mod builds;
+mod cases;
 pub(super) mod command;
 mod frames;
 mod graph;
@@ -19,6 +22,9 @@ use tower_lsp::jsonrpc::{Error, Result};
 use tower_lsp::lsp_types::notification::Notification;
 use tower_lsp::lsp_types::request::Request;
 
+pub(super) use self::analyses::*;
+pub(super) use self::builds::*;
+pub(super) use self::cases::*;
 pub(super) use self::frames::*;
 pub(super) use self::graph::*;
 pub(super) use self::passes::*;
@@ -63,12 +69,18 @@ messages! {
         RunTests = "phiscope/runTests", RunTestsParams => Vec<TestReport>;
         ListToolchains = "phiscope/toolchains", ToolchainParams => Toolchains;
         ListPasses = "phiscope/passes", ToolchainParams => Vec<Pass>;
+        GetLogStep = "phiscope/logStep", LogStepId => Step;
     }
     notifications {
         ShowPreview = "phiscope/showPreview", Preview;
         UpdatePreview = "phiscope/updatePreview", Preview;
         TestEnded = "phiscope/testEnded", TestReport;
         ShowSteps = "phiscope/showSteps", Steps;
+        ShowLogSteps = "phiscope/showLogSteps", Log;
+        ShowLoopRemarks = "phiscope/showLoopRemarks", LoopRemarks;
+        ShowComparison = "phiscope/showComparison", Comparison;
+        ShowReduction = "phiscope/showReduction", Reduction;
+        ShowNewFile = "phiscope/showNewFile", NewFile;
         ShowFrame = "phiscope/showFrame", FrameParams;
         FramesConfirmed = "phiscope/framesConfirmed", ConfirmedFile;
     }
@@ -77,6 +89,16 @@ messages! {
         Applied;
         PreviewId;
         UpdateChecksParams;
+        AnalysisParams;
+        LoopParams;
+        FileParams;
+        CompareParams;
+        LogParams;
+        LogSummary;
+        BitcodeParams;
+        ExtractParams;
+        ReduceParams;
+        ReductionId;
         DiagnosticData;
         FailureData;
     }

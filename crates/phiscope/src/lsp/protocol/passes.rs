@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{Diagnostic, Position, Range, Url, WorkspaceEdit};
 use ts_rs::TS;
 
+use super::Remark;
+
 #[derive(Clone, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
@@ -63,6 +65,7 @@ pub(crate) struct Preview {
     pub(crate) whole_file: bool,
     pub(crate) summary: String,
     pub(crate) notes: Vec<String>,
+    pub(crate) remarks: Vec<Remark>,
     /// Their ranges are in `after`.
     #[ts(type = "lsp.Diagnostic[]")]
     pub(crate) findings: Vec<Diagnostic>,
@@ -131,4 +134,40 @@ pub(crate) struct FixParams {
     /// Stands for the text that the edit was made for.
     pub(crate) revision: u64,
     pub(crate) edit: WorkspaceEdit,
+}
+
+#[derive(Deserialize, Serialize, TS)]
+#[ts(optional_fields)]
+pub(crate) struct CompareParams {
+    #[serde(flatten)]
+    pub(crate) run: PassParams,
+    /// The other `opt`, by path or by name on `PATH`. Absent: the user is asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) against: Option<String>,
+}
+
+/// What two builds of `opt` make of one input.
+#[derive(Clone, Deserialize, Serialize, TS)]
+pub(crate) struct Comparison {
+    pub(crate) params: PassParams,
+    pub(crate) summary: String,
+    /// Both gave a result, and the two are not the same.
+    pub(crate) differs: bool,
+    /// The one named by `against`.
+    pub(crate) theirs: Build,
+    pub(crate) ours: Build,
+    /// Their result; in a large file, only the items that differ.
+    pub(crate) before: String,
+    /// Our result.
+    pub(crate) after: String,
+}
+
+/// One `opt`, and the verdict on its result.
+#[derive(Clone, Deserialize, Serialize, TS)]
+pub(crate) struct Build {
+    pub(crate) engine: String,
+    pub(crate) path: String,
+    pub(crate) summary: String,
+    pub(crate) findings: Vec<String>,
+    pub(crate) notes: Vec<String>,
 }

@@ -16,7 +16,7 @@ use crate::lsp::server::run_blocking;
 use crate::lsp::snapshot::unique_id;
 use crate::lsp::{Server, errors};
 
-const SCRIPT: &str = "update_test_checks.py";
+pub(super) const SCRIPT: &str = "update_test_checks.py";
 
 pub(in crate::lsp) async fn update_checks(
     server: &Server,
@@ -110,6 +110,7 @@ fn report(job: &Job, update: &Update, id: u64) -> Report<protocol::Preview> {
         skipped_optnone: false,
         summary,
         notes,
+        remarks: Vec::new(),
         findings: Vec::new(),
         other_after: None,
         pending: false,

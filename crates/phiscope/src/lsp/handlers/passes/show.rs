@@ -4,10 +4,10 @@ use db::Document;
 use preview::{Excerpt, Preview};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::Notification;
-use tower_lsp::lsp_types::{Diagnostic, MessageType, Range};
+use tower_lsp::lsp_types::{Diagnostic, MessageType, Range, Url};
 
-use super::checking;
 use super::job::Job;
+use super::{checking, remarks};
 use crate::lsp::previews::PassResult;
 use crate::lsp::protocol::{self, PassParams, ShowPreview, ShowSteps};
 use crate::lsp::server::run_blocking;
@@ -39,7 +39,15 @@ pub(in crate::lsp) async fn preview(
 pub(super) async fn present(job: Job, preview: Preview) -> Result<protocol::Preview> {
     let (id, is_pending) = (unique_id(), checking::is_pending(&job, &preview));
     let worker = job.clone();
-    let first = move |_: &_| (record(&worker, &preview, id, is_pending), preview);
+    let first = move |_: &_| {
+        let Job { server, snapshot, params, .. } = &worker;
+        // A client with views puts them on the diff, if there is one.
+        let is_in_file = !server.support().views || preview.edits.is_empty();
+        let function = params.function.as_ref();
+        let function = function.map(|name| preview::function_named(&snapshot.document, name));
+        remarks::annotate(server, snapshot, function, preview.remarks().filter(|_| is_in_file));
+        (record(&worker, &preview, id, is_pending), preview)
+    };
     let (report, preview) = run_blocking(first).await?;
     let content = report.content.clone();
     if content.skipped_optnone && !content.changed && !job.server.support().views {
@@ -113,8 +121,9 @@ pub(super) fn record(
         params: PassParams { preview: Some(id), ..job.params.clone() },
         engine: preview.engine.clone(),
         changed: !preview.edits.is_empty(),
-        findings: job.findings(&excerpt),
+        findings: findings(&job.server, &job.snapshot.uri, &excerpt),
         untested: job.untested(preview, &excerpt),
+        remarks: remarks::of_preview(&job.snapshot, preview, &excerpt),
         has_pair,
         before: excerpt.before,
         after: excerpt.after,
@@ -122,7 +131,7 @@ pub(super) fn record(
         broken: preview.is_broken(),
         whole_file: preview.whole_file.is_some(),
         summary: preview.summary(),
-        notes: crate::report::notes(preview),
+        notes: crate::report::notes_without_remarks(preview),
         skipped_optnone: preview.skipped_optnone(),
         pending: is_pending,
     };
@@ -150,14 +159,7 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
     let job = Job::new(server, params).await?;
     let report = job.run(|job, request| {
         let steps = preview::steps(&job.snapshot.document, request, &preview::Proving::default())?;
-        let step = |step: &preview::Step| protocol::Step {
-            pass: step.pass.clone(),
-            function: step.function.map(|name| name.to_string()),
-            before: step.change.before.clone(),
-            after: step.change.after.clone(),
-            findings: job.findings(&step.change),
-            notes: crate::report::verdicts::notes(&step.functions),
-        };
+        let step = |step| describe_step(&job.server, &job.snapshot.uri, step);
         let content = protocol::Steps {
             params: job.params.clone(),
             engine: steps.engine.clone(),
@@ -176,6 +178,26 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
     Ok(content)
 }
 
+pub(super) fn describe_step(server: &Server, uri: &Url, step: &preview::Step) -> protocol::Step {
+    protocol::Step {
+        pass: step.pass.clone(),
+        function: step.function.map(|name| name.to_string()),
+        before: step.change.before.clone(),
+        after: step.change.after.clone(),
+        findings: findings(server, uri, &step.change),
+        notes: crate::report::verdicts::notes(&step.functions),
+    }
+}
+
+fn findings(server: &Server, uri: &Url, excerpt: &Excerpt) -> Vec<Diagnostic> {
+    if excerpt.findings.is_empty() {
+        return Vec::new();
+    }
+    let document = Document::new(excerpt.after.clone());
+    let after = Snapshot::new(uri.clone(), None, document, server.support().encoding);
+    excerpt.findings.iter().map(|finding| server.lsp_diagnostic(&after, finding)).collect()
+}
+
 impl Job {
     /// None where only a part of the file is shown, since the blocks' places are in the whole.
     fn untested(&self, preview: &Preview, excerpt: &Excerpt) -> Vec<Range> {
@@ -185,15 +207,6 @@ impl Job {
             .iter()
             .filter(|_| excerpt.after.len() == preview.after.len() as usize);
         functions.flat_map(|it| it.untested_blocks()).map(|block| after.range(block.span)).collect()
-    }
-
-    fn findings(&self, excerpt: &Excerpt) -> Vec<Diagnostic> {
-        if excerpt.findings.is_empty() {
-            return Vec::new();
-        }
-        let after =
-            Snapshot { document: Document::new(excerpt.after.clone()), ..self.snapshot.clone() };
-        excerpt.findings.iter().map(|finding| self.server.lsp_diagnostic(&after, finding)).collect()
     }
 
     pub(super) async fn send<N: Notification>(&self, report: Report<N::Params>) {

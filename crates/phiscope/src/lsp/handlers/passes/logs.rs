@@ -1,0 +1,126 @@
+//! The steps in a compiler's log.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader};
+use std::sync::Arc;
+
+use preview::{Log, LogRequest};
+use toolchain::{Error, Opt};
+use tower_lsp::jsonrpc::Result;
+use tower_lsp::lsp_types::{CodeLens, Command, MessageType, ProgressToken, Range, Url};
+
+use super::show::describe_step;
+use crate::lsp::protocol::{self, LogEntry, LogParams, LogStepId, ShowLogSteps, command};
+use crate::lsp::server::run_blocking;
+use crate::lsp::{Server, Snapshot, errors};
+
+/// A client without views gets a line for each step of a longer log, and only the blamed diff.
+const MOST_STEPS_IN_FULL: usize = 2000;
+
+/// For a log that the editor takes for IR, such as one saved as `.ll`.
+pub(in crate::lsp) fn lenses(_: &Server, snapshot: &Snapshot) -> Vec<CodeLens> {
+    let lens = |command| CodeLens { range: Range::default(), command: Some(command), data: None };
+    offer(snapshot).map(lens).into_iter().collect()
+}
+
+pub(in crate::lsp) fn offer(snapshot: &Snapshot) -> Option<Command> {
+    toolchain::is_log(&snapshot.document.head()).then(|| {
+        let params = LogParams { uri: snapshot.uri.clone(), text: None, function: None };
+        command::with("Step through this log".into(), command::READ_LOG, &params)
+    })
+}
+
+pub(in crate::lsp) async fn read(
+    server: &Server,
+    LogParams { uri, text, function }: LogParams,
+    token: Option<ProgressToken>,
+) -> Result<protocol::LogSummary> {
+    let (open, server) = (server.open_snapshot(&uri), server.clone());
+    let progress = server.progress_of(token, "Reading the log");
+    run_blocking(move |cancel| {
+        let text = text.or_else(|| Some(open?.document.text().into_owned()));
+        let (input, length): (Box<dyn BufRead>, u64) = match &text {
+            Some(text) => (Box::new(text.as_bytes()), text.len() as u64),
+            None => open_file(&uri)?,
+        };
+        let settings = server.settings();
+        let chosen = server.opt_settings(&settings, Some(&uri));
+        // It only names the passes, and the newest knows the most.
+        let opt = if chosen.opt.is_some() { chosen.find().ok() } else { Opt::newest() };
+        let report = |read: u64| {
+            let percentage = (read * 100).checked_div(length).unwrap_or(0).min(100);
+            progress.say(
+                format!("{percentage}% of {} MB", length.div_ceil(1 << 20)),
+                Some(percentage as u32),
+            );
+        };
+        let request = LogRequest {
+            function: function.as_deref(),
+            opt: opt.as_ref(),
+            limits: settings.limits(cancel),
+            progress: &report,
+        };
+        let log = preview::steps_in_log(input, &request).map_err(errors::failed)?;
+        show(&server, uri, log).map_err(errors::failed)
+    })
+    .await?
+}
+
+/// With its length.
+fn open_file(uri: &Url) -> Result<(Box<dyn BufRead>, u64)> {
+    let path = uri.to_file_path().map_err(|()| errors::failed("Save the log first."))?;
+    let unreadable = |why: &dyn std::fmt::Display| {
+        errors::failed(format!("cannot read {}: {why}", path.display()))
+    };
+    let metadata = path.metadata().map_err(|error| unreadable(&error))?;
+    // Nothing could cancel a read that waits on a pipe.
+    if !metadata.is_file() {
+        return Err(unreadable(&"it is not a regular file"));
+    }
+    let file = File::open(&path).map_err(|error| unreadable(&error))?;
+    Ok((Box::new(BufReader::with_capacity(1 << 20, file)), metadata.len()))
+}
+
+fn show(server: &Server, uri: Url, log: Log) -> io::Result<protocol::LogSummary> {
+    let kept = Arc::new((uri, log));
+    let (id, (uri, log)) = (server.logs.add(kept.clone()), &*kept);
+    let (summary, blamed) = (log.summary(), log.blamed());
+    let step_at = |index| log.step(index).map_err(io::Error::other);
+    if server.support().views {
+        let entry = |(index, step): (usize, &preview::LogStep)| {
+            let findings = match step.findings.is_empty() {
+                true => Vec::new(),
+                false => describe_step(server, uri, &step_at(index)?).findings,
+            };
+            io::Result::Ok(LogEntry {
+                pass: step.pass.clone(),
+                function: step.function.map(|name| name.to_string()),
+                findings,
+                notes: crate::report::verdicts::notes(&step.functions),
+            })
+        };
+        let steps = log.steps.iter().enumerate().map(entry).collect::<io::Result<_>>()?;
+        let (uri, summary) = (uri.clone(), summary.clone());
+        server.notify::<ShowLogSteps>(protocol::Log { id, uri, summary, blamed, steps });
+    } else {
+        let (mut text, count) = (Vec::new(), log.steps.len());
+        let in_full = count <= MOST_STEPS_IN_FULL;
+        crate::transcript::write_steps(&mut text, &summary, (count, step_at), blamed, in_full)?;
+        let kind = blamed.map_or(MessageType::INFO, |_| MessageType::WARNING);
+        let text = String::from_utf8_lossy(&text).into_owned();
+        server.show_text(kind, summary.clone(), "steps", "diff", text);
+    }
+    Ok(protocol::LogSummary { id, summary, blamed, count: log.steps.len() })
+}
+
+pub(in crate::lsp) async fn step(server: &Server, id: LogStepId) -> Result<protocol::Step> {
+    let (kept, server) = (find(server, id)?, server.clone());
+    let describe = move |_: &_| Ok(describe_step(&server, &kept.0, &kept.1.step(id.index)?));
+    run_blocking(describe).await?.map_err(|error: Error| errors::failed(error))
+}
+
+/// The log that has this step, with its file.
+pub(super) fn find(server: &Server, id: LogStepId) -> Result<Arc<(Url, Log)>> {
+    let gone = || errors::failed("This step is no longer available. Read the log again.");
+    server.logs.get(id.log).filter(|kept| id.index < kept.1.steps.len()).ok_or_else(gone)
+}

@@ -1,0 +1,117 @@
+// Lists the steps of a pipeline or of a compiler's log, and opens the diff of each.
+
+import { posix } from "node:path";
+
+import * as vscode from "vscode";
+
+import type { Client } from "./client";
+import * as protocol from "./protocol";
+import type { Row } from "./report";
+import { findingRows, noteRows, originOf, type Results, titleOf, worst } from "./results";
+import { plain } from "./text";
+
+/** In a longer list, a step shows its verdict only when asked, unless it has a finding. */
+const mostExpanded = 20;
+
+/** Steps from either source. */
+interface Run extends Pick<protocol.Log, "uri" | "summary" | "steps"> {
+  /** Tells its diffs from those of other runs. */
+  key: string;
+  blamed?: number | null;
+  title: string;
+  /** For the title of a step's diff. */
+  engine: string;
+  texts: (index: number) => Promise<protocol.Step | undefined>;
+  origin: (index: number) => protocol.FindingSource | undefined;
+}
+
+export class Steps {
+  private pipelinesShown = 0;
+
+  constructor(
+    private readonly client: Client,
+    private readonly results: Results,
+  ) {
+    client.onNotification(protocol.showSteps, (steps) => this.show(this.ofPipeline(steps)));
+    client.onNotification(protocol.showLogSteps, (log) => this.show(this.ofLog(log)));
+  }
+
+  private ofPipeline(pipeline: protocol.Steps): Run {
+    const { params, engine, steps } = pipeline;
+    return {
+      ...pipeline,
+      key: `step-${++this.pipelinesShown}`,
+      uri: params.uri,
+      title: titleOf(params, engine),
+      texts: (index) => Promise.resolve(steps[index]),
+      origin: (index) => originOf({ ...params, function: params.function ?? steps[index]?.function ?? undefined }),
+    };
+  }
+
+  /** A log can have tens of thousands of steps, so the texts of each are fetched when it opens. */
+  private ofLog(log: protocol.Log): Run {
+    const name = posix.basename(vscode.Uri.parse(log.uri).path);
+    return {
+      ...log,
+      key: `log-${log.id}`,
+      title: name,
+      engine: name,
+      texts: (index) => this.client.sendRequest(protocol.getLogStep, { log: log.id, index }),
+      origin: (index) => ({ logStep: { log: log.id, index } }),
+    };
+  }
+
+  /** With `only`, the steps on other functions are left out. */
+  private async show(run: Run, only?: string): Promise<void> {
+    const shown = [...run.steps.entries()].filter(
+      ([, step]) => only === undefined || (step.function ?? only) === only,
+    );
+    const rows = shown.map(([index, step]) => this.row(run, index, step));
+    const first = rows.find(({ icon }) => icon !== "diff");
+    const { report } = this.results;
+    await report.show([
+      {
+        label: run.summary,
+        description: run.title,
+        icon: typeof run.blamed === "number" ? "error" : "passed",
+        children: [...this.filterRow(run, only), ...rows],
+      },
+    ]);
+    await Promise.all([first && report.select(first), (first ?? rows[0])?.open?.()]);
+  }
+
+  private row(run: Run, index: number, step: protocol.LogEntry): Row {
+    const origin = run.origin(index);
+    const open = async (place?: vscode.Range) => {
+      const texts = await run.texts(index);
+      if (!texts) return;
+      const title = `Step ${index + 1}: ${step.pass} (${run.engine})`;
+      const diff = this.results.diff(`${run.key}-${index}`, title, run.uri, texts, origin);
+      await this.results.diffs.show(diff, place);
+    };
+    const findings = this.results.diagnostics(step.findings);
+    return {
+      label: `${index + 1}. ${step.pass}`,
+      description: [step.function && `@${step.function}`, index === run.blamed && "the first with a finding"]
+        .filter(Boolean)
+        .join(" · "),
+      icon: worst(findings) ?? "diff",
+      open: () => open(),
+      children: [...findingRows(findings, open, origin), ...noteRows(step.notes)],
+      isCollapsed: findings.length === 0 && run.steps.length > mostExpanded,
+    };
+  }
+
+  private filterRow(run: Run, only?: string): Row[] {
+    const names = [...new Set(run.steps.flatMap((step) => step.function ?? []))].sort();
+    const open = async () => {
+      const choice = await vscode.window.showQuickPick<vscode.QuickPickItem & { name?: string }>([
+        { label: "All functions" },
+        ...names.map((name) => ({ label: plain(`@${name}`), name })),
+      ]);
+      if (choice) await this.show(run, choice.name);
+    };
+    const label = only === undefined ? "Follow one function…" : `Following @${only}…`;
+    return names.length > 1 ? [{ label, icon: "filter", open }] : [];
+  }
+}
