@@ -1,7 +1,9 @@
 //! The command line, end to end.
 
+mod bitcode;
 mod check;
 mod diff;
+mod extract;
 mod limits;
 mod lit_tests;
 mod merges;

@@ -7,6 +7,7 @@
 //! hang. Every run has a time limit, can be cancelled, and leaves no process and no temporary file.
 
 mod analyses;
+mod bitcode;
 mod choice;
 mod discovery;
 mod dumps;
@@ -22,6 +23,7 @@ mod report;
 mod solver;
 
 pub use analyses::Analysis;
+pub use bitcode::{Disassembly, is_bitcode};
 pub use choice::OptSettings;
 pub use dumps::Dump;
 pub use error::Error;
