@@ -5,6 +5,7 @@ import * as vscode from "vscode";
 import type { Client } from "./client";
 import type { PassPicker } from "./passPicker";
 import * as protocol from "./protocol";
+import { multiline } from "./report";
 import type { Results } from "./results";
 
 export class Cases {
@@ -38,8 +39,10 @@ export class Cases {
     await this.client.run("phiscope.extract", { ...params, pass });
   }
 
-  private async showReduction({ id, summary, output, command }: protocol.Reduction): Promise<void> {
+  private async showReduction(reduction: protocol.Reduction): Promise<void> {
+    const { id, summary, message, output, command } = reduction;
     const open = () => openNewFile({ language: "llvm", text: output });
+    const copy = async () => vscode.env.clipboard.writeText(command);
     const writeReport = async () => {
       await this.client.run("phiscope.writeReport", { id } satisfies protocol.ReductionId);
     };
@@ -47,8 +50,10 @@ export class Cases {
       label: summary,
       icon: "reduced",
       children: [
-        { label: "Write the report for LLVM's tracker", icon: "report", open: writeReport },
-        { label: "Open the reduced case again", description: command, icon: "file", open },
+        { label: "Write the bug report", icon: "report", open: writeReport },
+        { label: "Open the reduced case again", icon: "file", open },
+        { label: "Copy the command", description: command, icon: "copy", open: copy },
+        { ...multiline({ label: message, icon: "note" }), isCollapsed: true },
       ],
     });
     await open();

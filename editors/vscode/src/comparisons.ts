@@ -29,7 +29,7 @@ export class Comparisons {
     const { params, summary, differs, theirs, ours } = comparison;
     const [left, right] = [theirs, ours].map((it) => (theirs.engine === ours.engine ? it.path : it.engine));
     const title = `${params.pass}: ${left ?? ""} ↔ ${right ?? ""}`;
-    const diff = this.results.diff(`builds-${++this.shown}`, title, params.uri, { ...comparison, findings: [] });
+    const diff = this.results.diff(`builds-${++this.shown}`, title, params.uri, comparison);
     const open = differs ? () => this.results.diffs.show(diff) : undefined;
     const children = [buildRow(theirs), buildRow(ours)];
     await Promise.all([

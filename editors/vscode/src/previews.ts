@@ -9,7 +9,7 @@ import type { Diff } from "./diffs";
 import * as protocol from "./protocol";
 import { remarkHints, remarkRows } from "./remarks";
 import type { Row } from "./report";
-import { findingRows, noteRows, originOf, type Results, titleOf, worst } from "./results";
+import { findingRows, noteRows, type Results, titleOf, worst } from "./results";
 import { plain } from "./text";
 import { chooseLlvm } from "./toolchain";
 import { bitcodeScheme } from "./uris";
@@ -58,7 +58,7 @@ export class Previews {
     const { id, params, engine } = preview;
     const canApply = this.client.protocol2CodeConverter.asUri(params.uri).scheme !== bitcodeScheme;
     const key = `${canApply ? "result" : "readonly"}-${id}`;
-    const diff = this.results.diff(key, titleOf(params, engine), params.uri, preview, originOf(params));
+    const diff = this.results.diff(key, titleOf(params, engine), params.uri, preview);
     diff.hints = remarkHints(preview.remarks);
     diff.dimmed = preview.untested.map((block) => {
       const range = this.client.protocol2CodeConverter.asRange(block);
@@ -79,9 +79,9 @@ export class Previews {
   private verdict(preview: protocol.Preview, diff: Diff): Row {
     const { params, remarks } = preview;
     const { diffs } = this.results;
-    const children = findingRows(diff.diagnostics, (place) => diffs.show(diff, place), originOf(params));
+    const children = findingRows(diff.diagnostics, preview.reduce, (place) => diffs.show(diff, place));
     if (typeof preview.otherAfter === "string") {
-      const texts = { before: preview.after, after: preview.otherAfter, findings: [] };
+      const texts = { before: preview.after, after: preview.otherAfter };
       const runs = this.results.diff(`runs-${diff.key}`, `Two runs of ${diff.title}`, params.uri, texts);
       children.push({ label: "Compare the two outputs", icon: "diff", open: () => diffs.show(runs) });
     }

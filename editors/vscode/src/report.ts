@@ -40,6 +40,7 @@ const icons = {
   reduced: icon("fold"),
   report: icon("report"),
   file: icon("file-code"),
+  copy: icon("copy"),
   none: icon("blank"),
 };
 

@@ -8,7 +8,8 @@ import { withRenderedPage } from "./explanations";
 import type * as protocol from "./protocol";
 import { multiline, Report, type Row } from "./report";
 
-type Texts = Pick<protocol.Step, "before" | "after" | "findings">;
+type Findings = Pick<protocol.Step, "findings" | "reduce">;
+type Texts = Pick<protocol.Step, "before" | "after"> & Partial<Findings>;
 
 export class Results implements vscode.Disposable {
   readonly diffs = new Diffs();
@@ -16,18 +17,15 @@ export class Results implements vscode.Disposable {
 
   constructor(private readonly client: Client) {}
 
-  /** With a Reduce button for its first finding, if `origin` says where the findings come from. */
-  diff(key: string, title: string, uri: string, texts: Texts, origin?: protocol.FindingSource): Diff {
-    const { before, after } = texts;
-    const diagnostics = this.diagnostics(texts.findings);
-    const [first] = diagnostics;
-    const reduce = first && reduction(first, origin);
-    const lenses = reduce ? [{ title: "Reduce", command: "phiscope.reduce", arguments: [reduce] }] : [];
+  /** With a Reduce button for its first finding. */
+  diff(key: string, title: string, uri: string, texts: Texts): Diff {
+    const { before, after, findings = [], reduce = [] } = texts;
+    const lenses = reduce.slice(0, 1).map((params) => ({ title: "Reduce", command: "phiscope.reduce", arguments: [params] }));
     const source = this.client.protocol2CodeConverter.asUri(uri);
-    return { key, title, source, before, after, diagnostics, lenses };
+    return { key, title, source, before, after, diagnostics: this.diagnostics(findings), lenses };
   }
 
-  diagnostics(findings: Texts["findings"]): vscode.Diagnostic[] {
+  diagnostics(findings: Findings["findings"]): vscode.Diagnostic[] {
     return findings.map((it) => withRenderedPage(this.client.protocol2CodeConverter.asDiagnostic(it)));
   }
 
@@ -39,27 +37,22 @@ export class Results implements vscode.Disposable {
 
 export function findingRows(
   findings: vscode.Diagnostic[],
+  reduce: protocol.ReduceParams[],
   open: (place: vscode.Range) => Promise<void>,
-  origin?: protocol.FindingSource,
 ): Row[] {
-  return findings.map((finding) =>
+  return findings.map((finding, index) =>
     multiline({
       label: finding.message,
       description: codeOf(finding),
       icon: worst([finding]) ?? "note",
       open: () => open(finding.range),
-      reduce: reduction(finding, origin),
+      reduce: reduce[index],
     }),
   );
 }
 
 export function noteRows(notes: string[]): Row[] {
   return notes.map((label) => multiline({ label, icon: "note" }));
-}
-
-/** Only a run of `opt` can be reduced. */
-export function originOf(run: protocol.PassParams): protocol.FindingSource | undefined {
-  return run.engine === "opt" ? { run: { ...run, version: undefined } } : undefined;
 }
 
 export function titleOf(params: protocol.PassParams, engine: string): string {
@@ -72,13 +65,6 @@ export function worst(diagnostics: vscode.Diagnostic[]): "error" | "warning" | u
     diagnostics.some(({ severity }) => severity === wanted);
   if (has(vscode.DiagnosticSeverity.Error)) return "error";
   return has(vscode.DiagnosticSeverity.Warning) ? "warning" : undefined;
-}
-
-function reduction(
-  finding: vscode.Diagnostic,
-  source?: protocol.FindingSource,
-): protocol.ReduceParams | undefined {
-  return source && { source, code: codeOf(finding) };
 }
 
 function codeOf({ code }: vscode.Diagnostic): string {

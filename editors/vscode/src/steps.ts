@@ -7,7 +7,7 @@ import * as vscode from "vscode";
 import type { Client } from "./client";
 import * as protocol from "./protocol";
 import type { Row } from "./report";
-import { findingRows, noteRows, originOf, type Results, titleOf, worst } from "./results";
+import { findingRows, noteRows, type Results, titleOf, worst } from "./results";
 import { plain } from "./text";
 
 /** In a longer list, a step shows its verdict only when asked, unless it has a finding. */
@@ -22,7 +22,6 @@ interface Run extends Pick<protocol.Log, "uri" | "summary" | "steps"> {
   /** For the title of a step's diff. */
   engine: string;
   texts: (index: number) => Promise<protocol.Step | undefined>;
-  origin: (index: number) => protocol.FindingSource | undefined;
 }
 
 export class Steps {
@@ -44,7 +43,6 @@ export class Steps {
       uri: params.uri,
       title: titleOf(params, engine),
       texts: (index) => Promise.resolve(steps[index]),
-      origin: (index) => originOf({ ...params, function: params.function ?? steps[index]?.function ?? undefined }),
     };
   }
 
@@ -57,7 +55,6 @@ export class Steps {
       title: name,
       engine: name,
       texts: (index) => this.client.sendRequest(protocol.getLogStep, { log: log.id, index }),
-      origin: (index) => ({ logStep: { log: log.id, index } }),
     };
   }
 
@@ -81,12 +78,11 @@ export class Steps {
   }
 
   private row(run: Run, index: number, step: protocol.LogEntry): Row {
-    const origin = run.origin(index);
     const open = async (place?: vscode.Range) => {
       const texts = await run.texts(index);
       if (!texts) return;
       const title = `Step ${index + 1}: ${step.pass} (${run.engine})`;
-      const diff = this.results.diff(`${run.key}-${index}`, title, run.uri, texts, origin);
+      const diff = this.results.diff(`${run.key}-${index}`, title, run.uri, texts);
       await this.results.diffs.show(diff, place);
     };
     const findings = this.results.diagnostics(step.findings);
@@ -97,7 +93,7 @@ export class Steps {
         .join(" · "),
       icon: worst(findings) ?? "diff",
       open: () => open(),
-      children: [...findingRows(findings, open, origin), ...noteRows(step.notes)],
+      children: [...findingRows(findings, step.reduce, open), ...noteRows(step.notes)],
       isCollapsed: findings.length === 0 && run.steps.length > mostExpanded,
     };
   }

@@ -17,18 +17,24 @@ export function fileOf(uri: vscode.Uri): vscode.Uri {
   return uri.with({ scheme: "file", path: uri.path.slice(0, -suffix.length) });
 }
 
-/** The files that the server was last told of as the IR of bitcode, and not as text. */
+/** The files that the server has been told of as the IR of bitcode. */
 const disassembled = new Set<string>();
 
 export const uriConverters = {
   code2Protocol(uri: vscode.Uri): string {
     const file = fileOf(uri).toString();
     if (uri.scheme === bitcodeScheme) disassembled.add(file);
-    else disassembled.delete(file);
     return file;
   },
   protocol2Code(value: string): vscode.Uri {
     const uri = vscode.Uri.parse(value);
-    return disassembled.has(uri.toString()) ? irOf(uri) : uri;
+    return disassembled.has(uri.toString()) && !isOpenAsText(uri) ? irOf(uri) : uri;
   },
 };
+
+/** A build may have put textual IR where the bitcode was. */
+function isOpenAsText(file: vscode.Uri): boolean {
+  return vscode.workspace.textDocuments.some(
+    ({ uri, languageId }) => languageId === "llvm" && uri.toString() === file.toString(),
+  );
+}

@@ -20,6 +20,7 @@ mod progress;
 mod protocol;
 mod publishing;
 mod recent;
+mod reductions;
 mod scratch;
 mod server;
 mod settings;

@@ -30,9 +30,8 @@ impl<T> Recent<T> {
         self.lock().iter().find(|(known, _)| *known == id).map(|(_, value)| value.clone())
     }
 
-    /// The id of the newest one that `is_wanted`.
-    pub(super) fn find(&self, is_wanted: impl Fn(&T) -> bool) -> Option<u64> {
-        self.lock().iter().rev().find(|(_, value)| is_wanted(value)).map(|&(id, _)| id)
+    pub(super) fn last(&self) -> Option<(u64, Arc<T>)> {
+        self.lock().back().cloned()
     }
 
     fn lock(&self) -> MutexGuard<'_, VecDeque<(u64, Arc<T>)>> {

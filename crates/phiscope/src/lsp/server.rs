@@ -18,6 +18,7 @@ use super::pairs::Pairs;
 use super::previews::Previews;
 use super::publishing::Publisher;
 use super::recent::Recent;
+use super::reductions::Reductions;
 use super::scratch::Scratch;
 use super::settings::Settings;
 use super::support::Support;
@@ -44,6 +45,7 @@ pub(super) struct Server {
     pub(super) annotations: Arc<Annotations>,
     /// Each with the file that it was read from.
     pub(super) logs: Arc<Recent<(Url, preview::Log)>>,
+    pub(super) reductions: Arc<Reductions>,
     pub(super) verifications: Arc<Verifications>,
     pub(super) frame_confirmations: Arc<Confirmations>,
     /// The page of each diagnostic code that has been published.
@@ -66,6 +68,7 @@ impl Server {
             previews: Arc::default(),
             annotations: Arc::default(),
             logs: Arc::default(),
+            reductions: Arc::default(),
             verifications: Arc::default(),
             frame_confirmations: Arc::default(),
             explanations: Arc::default(),

@@ -46,6 +46,11 @@ define i32 @again(ptr %p) {
 }
 `;
 
+const withEndlessReducer = {
+  "slow/opt": `#!/bin/sh\nexec '${llvmTool("opt", 22)}' "$@"\n`,
+  "slow/llvm-reduce": "#!/bin/sh\nexec sleep 600\n",
+};
+
 function logOf(module: string): string {
   const flags = ["-passes=instcombine,dse", "-print-changed", "-print-module-scope"];
   const options = { input: module, encoding: "utf8" } as const;
@@ -62,9 +67,15 @@ void describe("from a build to a report", () => {
   let code: Window;
   const untitled = () => code.activeTab("Untitled").waitFor();
 
+  const reduceFirstFinding = async () => {
+    const finding = code.panelRow("behavior-changed").and(code.page.locator(":has(.action-label)"));
+    await finding.hover();
+    await finding.getByRole("button", { name: "Reduce" }).click();
+  };
+
   before(async () => {
     const files = { "loops.ll": loops, "device.ll": device, "device.bc": "" };
-    code = await workbench.open({ ...files, "build.log": logOf(device) });
+    code = await workbench.open({ ...files, ...withEndlessReducer, "build.log": logOf(device) });
   });
   beforeEach(() => code.page.keyboard.press("Escape"));
   after(() => code.page.close());
@@ -123,6 +134,17 @@ void describe("from a build to a report", () => {
     await code.editorLine(/shl.i32.%x,.2/).waitFor();
   });
 
+  void it("reduces the finding of a log's step, and writes the report", async () => {
+    await reduceFirstFinding();
+    await code.panelRow(/behavior-changed in dse \(LLVM 22\..*lines/).waitFor();
+    await code.activeTab("Untitled").waitFor();
+    await code.editorLine(/store.volatile/).waitFor();
+    assert.equal(await code.editorLine(/shl|mul/).count(), 0);
+    await code.picture("reduced");
+    await code.panelRow("Write the bug report").click();
+    await code.editorLine(/^#.`dse`.miscompiles/).waitFor();
+  });
+
   void it("opens bitcode as read-only IR that follows the file", async () => {
     writeBitcode(code, device);
     await code.open("device.bc");
@@ -140,6 +162,22 @@ void describe("from a build to a report", () => {
     await code.page.keyboard.press("Control+Shift+O");
     await code.quickRow("@reset").waitFor();
     await code.picture("bitcode");
+  });
+
+  void it("shows how far a reduction is, and the smallest case so far on Cancel", async () => {
+    code.configure({ "phiscope.opt": "slow/opt" });
+    await code.open("device.ll");
+    await code.page.locator(".statusbar-item[aria-label*='slow/opt']").waitFor();
+    await code.goTo("store volatile");
+    await code.runPass("dse");
+    await code.clickLens("Reduce");
+    const progress = code.notification(/Reducing.*\d+ lines/);
+    await progress.waitFor();
+    await code.picture("reducing");
+    await progress.getByRole("button", { name: "Cancel" }).click();
+    await code.panelRow("cancelled, so this is the smallest case so far").waitFor();
+    await untitled();
+    assert.equal(code.read("device.ll"), device);
   });
 });
 

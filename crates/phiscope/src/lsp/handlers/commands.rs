@@ -35,6 +35,13 @@ pub(super) async fn execute(server: &Server, params: ExecuteCommandParams) -> Re
         }
         command::DISASSEMBLE => to_json(&bitcode::disassemble(server, from_json(argument)?).await?),
         command::EXTRACT => to_json(&extract::extract(server, from_json(argument)?).await?),
+        command::REDUCE => {
+            to_json(&passes::reduce::reduce(server, from_json(argument)?, token).await?)
+        }
+        command::STOP_REDUCING => to_json(&passes::reduce::stop(server)),
+        command::WRITE_REPORT => {
+            to_json(&passes::reduce::write_report(server, from_json(argument)?).await?)
+        }
         unknown => return Err(Error::invalid_params(format!("there is no command `{unknown}`"))),
     })
 }

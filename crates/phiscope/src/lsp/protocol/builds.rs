@@ -4,6 +4,8 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{Diagnostic, Url};
 use ts_rs::TS;
 
+use super::ReduceParams;
+
 #[derive(Deserialize, Serialize, TS)]
 #[ts(optional_fields)]
 pub(crate) struct LogParams {
@@ -49,6 +51,8 @@ pub(crate) struct LogEntry {
     /// Their ranges are in the step's `after`.
     #[ts(type = "lsp.Diagnostic[]")]
     pub(crate) findings: Vec<Diagnostic>,
+    /// The argument of `phiscope.reduce` for each finding; empty if they cannot be reduced.
+    pub(crate) reduce: Vec<ReduceParams>,
     /// The verdict on each function that it changed.
     pub(crate) notes: Vec<String>,
 }

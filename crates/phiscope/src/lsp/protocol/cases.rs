@@ -25,19 +25,22 @@ pub(crate) struct ExtractParams {
     pub(crate) pass: Option<String>,
 }
 
-#[derive(Deserialize, Serialize, TS)]
+#[derive(Clone, Deserialize, Serialize, TS)]
 #[ts(optional_fields)]
 pub(crate) struct ReduceParams {
     pub(crate) source: FindingSource,
-    /// The code of the finding to keep. Absent: that of the first.
+    /// The code of the finding to keep. Absent: that of the gravest.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) code: Option<String>,
+    /// The function to look in first, without its `@`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) function: Option<String>,
 }
 
-#[derive(Deserialize, Serialize, TS)]
+#[derive(Clone, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
 pub(crate) enum FindingSource {
-    /// A preview's `params`, or those of a pipeline's steps with the step's function.
+    /// The `params` of a preview or of a pipeline's steps.
     Run(PassParams),
     LogStep(LogStepId),
 }
@@ -48,9 +51,11 @@ pub(crate) struct Reduction {
     pub(crate) id: u64,
     /// It also says if reducing was cut short.
     pub(crate) summary: String,
+    /// The finding on `output`.
+    pub(crate) message: String,
     /// The smallest module that has the finding.
     pub(crate) output: String,
-    /// It repeats the fault with plain `opt`.
+    /// It repeats the fault on `output` saved as `reduced.ll`.
     pub(crate) command: String,
 }
 

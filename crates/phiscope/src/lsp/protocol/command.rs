@@ -21,6 +21,7 @@ pub(crate) const READ_LOG: &str = "phiscope.readLog";
 pub(crate) const DISASSEMBLE: &str = "phiscope.disassemble";
 pub(crate) const EXTRACT: &str = "phiscope.extract";
 pub(crate) const REDUCE: &str = "phiscope.reduce";
+pub(crate) const STOP_REDUCING: &str = "phiscope.stopReducing";
 pub(crate) const WRITE_REPORT: &str = "phiscope.writeReport";
 
 pub(crate) const ALL: &[&str] = &[
@@ -42,6 +43,7 @@ pub(crate) const ALL: &[&str] = &[
     DISASSEMBLE,
     EXTRACT,
     REDUCE,
+    STOP_REDUCING,
     WRITE_REPORT,
 ];
 

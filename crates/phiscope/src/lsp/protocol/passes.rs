@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use tower_lsp::lsp_types::{Diagnostic, Position, Range, Url, WorkspaceEdit};
 use ts_rs::TS;
 
-use super::Remark;
+use super::{ReduceParams, Remark};
 
 #[derive(Clone, Deserialize, Serialize, TS)]
 #[serde(rename_all = "camelCase")]
@@ -69,6 +69,8 @@ pub(crate) struct Preview {
     /// Their ranges are in `after`.
     #[ts(type = "lsp.Diagnostic[]")]
     pub(crate) findings: Vec<Diagnostic>,
+    /// The argument of `phiscope.reduce` for each finding; empty if they cannot be reduced.
+    pub(crate) reduce: Vec<ReduceParams>,
     /// What another run gave in place of `after`.
     #[serde(skip_serializing_if = "Option::is_none")]
     #[ts(optional)]
@@ -107,6 +109,8 @@ pub(crate) struct Step {
     pub(crate) after: String,
     #[ts(type = "lsp.Diagnostic[]")]
     pub(crate) findings: Vec<Diagnostic>,
+    /// The argument of `phiscope.reduce` for each finding; empty if they cannot be reduced.
+    pub(crate) reduce: Vec<ReduceParams>,
     /// The verdict on each function that it changed.
     pub(crate) notes: Vec<String>,
 }

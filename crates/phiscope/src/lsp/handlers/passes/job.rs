@@ -51,42 +51,46 @@ impl Job {
     ) -> Result<T> {
         let _progress = self.server.progress(format!("Running {}", self.params.pass));
         let job = self.clone();
-        let run = move |cancel: &AtomicBool| {
-            let (settings, PassParams { pass, function, engine, .. }) =
-                (&job.settings, &job.params);
-            let function = function
-                .as_deref()
-                .map(|name| preview::function_named(&job.snapshot.document, name));
-            let limits = settings.limits(cancel);
-            let line = super::lenses::run_line(&job.snapshot, &job.params)?;
-            let find = |Engine::Opt| match &line {
-                Some(line) => {
-                    let settings = job.server.opt_settings(settings, Some(&job.params.uri));
-                    line.opt(&job.snapshot.document, &settings, &limits)
-                }
-                None => job.server.opt_for(&job.snapshot, function, settings, cancel),
-            };
-            let opt = engine.map(find).transpose()?;
-            let plan =
-                line.zip(opt.as_ref()).map(|(line, opt)| line.plan(opt, &limits)).transpose()?;
-            let path = job
-                .params
-                .uri
-                .to_file_path()
-                .unwrap_or_else(|()| job.snapshot.file_name().as_ref().into());
-            let request = PassRequest {
-                function,
-                opt: opt.as_ref(),
-                file: &path.to_string_lossy(),
-                ignore_optnone: job.params.ignore_optnone == Some(true),
-                ..plan.as_ref().map_or(PassRequest::new(pass, limits), |plan| plan.request(limits))
-            };
-            work(&job, &request)
-        };
+        let run = move |cancel: &AtomicBool| job.run_here(cancel, work);
         run_blocking(run).await?.map_err(|error| match self.params.engine {
             Some(Engine::Opt) => errors::failed_in_llvm(error),
             None => errors::failed(error),
         })
+    }
+
+    /// [`Self::run`] on this thread, which it blocks.
+    pub(super) fn run_here<T>(
+        &self,
+        cancel: &AtomicBool,
+        work: impl FnOnce(&Self, &PassRequest<'_>) -> std::result::Result<T, toolchain::Error>,
+    ) -> std::result::Result<T, toolchain::Error> {
+        let (settings, PassParams { pass, function, engine, .. }) = (&self.settings, &self.params);
+        let function =
+            function.as_deref().map(|name| preview::function_named(&self.snapshot.document, name));
+        let limits = settings.limits(cancel);
+        let line = super::lenses::run_line(&self.snapshot, &self.params)?;
+        let find = |Engine::Opt| match &line {
+            Some(line) => {
+                let settings = self.server.opt_settings(settings, Some(&self.params.uri));
+                line.opt(&self.snapshot.document, &settings, &limits)
+            }
+            None => self.server.opt_for(&self.snapshot, function, settings, cancel),
+        };
+        let opt = engine.map(find).transpose()?;
+        let plan = line.zip(opt.as_ref()).map(|(line, opt)| line.plan(opt, &limits)).transpose()?;
+        let path = self
+            .params
+            .uri
+            .to_file_path()
+            .unwrap_or_else(|()| self.snapshot.file_name().as_ref().into());
+        let request = PassRequest {
+            function,
+            opt: opt.as_ref(),
+            file: &path.to_string_lossy(),
+            ignore_optnone: self.params.ignore_optnone == Some(true),
+            ..plan.as_ref().map_or(PassRequest::new(pass, limits), |plan| plan.request(limits))
+        };
+        work(self, &request)
     }
 
     pub(super) async fn preview(&self) -> Result<Preview> {

@@ -5,12 +5,14 @@ use std::io::{self, BufRead, BufReader};
 use std::sync::Arc;
 
 use preview::{Log, LogRequest};
-use toolchain::{Error, Opt};
+use toolchain::Opt;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{CodeLens, Command, MessageType, ProgressToken, Range, Url};
 
 use super::show::describe_step;
-use crate::lsp::protocol::{self, LogEntry, LogParams, LogStepId, ShowLogSteps, command};
+use crate::lsp::protocol::{
+    self, FindingSource, LogEntry, LogParams, LogStepId, ShowLogSteps, command,
+};
 use crate::lsp::server::run_blocking;
 use crate::lsp::{Server, Snapshot, errors};
 
@@ -61,7 +63,7 @@ pub(in crate::lsp) async fn read(
             progress: &report,
         };
         let log = preview::steps_in_log(input, &request).map_err(errors::failed)?;
-        show(&server, uri, log).map_err(errors::failed)
+        show(&server, uri, log)
     })
     .await?
 }
@@ -81,31 +83,33 @@ fn open_file(uri: &Url) -> Result<(Box<dyn BufRead>, u64)> {
     Ok((Box::new(BufReader::with_capacity(1 << 20, file)), metadata.len()))
 }
 
-fn show(server: &Server, uri: Url, log: Log) -> io::Result<protocol::LogSummary> {
+fn show(server: &Server, uri: Url, log: Log) -> Result<protocol::LogSummary> {
     let kept = Arc::new((uri, log));
     let (id, (uri, log)) = (server.logs.add(kept.clone()), &*kept);
     let (summary, blamed) = (log.summary(), log.blamed());
-    let step_at = |index| log.step(index).map_err(io::Error::other);
+    let entry = |(index, step): (usize, &preview::LogStep)| {
+        let with_texts = || describe(server, &kept, LogStepId { log: id, index });
+        let found = (!step.findings.is_empty()).then(with_texts).transpose()?;
+        let (findings, reduce) = found.map(|it| (it.findings, it.reduce)).unwrap_or_default();
+        Ok(LogEntry {
+            pass: step.pass.clone(),
+            function: step.function.map(|name| name.to_string()),
+            findings,
+            reduce,
+            notes: crate::report::verdicts::notes(&step.functions),
+        })
+    };
+    let steps: Vec<_> = log.steps.iter().enumerate().map(entry).collect::<Result<_>>()?;
+    server.reductions.offer(uri, steps.iter().flat_map(|step| &step.reduce));
     if server.support().views {
-        let entry = |(index, step): (usize, &preview::LogStep)| {
-            let findings = match step.findings.is_empty() {
-                true => Vec::new(),
-                false => describe_step(server, uri, &step_at(index)?).findings,
-            };
-            io::Result::Ok(LogEntry {
-                pass: step.pass.clone(),
-                function: step.function.map(|name| name.to_string()),
-                findings,
-                notes: crate::report::verdicts::notes(&step.functions),
-            })
-        };
-        let steps = log.steps.iter().enumerate().map(entry).collect::<io::Result<_>>()?;
         let (uri, summary) = (uri.clone(), summary.clone());
         server.notify::<ShowLogSteps>(protocol::Log { id, uri, summary, blamed, steps });
     } else {
         let (mut text, count) = (Vec::new(), log.steps.len());
         let in_full = count <= MOST_STEPS_IN_FULL;
-        crate::transcript::write_steps(&mut text, &summary, (count, step_at), blamed, in_full)?;
+        let step_at = |index| log.step(index).map_err(io::Error::other);
+        crate::transcript::write_steps(&mut text, &summary, (count, step_at), blamed, in_full)
+            .map_err(errors::failed)?;
         let kind = blamed.map_or(MessageType::INFO, |_| MessageType::WARNING);
         let text = String::from_utf8_lossy(&text).into_owned();
         server.show_text(kind, summary.clone(), "steps", "diff", text);
@@ -115,8 +119,13 @@ fn show(server: &Server, uri: Url, log: Log) -> io::Result<protocol::LogSummary>
 
 pub(in crate::lsp) async fn step(server: &Server, id: LogStepId) -> Result<protocol::Step> {
     let (kept, server) = (find(server, id)?, server.clone());
-    let describe = move |_: &_| Ok(describe_step(&server, &kept.0, &kept.1.step(id.index)?));
-    run_blocking(describe).await?.map_err(|error: Error| errors::failed(error))
+    run_blocking(move |_| describe(&server, &kept, id)).await?
+}
+
+fn describe(server: &Server, (uri, log): &(Url, Log), id: LogStepId) -> Result<protocol::Step> {
+    let step = log.step(id.index).map_err(errors::failed)?;
+    let source = log.steps[id.index].has_input().then_some(FindingSource::LogStep(id));
+    Ok(describe_step(server, uri, &step, source.as_ref()))
 }
 
 /// The log that has this step, with its file.

@@ -6,6 +6,7 @@ mod checking;
 mod job;
 mod lenses;
 pub(super) mod logs;
+pub(super) mod reduce;
 mod regenerate;
 pub(super) mod remarks;
 mod show;
@@ -22,17 +23,18 @@ pub(super) use self::show::{preview, show_pair, steps};
 use crate::lsp::protocol::{CompareParams, Engine, PassParams, command};
 use crate::lsp::{Server, Snapshot};
 
-/// What can follow the last preview of this text. A client with views has buttons instead.
-pub(super) fn after_preview(server: &Server, snapshot: &Snapshot) -> Vec<Command> {
-    let last = server.previews.last_of(snapshot).filter(|_| !server.support().views);
-    let Some((_, result)) = last else { return Vec::new() };
-    let run = &result.params;
-    if run.engine.is_none() || run.pass == regenerate::SCRIPT {
+/// What can follow the last results on this text. A client with views has buttons instead.
+pub(super) fn follow_ups(server: &Server, snapshot: &Snapshot) -> Vec<Command> {
+    if server.support().views {
         return Vec::new();
     }
-    let title = format!("Compare {} with another LLVM…", run.pass);
-    let compare = CompareParams { run: run.clone(), against: None };
-    vec![command::with(title, command::COMPARE_BUILDS, &compare)]
+    let run = server.previews.last_of(snapshot).map(|(_, result)| result.params.clone());
+    let run = run.filter(|run| run.engine.is_some() && run.pass != regenerate::SCRIPT);
+    let compare = run.map(|run| {
+        let title = format!("Compare {} with another LLVM…", run.pass);
+        command::with(title, command::COMPARE_BUILDS, &CompareParams { run, against: None })
+    });
+    reduce::offers(server, snapshot).into_iter().chain(compare).collect()
 }
 
 /// For running `pass` on this version of the document.

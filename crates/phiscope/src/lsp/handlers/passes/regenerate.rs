@@ -112,6 +112,7 @@ fn report(job: &Job, update: &Update, id: u64) -> Report<protocol::Preview> {
         notes,
         remarks: Vec::new(),
         findings: Vec::new(),
+        reduce: Vec::new(),
         other_after: None,
         pending: false,
     };

@@ -1,6 +1,7 @@
 //! Shows previews and steps: in the client's own views, or else as a read-only diff.
 
 use db::Document;
+use ir::Name;
 use preview::{Excerpt, Preview};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::Notification;
@@ -9,7 +10,7 @@ use tower_lsp::lsp_types::{Diagnostic, MessageType, Range, Url};
 use super::job::Job;
 use super::{checking, remarks};
 use crate::lsp::previews::PassResult;
-use crate::lsp::protocol::{self, PassParams, ShowPreview, ShowSteps};
+use crate::lsp::protocol::{self, FindingSource, PassParams, ReduceParams, ShowPreview, ShowSteps};
 use crate::lsp::server::run_blocking;
 use crate::lsp::snapshot::unique_id;
 use crate::lsp::{Server, Snapshot, errors};
@@ -116,12 +117,18 @@ pub(super) fn record(
     let has_pair = pair.is_some();
     job.server.previews.remember(id, PassResult { pair, ..job.result(preview) });
     let excerpt = preview.excerpt();
+    let params = PassParams { preview: Some(id), ..job.params.clone() };
+    let source = FindingSource::Run(params.clone());
+    let (findings, reduce) =
+        findings(&job.server, &job.snapshot.uri, &excerpt, None, Some(&source));
+    job.server.reductions.offer(&job.snapshot.uri, &reduce);
     let content = protocol::Preview {
         id,
-        params: PassParams { preview: Some(id), ..job.params.clone() },
+        params,
         engine: preview.engine.clone(),
         changed: !preview.edits.is_empty(),
-        findings: findings(&job.server, &job.snapshot.uri, &excerpt),
+        findings,
+        reduce,
         untested: job.untested(preview, &excerpt),
         remarks: remarks::of_preview(&job.snapshot, preview, &excerpt),
         has_pair,
@@ -159,7 +166,8 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
     let job = Job::new(server, params).await?;
     let report = job.run(|job, request| {
         let steps = preview::steps(&job.snapshot.document, request, &preview::Proving::default())?;
-        let step = |step| describe_step(&job.server, &job.snapshot.uri, step);
+        let (uri, source) = (&job.snapshot.uri, FindingSource::Run(job.params.clone()));
+        let step = |step| describe_step(&job.server, uri, step, Some(&source));
         let content = protocol::Steps {
             params: job.params.clone(),
             engine: steps.engine.clone(),
@@ -168,6 +176,7 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
             blamed: steps.blamed(),
             steps: steps.steps.iter().map(step).collect(),
         };
+        job.server.reductions.offer(uri, content.steps.iter().flat_map(|step| &step.reduce));
         let kind = steps.blamed().map_or(MessageType::INFO, |_| MessageType::WARNING);
         let document = (!job.server.support().views).then(|| crate::transcript::steps(&steps));
         Ok(Report { content, kind, message: steps.summary(), document })
@@ -178,24 +187,46 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
     Ok(content)
 }
 
-pub(super) fn describe_step(server: &Server, uri: &Url, step: &preview::Step) -> protocol::Step {
+pub(super) fn describe_step(
+    server: &Server,
+    uri: &Url,
+    step: &preview::Step,
+    source: Option<&FindingSource>,
+) -> protocol::Step {
+    let (findings, reduce) = findings(server, uri, &step.change, step.function, source);
     protocol::Step {
         pass: step.pass.clone(),
         function: step.function.map(|name| name.to_string()),
         before: step.change.before.clone(),
         after: step.change.after.clone(),
-        findings: findings(server, uri, &step.change),
+        findings,
+        reduce,
         notes: crate::report::verdicts::notes(&step.functions),
     }
 }
 
-fn findings(server: &Server, uri: &Url, excerpt: &Excerpt) -> Vec<Diagnostic> {
+/// With what reduces each, if they have a `source`. `function` is for one that has no place.
+fn findings(
+    server: &Server,
+    uri: &Url,
+    excerpt: &Excerpt,
+    function: Option<Name>,
+    source: Option<&FindingSource>,
+) -> (Vec<Diagnostic>, Vec<ReduceParams>) {
     if excerpt.findings.is_empty() {
-        return Vec::new();
+        return Default::default();
     }
     let document = Document::new(excerpt.after.clone());
     let after = Snapshot::new(uri.clone(), None, document, server.support().encoding);
-    excerpt.findings.iter().map(|finding| server.lsp_diagnostic(&after, finding)).collect()
+    let reduction = |finding: &diagnostics::Diagnostic| {
+        let place = Some(finding.span).filter(|span| !span.is_empty());
+        let own = place.and_then(|span| ide::function_at(&after.document, span.start));
+        let function = own.or(function).map(|name| name.to_string());
+        Some(ReduceParams { source: source?.clone(), code: Some(finding.code.into()), function })
+    };
+    let all = excerpt.findings.iter();
+    let shown = all.clone().map(|finding| server.lsp_diagnostic(&after, finding));
+    (shown.collect(), all.filter_map(reduction).collect())
 }
 
 impl Job {
