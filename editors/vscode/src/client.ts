@@ -122,7 +122,10 @@ export class Client extends lsp.LanguageClient {
     const editor = vscode.window.activeTextEditor;
     if (!editor || !isServed(editor.document)) throw new Error("Open an LLVM IR file first.");
     const convert = this.code2ProtocolConverter;
-    return { uri: convert.asUri(editor.document.uri), position: convert.asPosition(editor.selection.active) };
+    return {
+      uri: convert.asUri(editor.document.uri),
+      position: convert.asPosition(editor.selection.active),
+    };
   }
 
   /**
@@ -133,12 +136,14 @@ export class Client extends lsp.LanguageClient {
     const request = new vscode.CancellationTokenSource();
     const workDoneToken = crypto.randomUUID();
     const params = { command, arguments: [argument], workDoneToken };
-    const result = this.sendRequest<T>(lsp.ExecuteCommandRequest.method, params, request.token).catch(
-      (error: unknown) => {
-        if (!request.token.isCancellationRequested) showError(error);
-        return undefined;
-      },
-    );
+    const result = this.sendRequest<T>(
+      lsp.ExecuteCommandRequest.method,
+      params,
+      request.token,
+    ).catch((error: unknown) => {
+      if (!request.token.isCancellationRequested) showError(error);
+      return undefined;
+    });
 
     let message: string | undefined;
     let shown: vscode.Progress<{ message?: string }> | undefined;

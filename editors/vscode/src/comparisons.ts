@@ -27,13 +27,17 @@ export class Comparisons {
 
   private async show(comparison: protocol.Comparison): Promise<void> {
     const { params, summary, differs, theirs, ours } = comparison;
-    const [left, right] = [theirs, ours].map((it) => (theirs.engine === ours.engine ? it.path : it.engine));
+    const [left, right] = [theirs, ours].map((it) =>
+      theirs.engine === ours.engine ? it.path : it.engine,
+    );
     const title = `${params.pass}: ${left ?? ""} ↔ ${right ?? ""}`;
     const diff = this.results.diff(`builds-${++this.shown}`, title, params.uri, comparison);
     const open = differs ? () => this.results.diffs.show(diff) : undefined;
     const children = [buildRow(theirs), buildRow(ours)];
     await Promise.all([
-      this.results.report.show([{ label: summary, icon: differs ? "diff" : "note", open, children }]),
+      this.results.report.show([
+        { label: summary, icon: differs ? "diff" : "note", open, children },
+      ]),
       open?.(),
     ]);
   }

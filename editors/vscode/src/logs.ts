@@ -44,7 +44,8 @@ export function offerToReadLogs(): vscode.Disposable {
 /** `resource`, or else the active file if it is a log, or else one that the user picks. */
 export async function chooseLog(resource?: vscode.Uri): Promise<LogParams | undefined> {
   const title = "Choose what -print-changed or -print-after-all wrote";
-  const uri = resource ?? (await activeLog()) ?? (await vscode.window.showOpenDialog({ title }))?.[0];
+  const uri =
+    resource ?? (await activeLog()) ?? (await vscode.window.showOpenDialog({ title }))?.[0];
   if (!uri) return undefined;
   const document = documentOf(uri);
   const isUnsaved = document && (document.isDirty || uri.scheme !== "file");
@@ -74,7 +75,9 @@ function documentOf(uri: vscode.Uri): vscode.TextDocument | undefined {
 }
 
 function headOf(document: vscode.TextDocument): string {
-  return document.getText(new vscode.Range(document.positionAt(0), document.positionAt(headLength)));
+  return document.getText(
+    new vscode.Range(document.positionAt(0), document.positionAt(headLength)),
+  );
 }
 
 /** `undefined` for a file that cannot be read, or that is short enough to have a document. */

@@ -23,7 +23,8 @@ export class PassPicker {
     const cursor = this.client.cursor();
     // Only opt can be stepped through.
     const choice = await this.pick(cursor.uri, { ofOpt: command === "phiscope.showSteps" });
-    if (choice) await this.client.run(command, { ...choice, ...cursor } satisfies protocol.PassParams);
+    if (choice)
+      await this.client.run(command, { ...choice, ...cursor } satisfies protocol.PassParams);
   }
 
   /** Lists the passes of the LLVM for the file `uri`. With `ofOpt`, no built-in ones. */

@@ -29,7 +29,9 @@ export class Previews {
       results.report.update(this.verdict(preview, diff));
     });
     client.onNotification(protocol.showLoopRemarks, ({ uri, summary, remarks }) =>
-      results.report.show([{ label: summary, icon: "note", children: remarkRows(client, uri, remarks) }]),
+      results.report.show([
+        { label: summary, icon: "note", children: remarkRows(client, uri, remarks) },
+      ]),
     );
   }
 
@@ -72,18 +74,32 @@ export class Previews {
       diff.lenses.unshift({ title, command: "phiscope.applyPreview" });
     }
     const symbol = preview.broken ? "error" : (worst(diff.diagnostics) ?? "pass");
-    diff.lenses.push({ title: `$(${symbol}) ${plain(preview.summary)}`, command: "phiscope.report.focus" });
+    diff.lenses.push({
+      title: `$(${symbol}) ${plain(preview.summary)}`,
+      command: "phiscope.report.focus",
+    });
     return diff;
   }
 
   private verdict(preview: protocol.Preview, diff: Diff): Row {
     const { params, remarks } = preview;
     const { diffs } = this.results;
-    const children = findingRows(diff.diagnostics, preview.reduce, (place) => diffs.show(diff, place));
+    const children = findingRows(diff.diagnostics, preview.reduce, (place) =>
+      diffs.show(diff, place),
+    );
     if (typeof preview.otherAfter === "string") {
       const texts = { before: preview.after, after: preview.otherAfter };
-      const runs = this.results.diff(`runs-${diff.key}`, `Two runs of ${diff.title}`, params.uri, texts);
-      children.push({ label: "Compare the two outputs", icon: "diff", open: () => diffs.show(runs) });
+      const runs = this.results.diff(
+        `runs-${diff.key}`,
+        `Two runs of ${diff.title}`,
+        params.uri,
+        texts,
+      );
+      children.push({
+        label: "Compare the two outputs",
+        icon: "diff",
+        open: () => diffs.show(runs),
+      });
     }
     if (preview.skippedOptnone)
       children.unshift({

@@ -59,7 +59,9 @@ export class Report implements vscode.Disposable {
   private readonly registrations = vscode.Disposable.from(
     this.changed,
     this.view,
-    vscode.commands.registerCommand("phiscope.openRow", (row: Row) => row.open?.().catch(showError)),
+    vscode.commands.registerCommand("phiscope.openRow", (row: Row) =>
+      row.open?.().catch(showError),
+    ),
   );
 
   async show(rows: Row[]): Promise<void> {

@@ -20,13 +20,17 @@ export class Results implements vscode.Disposable {
   /** With a Reduce button for its first finding. */
   diff(key: string, title: string, uri: string, texts: Texts): Diff {
     const { before, after, findings = [], reduce = [] } = texts;
-    const lenses = reduce.slice(0, 1).map((params) => ({ title: "Reduce", command: "phiscope.reduce", arguments: [params] }));
+    const lenses = reduce
+      .slice(0, 1)
+      .map((params) => ({ title: "Reduce", command: "phiscope.reduce", arguments: [params] }));
     const source = this.client.protocol2CodeConverter.asUri(uri);
     return { key, title, source, before, after, diagnostics: this.diagnostics(findings), lenses };
   }
 
   diagnostics(findings: Findings["findings"]): vscode.Diagnostic[] {
-    return findings.map((it) => withRenderedPage(this.client.protocol2CodeConverter.asDiagnostic(it)));
+    return findings.map((it) =>
+      withRenderedPage(this.client.protocol2CodeConverter.asDiagnostic(it)),
+    );
   }
 
   dispose(): void {

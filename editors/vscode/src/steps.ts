@@ -88,7 +88,10 @@ export class Steps {
     const findings = this.results.diagnostics(step.findings);
     return {
       label: `${index + 1}. ${step.pass}`,
-      description: [step.function && `@${step.function}`, index === run.blamed && "the first with a finding"]
+      description: [
+        step.function && `@${step.function}`,
+        index === run.blamed && "the first with a finding",
+      ]
         .filter(Boolean)
         .join(" · "),
       icon: worst(findings) ?? "diff",

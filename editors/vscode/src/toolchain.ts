@@ -67,10 +67,19 @@ async function pickOpt(
     ...more,
     ...(lastBrowsed === undefined
       ? []
-      : [{ label: plain(lastBrowsed), iconPath: new vscode.ThemeIcon("history"), path: lastBrowsed }]),
+      : [
+          {
+            label: plain(lastBrowsed),
+            iconPath: new vscode.ThemeIcon("history"),
+            path: lastBrowsed,
+          },
+        ]),
     { label: "Another opt…", iconPath: new vscode.ThemeIcon("folder-opened") },
   ];
-  const choice = await vscode.window.showQuickPick(choices, { placeHolder, matchOnDescription: true });
+  const choice = await vscode.window.showQuickPick(choices, {
+    placeHolder,
+    matchOnDescription: true,
+  });
   if (!choice || choice.path !== undefined) return choice?.path;
   const browsed = (await vscode.window.showOpenDialog({ title: "Choose opt" }))?.[0]?.fsPath;
   lastBrowsed = browsed ?? lastBrowsed;
