@@ -2,6 +2,7 @@
 
 mod commands;
 mod lsp;
+mod project;
 mod report;
 mod source;
 mod transcript;
@@ -17,12 +18,14 @@ const EXAMPLES: &str = "\
 Examples:
   phiscope check tests/                          Check every .ll file in a folder
   phiscope check --fix broken.ll                 Apply the fixes that involve no guess
+  phiscope fmt tests/                            Format them
   clang -S -emit-llvm -o - a.c | phiscope check -
   phiscope pass structurize-cfg a.ll --diff      Preview a built-in pass
   phiscope pass 'default<O2>' a.ll --steps --function f --opt opt-22
   phiscope diff before.ll after.ll               Compare what their functions do
   phiscope test test/Transforms/GVN              Run tests with LLVM's lit
   phiscope extract big.ll --function f           Print one function with what it needs
+  phiscope reduce big.ll --pass 'default<O2>'    Reduce a crash or a miscompile
   phiscope frame coroutine.ll                    Print the coroutines' frames
   phiscope cfg a.ll --function f | dot -Tsvg > f.svg
   phiscope explain phi-stale-entry               Read about a diagnostic

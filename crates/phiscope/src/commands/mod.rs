@@ -6,9 +6,12 @@ mod completions;
 mod diff;
 mod explain;
 mod extract;
+mod fmt;
 pub(crate) mod frame;
 mod pass;
 mod proofs;
+mod reduce;
+mod selection;
 mod serve;
 mod steps;
 mod test;
@@ -35,11 +38,15 @@ pub(crate) type Result<T = Outcome> =
 pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
+    Fmt(fmt::Arguments),
     Pass(pass::Arguments),
     Steps(steps::Arguments),
     Diff(diff::Arguments),
     Test(test::Arguments),
     Extract(extract::Arguments),
+    Reduce(reduce::Arguments),
+    #[command(name = toolchain::REDUCE_TEST_COMMAND, hide = true)]
+    ReduceTest(reduce::TestArguments),
     Frame(frame::Arguments),
     Cfg(cfg::Arguments),
     Explain(explain::Arguments),
@@ -52,11 +59,14 @@ impl Command {
             Self::Lsp(arguments) => serve::run(arguments),
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
+            Self::Fmt(arguments) => fmt::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
             Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
             Self::Test(arguments) => test::run(arguments),
             Self::Extract(arguments) => extract::run(arguments),
+            Self::Reduce(arguments) => reduce::run(arguments),
+            Self::ReduceTest(arguments) => reduce::test(arguments),
             Self::Cfg(arguments) => cfg::run(arguments),
             Self::Explain(arguments) => explain::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),

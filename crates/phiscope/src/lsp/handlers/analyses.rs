@@ -1,6 +1,5 @@
 //! Questions to the user's LLVM about one function: an analysis, or why a loop is not vectorised.
 
-use db::Document;
 use preview::analyses;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Command, MessageType};
@@ -15,7 +14,7 @@ use crate::lsp::{Server, Snapshot, errors};
 
 pub(super) fn offers(server: &Server, snapshot: &Snapshot, offset: u32) -> Vec<Command> {
     let (uri, position) = (&snapshot.uri, snapshot.position(offset));
-    let (document, mut commands) = (module_at(snapshot, offset), Vec::new());
+    let (document, mut commands) = (snapshot.module_at(offset).document, Vec::new());
     if analyses::innermost_loop_at(&document, offset).is_some() {
         let title = "Why was this loop not vectorised?".into();
         let params = LoopParams { uri: uri.clone(), position };
@@ -38,11 +37,6 @@ pub(super) fn offers(server: &Server, snapshot: &Snapshot, offset: u32) -> Vec<C
     commands
 }
 
-/// Of a `split-file` test, only the part at `offset`. Its offsets are those of the file.
-pub(super) fn module_at(snapshot: &Snapshot, offset: u32) -> Document {
-    ide::module_at(&snapshot.document, offset).unwrap_or_else(|| snapshot.document.clone())
-}
-
 /// Gives the summary, which the user is told too.
 pub(super) async fn annotate(server: &Server, params: AnalysisParams) -> Result<String> {
     let (snapshot, server) = (server.snapshot(&params.uri).await?, server.clone());
@@ -53,7 +47,7 @@ pub(super) async fn annotate(server: &Server, params: AnalysisParams) -> Result<
     let _progress = server.progress("Asking opt");
     run_blocking(move |cancel| {
         let (offset, settings) = (snapshot.offset(params.position), server.settings());
-        let document = module_at(&snapshot, offset);
+        let document = snapshot.module_at(offset).document;
         let name = ide::function_at(&document, offset)
             .ok_or_else(|| errors::failed("Put the cursor in a function."))?;
         let ask =
@@ -72,7 +66,7 @@ pub(super) async fn explain_loop(server: &Server, params: LoopParams) -> Result<
     let _progress = server.progress("Running loop-vectorize");
     let explain = run_blocking(move |cancel| {
         let (offset, settings) = (snapshot.offset(params.position), worker.settings());
-        let document = module_at(&snapshot, offset);
+        let document = snapshot.module_at(offset).document;
         let subject = analyses::innermost_loop_at(&document, offset).ok_or_else(|| {
             errors::failed(
                 "Put the cursor in a loop that holds no other. LLVM vectorises only those.",

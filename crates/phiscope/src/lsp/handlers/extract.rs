@@ -9,7 +9,6 @@ use toolchain::lit::UpdateScript;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Command, MessageType};
 
-use super::analyses::module_at;
 use crate::lsp::protocol::{ExtractParams, Language, NewFile, command};
 use crate::lsp::server::run_blocking;
 use crate::lsp::{Server, Snapshot, errors};
@@ -50,7 +49,7 @@ pub(super) async fn extract(server: &Server, params: ExtractParams) -> Result<Op
     let server = server.clone();
     run_blocking(move |cancel| {
         let offset = snapshot.offset(params.position);
-        let document = module_at(&snapshot, offset);
+        let document = snapshot.module_at(offset).document;
         let debug_info =
             if params.strip_debug == Some(true) { DebugInfo::Strip } else { DebugInfo::Keep };
         let extracted = |name| Some((name, passes::extract(&document, name, debug_info)?));
