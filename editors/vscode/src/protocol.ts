@@ -2,6 +2,14 @@
 
 import * as lsp from "vscode-languageclient/node";
 
+export type Analysis = "scalar-evolution" | "divergence";
+
+export type AnalysisParams = { uri: string,
+/**
+ * Anywhere in the function.
+ */
+position: lsp.Position, analysis: Analysis, };
+
 /**
  * The result of a command that edits.
  */
@@ -10,6 +18,76 @@ export type Applied = { applied: boolean,
  * For a client that takes no `workspace/applyEdit`: the edit to make.
  */
 edit?: lsp.WorkspaceEdit, };
+
+export type BitcodeParams = { uri: string,
+/**
+ * The user has agreed to run `llvm-dis` on this file of a workspace that is not trusted.
+ */
+consent?: boolean, };
+
+/**
+ * One `opt`, and the verdict on its result.
+ */
+export type Build = { engine: string, path: string, summary: string, findings: Array<string>, notes: Array<string>, };
+
+export type CompareParams = {
+/**
+ * The other `opt`, by path or by name on `PATH`. Absent: the user is asked.
+ */
+against?: string, uri: string,
+/**
+ * A built-in pass, or a pipeline for `opt`.
+ */
+pass: string,
+/**
+ * Without its `@`. Absent: the function at `position`, or else the file.
+ */
+function?: string, position?: lsp.Position,
+/**
+ * Runs `opt` although the name is that of a built-in pass.
+ */
+engine?: Engine,
+/**
+ * Takes `optnone` off first, since `opt` skips a function that has it.
+ */
+ignoreOptnone?: boolean,
+/**
+ * Runs this one of the RUN lines that have a preview, from 0. `pass` is its title.
+ */
+runLine?: number,
+/**
+ * Refuses unless the document still has this version.
+ */
+version?: number,
+/**
+ * For `phiscope.applyPass`: the `id` of the preview to apply. No pass runs.
+ */
+preview?: number,
+/**
+ * For `phiscope.applyPass`: consent to a broken result, or to replacing the whole file.
+ */
+force?: boolean, };
+
+/**
+ * What two builds of `opt` make of one input.
+ */
+export type Comparison = { params: PassParams, summary: string,
+/**
+ * Both gave a result, and the two are not the same.
+ */
+differs: boolean,
+/**
+ * The one named by `against`.
+ */
+theirs: Build, ours: Build,
+/**
+ * Their result; in a large file, only the items that differ.
+ */
+before: string,
+/**
+ * Our result.
+ */
+after: string, };
 
 /**
  * A file whose frames `opt` has now laid out, so that asking again may give more.
@@ -23,6 +101,20 @@ export type DiagnosticData = { path: lsp.Range[], };
 
 export type Engine = "opt";
 
+export type ExtractParams = { uri: string,
+/**
+ * Anywhere in the function.
+ */
+position: lsp.Position, stripDebug?: boolean,
+/**
+ * Makes it a lit test. Without `pass`, the user is asked for one.
+ */
+asTest?: boolean,
+/**
+ * The pipeline for the test's RUN line.
+ */
+pass?: string, };
+
 /**
  * The `data` of an error that another LLVM might not give.
  */
@@ -30,11 +122,15 @@ export type FailureData = { fromLlvm: boolean, };
 
 export type FieldKind = "header" | "promise" | "index" | "value";
 
+export type FileParams = { uri: string, };
+
 export type FindTestsParams = {
 /**
  * A folder or a file.
  */
 uri: string, };
+
+export type FindingSource = { "run": PassParams } | { "logStep": LogStepId };
 
 export type FoundTest = { uri: string,
 /**
@@ -126,6 +222,84 @@ path: lsp.Range[],
  */
 around?: lsp.Position, };
 
+export type Language = "llvm" | "markdown";
+
+/**
+ * The steps of a log, without their texts: `phiscope/logStep` gives those.
+ */
+export type Log = { id: number, uri: string, summary: string,
+/**
+ * The index of the first step with a finding.
+ */
+blamed: number | null, steps: Array<LogEntry>, };
+
+export type LogEntry = { pass: string,
+/**
+ * Without its `@`; `null` unless it changed exactly one.
+ */
+function: string | null,
+/**
+ * Their ranges are in the step's `after`.
+ */
+findings: lsp.Diagnostic[],
+/**
+ * The argument of `phiscope.reduce` for each finding; empty if they cannot be reduced.
+ */
+reduce: Array<ReduceParams>,
+/**
+ * The verdict on each function that it changed.
+ */
+notes: Array<string>, };
+
+export type LogParams = {
+/**
+ * It is streamed from disk, unless it is open in the server.
+ */
+uri: string,
+/**
+ * Read in place of the file, for a log that is not saved.
+ */
+text?: string,
+/**
+ * Follows only this function.
+ */
+function?: string, };
+
+export type LogStepId = {
+/**
+ * The `id` of one of the last 8 logs.
+ */
+log: number, index: number, };
+
+/**
+ * The result of `phiscope.readLog`.
+ */
+export type LogSummary = { id: number, summary: string,
+/**
+ * The index of the first step with a finding.
+ */
+blamed: number | null,
+/**
+ * Of its steps.
+ */
+count: number, };
+
+export type LoopParams = { uri: string,
+/**
+ * Anywhere in a loop that holds no other.
+ */
+position: lsp.Position, };
+
+/**
+ * What the loop vectoriser says of one loop.
+ */
+export type LoopRemarks = { uri: string, summary: string, remarks: Array<Remark>, };
+
+/**
+ * A text for the client to open as a file without a name.
+ */
+export type NewFile = { language: Language, text: string, };
+
 export type Pass = { name: string,
 /**
  * `builtin`, or such as `LLVM 22.1.8`.
@@ -190,11 +364,15 @@ broken: boolean,
 /**
  * The output of `opt` could not be merged, so applying it drops comments.
  */
-wholeFile: boolean, summary: string, notes: Array<string>,
+wholeFile: boolean, summary: string, notes: Array<string>, remarks: Array<Remark>,
 /**
  * Their ranges are in `after`.
  */
 findings: lsp.Diagnostic[],
+/**
+ * The argument of `phiscope.reduce` for each finding; empty if they cannot be reduced.
+ */
+reduce: Array<ReduceParams>,
 /**
  * What another run gave in place of `after`.
  */
@@ -218,6 +396,55 @@ pending: boolean, };
 
 export type PreviewId = { id: number, };
 
+export type ReduceParams = { source: FindingSource,
+/**
+ * The code of the finding to keep. Absent: that of the gravest.
+ */
+code?: string,
+/**
+ * The function to look in first, without its `@`.
+ */
+function?: string, };
+
+export type Reduction = {
+/**
+ * For `phiscope.writeReport`.
+ */
+id: number,
+/**
+ * It also says if reducing was cut short.
+ */
+summary: string,
+/**
+ * The finding on `output`.
+ */
+message: string,
+/**
+ * The smallest module that has the finding.
+ */
+output: string,
+/**
+ * It repeats the fault on `output` saved as `reduced.ll`.
+ */
+command: string, };
+
+export type ReductionId = { id: number, };
+
+/**
+ * What a pass said about a line, as the line was before the pass.
+ */
+export type Remark = { kind: RemarkKind, pass: string, message: string,
+/**
+ * The line in the file.
+ */
+range: lsp.Range,
+/**
+ * The same line in a preview's `before`, from 0, if that has it.
+ */
+lineBefore: number | null, };
+
+export type RemarkKind = "passed" | "missed" | "analysis";
+
 /**
  * Also the argument of `phiscope.runTests`.
  */
@@ -240,6 +467,10 @@ export type Step = { pass: string,
  * The function that it ran on, without its `@`; `null` for a module pass.
  */
 function: string | null, before: string, after: string, findings: lsp.Diagnostic[],
+/**
+ * The argument of `phiscope.reduce` for each finding; empty if they cannot be reduced.
+ */
+reduce: Array<ReduceParams>,
 /**
  * The verdict on each function that it changed.
  */
@@ -326,9 +557,15 @@ export const findTests = new lsp.RequestType<FindTestsParams, Array<FoundTest>, 
 export const runTests = new lsp.RequestType<RunTestsParams, Array<TestReport>, void>("phiscope/runTests");
 export const listToolchains = new lsp.RequestType<ToolchainParams, Toolchains, void>("phiscope/toolchains");
 export const listPasses = new lsp.RequestType<ToolchainParams, Array<Pass>, void>("phiscope/passes");
+export const getLogStep = new lsp.RequestType<LogStepId, Step, void>("phiscope/logStep");
 export const showPreview = new lsp.NotificationType<Preview>("phiscope/showPreview");
 export const updatePreview = new lsp.NotificationType<Preview>("phiscope/updatePreview");
 export const testEnded = new lsp.NotificationType<TestReport>("phiscope/testEnded");
 export const showSteps = new lsp.NotificationType<Steps>("phiscope/showSteps");
+export const showLogSteps = new lsp.NotificationType<Log>("phiscope/showLogSteps");
+export const showLoopRemarks = new lsp.NotificationType<LoopRemarks>("phiscope/showLoopRemarks");
+export const showComparison = new lsp.NotificationType<Comparison>("phiscope/showComparison");
+export const showReduction = new lsp.NotificationType<Reduction>("phiscope/showReduction");
+export const showNewFile = new lsp.NotificationType<NewFile>("phiscope/showNewFile");
 export const showFrame = new lsp.NotificationType<FrameParams>("phiscope/showFrame");
 export const framesConfirmed = new lsp.NotificationType<ConfirmedFile>("phiscope/framesConfirmed");

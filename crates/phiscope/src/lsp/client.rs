@@ -26,7 +26,7 @@ impl Server {
     }
 
     /// For a client with views.
-    pub(super) fn notify<N: Notification<Params: Send>>(&self, content: N::Params) {
+    pub(super) fn notify<N: Notification<Params: Send + 'static>>(&self, content: N::Params) {
         let client = self.client.clone();
         tokio::spawn(async move { client.send_notification::<N>(content).await });
     }
