@@ -91,7 +91,7 @@ fn needs_llvm_bitcode_is_read_only_with_trust_or_consent() {
     };
     assert!(read("a.bc", false).unwrap_err().contains("only with your consent"));
     assert!(read("a.bc", true).unwrap().as_str().unwrap().contains("define void @f() {"));
-    assert!(read("cut.bc", true).unwrap_err().contains("LLVM 22."));
+    assert!(read("cut.bc", true).unwrap_err().contains("LLVM 22 rejects this bitcode"));
     assert_eq!(read("a.ll", true), Ok(Value::Null));
 }
 
