@@ -33,6 +33,7 @@ macro_rules! intrinsics {
 mod effects;
 mod form;
 mod pattern;
+mod successors;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -146,9 +147,16 @@ impl Intrinsic {
     }
 
     /// Whether `name` is a target's intrinsic that LLVM now reads as an instruction, so that its
-    /// `immarg`s no longer count.
+    /// signature and attributes no longer count.
     pub fn became_an_instruction(name: &str) -> bool {
-        ["llvm.amdgcn.atomic.", "llvm.amdgcn.ds.f"].iter().any(|prefix| name.starts_with(prefix))
+        const PREFIXES: &[&str] = &[
+            "llvm.amdgcn.atomic.",
+            "llvm.amdgcn.ds.f",
+            "llvm.amdgcn.flat.atomic.f",
+            "llvm.amdgcn.global.atomic.f",
+            "llvm.nvvm.atomic.load.",
+        ];
+        PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     }
 
     fn row(self) -> &'static Row {

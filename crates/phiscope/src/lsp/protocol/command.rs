@@ -12,6 +12,7 @@ pub(crate) const STOP_CHECKING: &str = "phiscope.stopChecking";
 pub(crate) const RUN_TESTS: &str = "phiscope.runTests";
 pub(crate) const UPDATE_CHECKS: &str = "phiscope.updateChecks";
 pub(crate) const APPLY_FIX: &str = "phiscope.applyFix";
+pub(crate) const UPGRADE: &str = "phiscope.upgrade";
 pub(crate) const SWITCH_LLVM: &str = "phiscope.switchLlvm";
 pub(crate) const COMPARE_BUILDS: &str = "phiscope.compareBuilds";
 pub(crate) const ANNOTATE: &str = "phiscope.annotate";
@@ -34,6 +35,7 @@ pub(crate) const ALL: &[&str] = &[
     RUN_TESTS,
     UPDATE_CHECKS,
     APPLY_FIX,
+    UPGRADE,
     SWITCH_LLVM,
     COMPARE_BUILDS,
     ANNOTATE,

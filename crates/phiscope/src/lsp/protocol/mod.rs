@@ -15,6 +15,7 @@ mod tests;
 mod toolchains;
 #[cfg(test)]
 mod typescript;
+mod upgrade;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -30,6 +31,7 @@ pub(super) use self::graph::*;
 pub(super) use self::passes::*;
 pub(super) use self::tests::*;
 pub(super) use self::toolchains::*;
+pub(super) use self::upgrade::*;
 
 macro_rules! messages {
     (
