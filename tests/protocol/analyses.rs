@@ -86,10 +86,10 @@ fn needs_llvm_scalar_evolution_is_on_the_lines_of_unnamed_values() {
         let buffer = client.open("a.ll", LOOPS);
         choose(&mut client, &buffer, "ret void", "Show scalar evolution").unwrap();
         let hints = hints(&mut client, &buffer);
-        assert_has(&hints, "2: | trip count 1000", "");
-        assert_has(&hints, "%3 = phi i64 [ 0, %1 ], [ %5, %2 ] | {0,+,1}", "<%2>");
-        assert_has(&hints, "%4 = getelementptr inbounds i32, i32* %0, i64 %3 | {%0,+,4}", "<%2>");
-        assert_has(&hints, "\"a b\": | backedge-taken count (-1 + %n)", "");
+        assert_has(&hints, "2: | → trip count 1000", "");
+        assert_has(&hints, "%3 = phi i64 [ 0, %1 ], [ %5, %2 ] | → {0,+,1}", "<%2>");
+        assert_has(&hints, "%4 = getelementptr inbounds i32, i32* %0, i64 %3 | → {%0,+,4}", "<%2>");
+        assert_has(&hints, "\"a b\": | → backedge-taken count (-1 + %n)", "");
     }
 }
 
@@ -106,7 +106,7 @@ fn needs_llvm_hints_move_with_their_function_and_go_when_it_or_what_it_needs_cha
     for (old, new) in edits {
         choose(&mut client, &buffer, "ret void", "Show scalar evolution").unwrap();
         let shown = hints(&mut client, &buffer);
-        assert_has(&shown, "%50 = add nuw nsw i64 %3, 1 | {1,+,1}", "<%2>");
+        assert_has(&shown, "%50 = add nuw nsw i64 %3, 1 | → {1,+,1}", "<%2>");
         let first = buffer.text.lines().next().unwrap().to_owned();
         client.replace(&mut buffer, &first, &format!("@g{} = global i8 0\n{first}", old.len()));
         assert_eq!(hints(&mut client, &buffer), shown);
@@ -128,11 +128,11 @@ fn needs_llvm_divergent_values_and_branches_are_marked() {
         choose(&mut client, &buffer, "ret void", "Show divergent").unwrap();
         choose(&mut client, &buffer, "ret i32", "Show divergent").unwrap();
         let expected = [
-            "%1 = call i32 @llvm.amdgcn.workitem.id.x() | divergent",
-            "br i1 %2, label %3, label %end | uniform branch",
-            "%4 = add i32 %1, %n | divergent",
-            "switch i32 %4, label %5 [ | divergent branch",
-            "define i32 @helper(i32 | divergent",
+            "%1 = call i32 @llvm.amdgcn.workitem.id.x() | → divergent",
+            "br i1 %2, label %3, label %end | → uniform branch",
+            "%4 = add i32 %1, %n | → divergent",
+            "switch i32 %4, label %5 [ | → divergent branch",
+            "define i32 @helper(i32 | → divergent",
         ];
         assert_eq!(hints(&mut client, &buffer), expected, "LLVM {release}");
     }
@@ -164,13 +164,13 @@ fn needs_llvm_each_loop_gets_its_own_answer_from_the_vectoriser() {
 
         let first = choose(&mut client, &buffer, "store", WHY).unwrap()["summary"].to_string();
         assert!(first.contains("does vectorise the loop %2") && !first.contains("call"), "{first}");
-        assert_has(&hints(&mut client, &buffer), "2: | loop-vectorize (passed): vectorized", "");
+        assert_has(&hints(&mut client, &buffer), "2: | ✓ vectorized", "");
 
         let second = choose(&mut client, &buffer, "%more =", WHY).unwrap()["summary"].to_string();
         assert!(second.contains("call instruction cannot be vectorized"), "{second}");
         let hints = hints(&mut client, &buffer);
-        assert_has(&hints, "call void @unknown() | loop-vectorize (analysis)", "be vectorized");
-        assert!(!hints.concat().contains("passed"), "{hints:?}");
+        assert_has(&hints, "call void @unknown() | ✗ call instruction", "be vectorized");
+        assert!(!hints.concat().contains('✓'), "{hints:?}");
 
         let buffer = client.open("b.ll", &LOOPS.replace("%n) {", "%n) noinline optnone {"));
         let skipped = choose(&mut client, &buffer, "store", WHY).unwrap()["summary"].to_string();

@@ -33,6 +33,7 @@ const activities = new Map([
   ["phiscope.readLog", "Reading the log"],
   ["phiscope.extract", "Extracting"],
   ["phiscope.reduce", "Reducing"],
+  ["phiscope.upgrade", "Upgrading"],
   ["phiscope.writeReport", "Trying the case on your other LLVMs"],
 ]);
 

@@ -32,6 +32,7 @@ export interface Diff {
 export interface Hint {
   line: number;
   text: string;
+  tooltip: string;
 }
 
 function keyOf(uri: vscode.Uri): string | undefined {
@@ -118,9 +119,9 @@ export class Diffs implements vscode.Disposable {
     const all = isAfter(document.uri) ? [] : (this.get(document.uri)?.hints ?? []);
     return all
       .filter(({ line }) => start.line <= line && line <= end.line)
-      .map(({ line, text }) => {
+      .map(({ line, text, tooltip }) => {
         const hint = new vscode.InlayHint(document.lineAt(line).range.end, text);
-        return Object.assign(hint, { paddingLeft: true, tooltip: text });
+        return Object.assign(hint, { paddingLeft: true, tooltip });
       });
   }
 

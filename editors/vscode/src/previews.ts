@@ -124,9 +124,19 @@ export class Previews {
     return { key: diff.key, label: preview.summary, icon, open, children };
   }
 
-  private offers({ id, params, hasPair, pending }: protocol.Preview): Row[] {
+  private offers(preview: protocol.Preview): Row[] {
+    const { id, params, changed, reduce, hasPair, pending } = preview;
     const { client } = this;
     const rows: Row[] = [];
+    // A crash has no diff for the button to stand above.
+    if (!changed && reduce.length > 0)
+      rows.push({
+        label: "Reduce",
+        icon: "reduced",
+        open: async () => {
+          await client.run("phiscope.reduce", reduce[0]);
+        },
+      });
     if (hasPair)
       rows.push({
         label: "Open as @src and @tgt",

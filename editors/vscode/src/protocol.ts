@@ -435,6 +435,10 @@ export type ReductionId = { id: number, };
  */
 export type Remark = { kind: RemarkKind, pass: string, message: string,
 /**
+ * For the end of its line.
+ */
+hint: string,
+/**
  * The line in the file.
  */
 range: lsp.Range,

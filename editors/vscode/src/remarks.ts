@@ -24,7 +24,7 @@ export function remarkRows(client: Client, uri: string, remarks: protocol.Remark
 }
 
 export function remarkHints(remarks: protocol.Remark[]): Hint[] {
-  return remarks.flatMap(({ kind, pass, message, lineBefore: line }) =>
-    line === null ? [] : [{ line, text: `${pass} (${kind}): ${message}` }],
+  return remarks.flatMap(({ kind, pass, message, hint, lineBefore: line }) =>
+    line === null ? [] : [{ line, text: hint, tooltip: `${pass} (${kind}): ${message}` }],
   );
 }

@@ -21,6 +21,8 @@ interface Run extends Pick<protocol.Log, "uri" | "summary" | "steps"> {
   title: string;
   /** For the title of a step's diff. */
   engine: string;
+  /** The icon if no step has a finding. */
+  whenClean: Row["icon"];
   texts: (index: number) => Promise<protocol.Step | undefined>;
 }
 
@@ -42,6 +44,7 @@ export class Steps {
       key: `step-${++this.pipelinesShown}`,
       uri: params.uri,
       title: titleOf(params, engine),
+      whenClean: "passed",
       texts: (index) => Promise.resolve(steps[index]),
     };
   }
@@ -54,6 +57,8 @@ export class Steps {
       key: `log-${log.id}`,
       title: name,
       engine: name,
+      // A log may lack what a verdict needs.
+      whenClean: "note",
       texts: (index) => this.client.sendRequest(protocol.getLogStep, { log: log.id, index }),
     };
   }
@@ -70,7 +75,7 @@ export class Steps {
       {
         label: run.summary,
         description: run.title,
-        icon: typeof run.blamed === "number" ? "error" : "passed",
+        icon: typeof run.blamed === "number" ? "error" : run.whenClean,
         children: [...this.filterRow(run, only), ...rows],
       },
     ]);

@@ -17,7 +17,9 @@ use rustc_hash::FxHashMap;
 use toolchain::{Analysis, Error, Limits, Opt};
 
 pub use self::divergence::is_for_gpu;
-pub use self::vectorization::{InnermostLoop, Vectorization, innermost_loop_at, vectorization};
+pub use self::vectorization::{
+    InnermostLoop, NOT_VECTORIZED, Vectorization, innermost_loop_at, vectorization,
+};
 use crate::merge::{Extent, Input, name_in_opt, restore_numbered, tokens};
 use crate::{PassRequest, run_lines};
 

@@ -12,6 +12,8 @@ use crate::runner::Runner;
 use crate::{PassRequest, remarks};
 
 const PASS: &str = "loop-vectorize";
+/// A remark of its own, and the start of each that gives a reason.
+pub const NOT_VECTORIZED: &str = "loop not vectorized";
 
 /// What the loop vectoriser says of one loop.
 pub struct Vectorization {
@@ -88,9 +90,9 @@ pub fn vectorization(
     let engine = opt.engine();
     let said = |is_wanted: fn(RemarkKind) -> bool| {
         let messages = remarks.iter().filter(|it| is_wanted(it.kind)).map(|it| &*it.message);
-        let reasons = messages.filter(|it| *it != "loop not vectorized");
+        let reasons = messages.filter(|it| *it != NOT_VECTORIZED);
         reasons
-            .map(|it| it.trim_start_matches("loop not vectorized: "))
+            .map(|it| it.trim_start_matches(NOT_VECTORIZED).trim_start_matches(": "))
             .collect::<Vec<_>>()
             .join("; ")
     };

@@ -44,6 +44,12 @@ define i32 @again(ptr %p) {
   %v = load i32, ptr %p
   ret i32 %v
 }
+
+define i32 @widen(i8 %x) {
+  %low = and i8 %x, 7
+  %wide = sext i8 %low to i32
+  ret i32 %wide
+}
 `;
 
 const withEndlessReducer = {
@@ -68,7 +74,7 @@ void describe("from a build to a report", () => {
   const untitled = () => code.activeTab("Untitled").waitFor();
 
   const reduceFirstFinding = async () => {
-    const finding = code.panelRow("behavior-changed").and(code.page.locator(":has(.action-label)"));
+    const finding = code.panelRow("@reset behaves differently");
     await finding.hover();
     await finding.getByRole("button", { name: "Reduce" }).click();
   };
@@ -92,8 +98,8 @@ void describe("from a build to a report", () => {
     await code.codeAction("Show scalar evolution");
     const hint = code.editorLine(/loop:.*trip.count.100/);
     await hint.waitFor();
-    await code.picture("analyses", () => hint.waitFor());
-    await code.goTo("100");
+    await code.picture("analyses");
+    await code.goTo("100\n");
     await code.page.keyboard.type("2");
     await hint.waitFor({ state: "detached" });
     await code.save();
@@ -102,18 +108,22 @@ void describe("from a build to a report", () => {
   void it("puts a preview's remarks on the left of its diff, and compares two builds", async () => {
     await code.goTo("ret i32 %v");
     await code.runPass("gvn");
-    const hint = code.editorLine(/%v.=.load.*gvn.\(passed\):.load.of.type.i32.eliminated/);
+    const hint = code.editorLine(/%v.=.load.*✓.load.of.type.i32.eliminated/);
     await hint.waitFor();
-    await code.picture("remarks", () => hint.waitFor());
+    await code.lens("Apply").waitFor();
+    await code.picture("remarks");
 
-    await code.open("device.ll");
-    await code.goTo("store volatile");
+    await code.closeTab();
+    await code.goTo("sext");
     await code.runPass("instcombine", "LLVM: Compare Two Builds");
     await code.quickRow("LLVM 14.").click();
-    await code.panelRow(/LLVM 14\..* and LLVM 22\..* give the same result/).waitFor();
+    await code.panelRow(/LLVM 14\..* and LLVM 22\..* give different results/).waitFor();
+    await code.editorLine(/zext.nneg/).waitFor();
+    await code.picture("comparison");
   });
 
   void it("extracts a function as a lit test", async () => {
+    await code.open("device.ll");
     await code.goTo("store volatile");
     await code.codeAction("Extract @reset as a lit test");
     await code.page.getByPlaceholder("A pass, or a pipeline").waitFor();
@@ -129,7 +139,8 @@ void describe("from a build to a report", () => {
     await code.clickLens("Step through this log");
     await code.panelRow(/dse.*@reset · the first with a finding/).waitFor();
     await code.activeTab(/Step 3: dse \(build.log\)/).waitFor();
-    await code.picture("log", () => code.lens("Reduce").waitFor());
+    await code.lens("Reduce").waitFor();
+    await code.picture("log");
     await code.panelRow("2. instcombine").click();
     await code.editorLine(/shl.i32.%x,.2/).waitFor();
   });
@@ -137,7 +148,7 @@ void describe("from a build to a report", () => {
   void it("reduces the finding of a log's step, and writes the report", async () => {
     await reduceFirstFinding();
     await code.panelRow(/behavior-changed in dse \(LLVM 22\..*lines/).waitFor();
-    await code.activeTab("Untitled").waitFor();
+    await untitled();
     await code.editorLine(/store.volatile/).waitFor();
     assert.equal(await code.editorLine(/shl|mul/).count(), 0);
     await code.picture("reduced");

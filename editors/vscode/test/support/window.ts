@@ -69,9 +69,17 @@ export class Window {
   }
 
   async codeAction(title: string): Promise<void> {
-    await this.page.keyboard.press("Control+.");
-    const row = this.page.locator(".action-widget .monaco-list-row", { hasText: title }).first();
-    await row.waitFor();
+    const row = this.first(".action-widget .monaco-list-row", title);
+    const none = this.first(".monaco-editor-overlaymessage", "No code actions");
+    // Soon after the cursor has moved, VS Code asks for its light bulb, and drops a slow answer to us.
+    for (let tries = 1; ; tries++) {
+      await this.page.keyboard.press("Control+.");
+      await row.or(none).first().waitFor();
+      if (await row.isVisible()) break;
+      assert.ok(tries < 3, "there are no code actions");
+      await this.page.keyboard.press("Escape");
+      await none.waitFor({ state: "detached" });
+    }
     // The list ignores the mouse until it has moved.
     const box = (await row.boundingBox()) ?? assert.fail();
     await this.page.mouse.move(box.x + 40, box.y + box.height / 2, { steps: 4 });

@@ -53,7 +53,9 @@ pub(super) async fn annotate(server: &Server, params: AnalysisParams) -> Result<
         let ask =
             |opt| analyses::annotate(&document, name, analysis, &opt, &settings.limits(cancel));
         let answer = server.opt_for(&snapshot, Some(name), &settings, cancel).and_then(ask);
-        let analyses::Annotations { list, summary } = answer.map_err(errors::failed_in_llvm)?;
+        let analyses::Annotations { mut list, summary } = answer.map_err(errors::failed_in_llvm)?;
+        // The mark sets it off from the code, and from other hints.
+        list.iter_mut().for_each(|it| it.label.insert_str(0, "→ "));
         server.annotate(&snapshot, Question::Analysis(analysis, name), Some(name), list);
         server.tell(MessageType::INFO, summary.clone());
         Ok(summary)

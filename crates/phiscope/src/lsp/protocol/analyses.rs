@@ -52,6 +52,8 @@ pub(crate) struct Remark {
     pub(crate) kind: RemarkKind,
     pub(crate) pass: String,
     pub(crate) message: String,
+    /// For the end of its line.
+    pub(crate) hint: String,
     /// The line in the file.
     #[ts(type = "lsp.Range")]
     pub(crate) range: Range,

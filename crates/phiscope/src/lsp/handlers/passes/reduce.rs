@@ -5,6 +5,7 @@ use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use db::Document;
+use preview::plural::counted;
 use preview::reduce::{self, Options, Reduction};
 use preview::{PassRequest, Proving};
 use toolchain::{Error, Opt};
@@ -166,7 +167,7 @@ fn attempt(
         time_limit: TIME_LIMIT,
         settings: &job.server.opt_settings(&job.settings, Some(&job.params.uri)),
         phiscope: &phiscope,
-        progress: &|step| progress.say(step.to_string(), None),
+        progress: &|step| progress.say(words(step), None),
     };
     // A pass may have made the function, as `coro-split` does.
     let own = function.as_deref().map(|name| preview::function_named(document, name));
@@ -181,6 +182,14 @@ fn attempt(
         }
         Ok(None)
     })
+}
+
+/// They follow the title "Reducing".
+fn words(step: reduce::Progress) -> String {
+    match step {
+        reduce::Progress::Reducing { lines } => format!("{} so far", counted(lines as u64, "line")),
+        _ => step.to_string().to_lowercase(),
+    }
 }
 
 fn show(server: &Server, case: Reduction) -> protocol::Reduction {

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use ir::{FileSpan, Name};
-use preview::analyses::Annotation;
+use preview::analyses::{Annotation, NOT_VECTORIZED};
 use preview::{Excerpt, Preview};
 use toolchain::{Remark, RemarkKind};
 
@@ -17,9 +17,10 @@ pub(in crate::lsp) fn annotate<'a>(
     function: Option<Name>,
     remarks: impl IntoIterator<Item = &'a Remark>,
 ) {
-    let annotation = |remark: &Remark| {
-        let label = crate::report::remark(remark);
-        Annotation { offset: code_of(input, remark).end, details: label.clone(), label }
+    let annotation = |remark: &Remark| Annotation {
+        offset: code_of(input, remark).end,
+        label: label(remark),
+        details: crate::report::remark(remark),
     };
     let list = remarks.into_iter().map(annotation).collect();
     server.annotate(input, Question::Remarks, function, list);
@@ -34,6 +35,7 @@ pub(in crate::lsp) fn describe(input: &Snapshot, remark: &Remark) -> protocol::R
         },
         pass: remark.pass.clone(),
         message: remark.message.clone(),
+        hint: label(remark),
         range: input.range(code_of(input, remark)),
         line_before: None,
     }
@@ -62,6 +64,16 @@ pub(super) fn of_preview(
     };
     let placed = |it| protocol::Remark { line_before: line_before(it), ..describe(input, it) };
     preview.remarks().map(placed).collect()
+}
+
+/// There is little room after a line, so the reason comes first. The mark sets it off from the code.
+fn label(Remark { kind, message, .. }: &Remark) -> String {
+    match (kind, message.strip_prefix(NOT_VECTORIZED).and_then(|it| it.strip_prefix(": "))) {
+        (_, Some(reason)) => format!("✗ {reason}"),
+        (RemarkKind::Passed, None) => format!("✓ {message}"),
+        (RemarkKind::Missed, None) => format!("✗ {message}"),
+        (RemarkKind::Analysis, None) => format!("→ {message}"),
+    }
 }
 
 /// The remark's line, without the space around it.
