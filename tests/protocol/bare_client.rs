@@ -139,7 +139,11 @@ fn no_action_is_offered_that_the_client_cannot_carry_out() {
     let (mut client, buffer) = open(json!({}), TOUR);
     let offered = actions(&mut client, &buffer, "br i1 %hit");
     let commands = strings(&offered, "command");
-    assert!(!commands.is_empty() && commands.iter().all(|&it| it == "phiscope.previewPass"));
+    // None of these edits the file.
+    let showing =
+        ["previewPass", "explainLoop", "annotate", "extract"].map(|it| format!("phiscope.{it}"));
+    assert!(commands.contains(&"phiscope.previewPass"), "{commands:?}");
+    assert!(commands.iter().all(|&it| showing.contains(&it.into())), "{commands:?}");
 }
 
 #[test]
