@@ -6,6 +6,7 @@
 //! LLVM is always a subprocess: people need to see what their own LLVM does, and it may crash or
 //! hang. Every run has a time limit, can be cancelled, and leaves no process and no temporary file.
 
+mod analyses;
 mod bitcode;
 mod choice;
 mod discovery;
@@ -24,6 +25,7 @@ mod report;
 mod solver;
 mod spool;
 
+pub use analyses::Analysis;
 pub use bitcode::{Disassembly, is_bitcode};
 pub use choice::OptSettings;
 pub use dumps::Dump;
