@@ -1,11 +1,11 @@
 //! The ways in which the function after can fail to refine the one before.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::Unknown;
 use crate::encode::{
-    Behavior, Event, INTEGER, Kind, Lane, Memory, NO_OBJECT, Place, Snapshot, UNINITIALIZED, Undef,
-    World, rename, unsupported,
+    Behavior, Event, INTEGER, Kind, Lane, Memory, NO_OBJECT, Place, SharedWrite, Snapshot,
+    UNINITIALIZED, Undef, World, rename, unsupported,
 };
 use crate::term::{Choice, Term};
 
@@ -102,6 +102,32 @@ pub(crate) fn goal<'g>(
         failures,
         observations: comparison.observations,
     })
+}
+
+/// The function after writes a byte that the one before leaves alone. Even if that puts back the
+/// old value, it can undo the store of another thread.
+pub(crate) fn added_write<'g>(
+    world: &World<'g>,
+    [before, after]: &[Behavior<'g>; 2],
+) -> Result<Goal<'g>, Unknown> {
+    let (graph, mut failures) = (world.graph, Vec::new());
+    let (kept, probe) =
+        (FxHashSet::from_iter(&before.shared_writes), graph.input(world.objects.width));
+    for new in after.shared_writes.iter().filter(|it| !kept.contains(it)) {
+        let address = new.place.address + probe;
+        let covers = |old: &SharedWrite<'g>| {
+            let is_inside = match old.place.address == new.place.address {
+                true => new.size.ule(old.size) | probe.ult(old.size),
+                false => (address - old.place.address).ult(old.size),
+            };
+            old.reached & old.place.object.equals(new.place.object) & is_inside
+        };
+        let is_added = probe.ult(new.size) & !graph.any(before.shared_writes.iter().map(covers));
+        failures.push(new.reached & is_added & !after.exceeds_bound);
+        world.check_limits()?;
+    }
+    let is_excluded = before.undefined | before.exceeds_bound;
+    Ok(Goal { is_excluded, failures, observations: Vec::new() })
 }
 
 impl<'g> Comparison<'_, 'g> {

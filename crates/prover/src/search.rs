@@ -144,7 +144,14 @@ impl<'a> Search<'a> {
                     Some(counterexample) => return Ok(Outcome::Differs(counterexample)),
                     None => decision.skip_failure(),
                 },
-                Ok(None) if replays == 0 => return self.coverage(&world, &behaviors, attempt),
+                Ok(None) if replays == 0 => {
+                    let goal = refinement::added_write(&world, &behaviors)?;
+                    let mut decision = Decision::new(&world, goal, self.solver(attempt))?;
+                    return match decision.counterexample()? {
+                        Some(_) => Err(Unknown::AddedWrite),
+                        None => self.coverage(&world, &behaviors, attempt),
+                    };
+                }
                 Err(why) if replays == 0 || why == Unknown::Cancelled => return Err(why),
                 Ok(None) | Err(_) => break,
             }

@@ -18,6 +18,8 @@ pub enum Unknown {
     Bound,
     /// The solver found an input, but the interpreter found no difference on it.
     NotReplayed,
+    /// Refinement holds for one thread, but the function after may race with another.
+    AddedWrite,
     /// Refinement holds for all arguments but `undef`. For those, this is why it is not known.
     WithUndef(Box<Unknown>),
     /// The external solver failed, for this reason.
@@ -54,6 +56,10 @@ impl fmt::Display for Unknown {
             Self::NotReplayed => {
                 f.write_str("the prover could not rule out a difference, but no run shows one")
             }
+            Self::AddedWrite => f.write_str(
+                "it may store where the original does not, which is wrong if another thread uses \
+                 that memory",
+            ),
             Self::WithUndef(why) => {
                 write!(f, "it holds unless an argument is `undef`, and for that {why}")
             }

@@ -6,8 +6,8 @@ use super::memory::{Change, uninitialized};
 use super::objects::BASIS_BITS;
 use super::vector::{join, part};
 use super::{
-    Encoder, INTEGER, Kind, Lane, Lanes, NO_OBJECT, Place, PromisedAccess, UNINITIALIZED, rename,
-    unsupported,
+    Encoder, INTEGER, Kind, Lane, Lanes, NO_OBJECT, Place, PromisedAccess, SharedWrite,
+    UNINITIALIZED, rename, unsupported,
 };
 use crate::Unknown;
 use crate::term::{Choice, Op, Term};
@@ -114,6 +114,10 @@ impl<'g> Encoder<'_, 'g> {
         if access == Access::WRITE {
             is_valid &=
                 objects.is_writable(place.object) & !objects.flag(place.object, &self.state.dead);
+            let reached = self.state.reached() & happens & !objects.is_own(place.object, |_| true);
+            if !reached.is_zero() {
+                self.behavior.shared_writes.push(SharedWrite { reached, place, size });
+            }
         }
         let is_allowed = self.allows(pointer, access);
         let mut promises = self.access_promises(inst)?;

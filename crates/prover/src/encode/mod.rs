@@ -98,6 +98,7 @@ pub(crate) struct Behavior<'g> {
     /// Of the arguments that must not be `undef` at some use, whether they are.
     pub(crate) checked_arguments: Vec<Term<'g>>,
     pub(crate) promised_accesses: Vec<PromisedAccess<'g>>,
+    pub(crate) shared_writes: Vec<SharedWrite<'g>>,
     /// The rest only serves to make an input of a model.
     pub(crate) answers: Vec<Answer<'g>>,
     /// Where pointers are loaded from, and whether.
@@ -109,6 +110,14 @@ pub(crate) struct Behavior<'g> {
 /// if the one before makes it too.
 pub(crate) struct PromisedAccess<'g> {
     pub(crate) promise: u32,
+    pub(crate) reached: Term<'g>,
+    pub(crate) place: Place<'g>,
+    pub(crate) size: Term<'g>,
+}
+
+/// A plain write to memory that another thread may be using.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct SharedWrite<'g> {
     pub(crate) reached: Term<'g>,
     pub(crate) place: Place<'g>,
     pub(crate) size: Term<'g>,
@@ -222,6 +231,7 @@ impl<'w, 'g> Encoder<'w, 'g> {
                 exit: None,
                 checked_arguments: Vec::new(),
                 promised_accesses: Vec::new(),
+                shared_writes: Vec::new(),
                 answers: Vec::new(),
                 pointer_loads: Vec::new(),
                 choices: Vec::new(),
