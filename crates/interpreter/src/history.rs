@@ -12,6 +12,8 @@ const BUCKET: i64 = 16;
 
 #[derive(Default)]
 pub(crate) struct History {
+    /// For the function after: the `!tbaa` node of the last store to each byte, if that had one.
+    stored_as: BTreeMap<i64, u32>,
     buckets: BTreeMap<i64, Vec<TaggedAccess>>,
     /// What may no longer be stored to, and the keyword that promised it.
     pub(crate) invariant: Vec<(Range<i64>, &'static str)>,
@@ -52,6 +54,24 @@ impl History {
             }
         }
         Ok(())
+    }
+
+    pub(crate) fn note_store(&mut self, range: Range<i64>, tbaa: Option<u32>) {
+        match tbaa {
+            Some(tag) => self.stored_as.extend(range.map(|offset| (offset, tag))),
+            None => self.stored_as.extract_if(range, |_, _| true).for_each(drop),
+        }
+    }
+
+    /// The bytes whose last store a load with this tag promises not to alias.
+    pub(crate) fn mistyped(
+        &self,
+        program: &Program<'_>,
+        range: Range<i64>,
+        tag: u32,
+    ) -> impl Iterator<Item = i64> {
+        let stored = self.stored_as.range(range);
+        stored.filter(move |it| !program.types_may_alias(*it.1, tag)).map(|it| *it.0)
     }
 
     pub(crate) fn check_store(&self, range: &Range<i64>) -> Result<()> {

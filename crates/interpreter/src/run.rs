@@ -116,6 +116,7 @@ pub(crate) struct Details {
     pub(crate) path: Vec<Block>,
     pub(crate) values: Vec<(Value, Vec<Scalar>)>,
     pub(crate) loads: Vec<(Pointer, Typed)>,
+    pub(crate) has_mistyped_load: bool,
 }
 
 /// A call with side effects, or a volatile access. Both runs must have the same, in order.

@@ -9,7 +9,7 @@ use crate::input::{Ending, Input};
 use crate::machine::{Forks, Machine, Options, Script};
 use crate::program::Routine;
 use crate::refinement::{self, Fit, Leeway, Mismatch};
-use crate::run::{Completion, Edge, Run};
+use crate::run::{Completion, Details, Edge, Run};
 use crate::stop::Stop;
 use crate::taint::{self, Taint};
 use crate::value::ObjectId;
@@ -373,5 +373,6 @@ fn execution(run: Run, event: Option<usize>) -> Execution {
         }
     };
     let position = event.map_or(run.log.position, |(_, event)| event.position);
-    Execution { outcome, position, path: details.path, values: details.values }
+    let Details { path, values, has_mistyped_load, .. } = details;
+    Execution { outcome, position, path, values, has_mistyped_load }
 }

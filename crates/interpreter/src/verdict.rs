@@ -94,6 +94,8 @@ pub struct Execution {
     pub path: Vec<Block>,
     /// The parameters, then each result in the order of execution. A long run keeps its last ones.
     pub values: Vec<(Value, Vec<Scalar>)>,
+    /// A load gave poison, because its `!tbaa` rules out the store that it reads.
+    pub has_mistyped_load: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]

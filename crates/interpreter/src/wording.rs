@@ -187,6 +187,10 @@ impl Speller<'_> {
             Outcome::Undefined(kind) => format!("has undefined behavior: it {kind}"),
             Outcome::StillRunning { steps } => format!("is still running after {steps} steps"),
         };
+        let text = match execution.has_mistyped_load {
+            true => format!("loads what its `!tbaa` says it cannot alias, and then {text}"),
+            false => text,
+        };
         match (difference, side) {
             (Difference::Memory { place, bytes }, _) => {
                 let place = match *place {

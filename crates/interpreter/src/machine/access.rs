@@ -150,7 +150,7 @@ impl Machine<'_, '_> {
         size: u64,
         cells: &mut Vec<Cell>,
     ) -> Result<()> {
-        let pointer = self.begin_access(site, size, Access::READ)?;
+        let (program, pointer) = (self.program, self.begin_access(site, size, Access::READ)?);
         let object = self.object(pointer.object)?;
         cells.clear();
         match object.life {
@@ -160,6 +160,17 @@ impl Machine<'_, '_> {
         // Old releases widen a load past the end of its object.
         let inside = object.bounds.end.saturating_sub(pointer.offset).clamp(0, size as i64);
         cells[inside as usize..].fill(Byte::Undef.into());
+        // LLVM hoists loads with their `!tbaa`, so an untrue one counts only if the value is used.
+        let (range, mut is_mistyped) = (pointer.offset..pointer.offset + inside, false);
+        if let Some(tag) = site.notes.tbaa {
+            for offset in object.history.mistyped(program, range, tag) {
+                cells[(offset - pointer.offset) as usize].byte = Byte::Poison;
+                is_mistyped = true;
+            }
+        }
+        if let Some(details) = &mut self.log.details {
+            details.has_mistyped_load |= is_mistyped;
+        }
         Ok(())
     }
 

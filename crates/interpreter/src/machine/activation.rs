@@ -238,10 +238,12 @@ impl Machine<'_, '_> {
         let is_write = access.contains(Access::WRITE);
         self.check_no_alias(pointer, &range, is_write)?;
         if self.side == Side::Before {
-            self.check_metadata(pointer.object, range, is_write, notes)
-        } else {
-            Ok(())
+            return self.check_metadata(pointer.object, range, is_write, notes);
         }
+        if is_write {
+            self.object(pointer.object)?.history.note_store(range, notes.tbaa);
+        }
+        Ok(())
     }
 
     fn check_no_alias(

@@ -128,6 +128,25 @@ define i32 @f(ptr %p, ptr %q) {
 }
 
 #[test]
+fn an_untrue_tbaa_on_a_load_counts_if_its_value_is_used() {
+    let patch = r#"
+define i32 @f(ptr %p) {
+  store float 2.0, ptr %p, !tbaa !1
+- %x = load i32, ptr %p
++ %x = load i32, ptr %p, !tbaa !0
+  ret i32 %x
+}
+!0 = !{!2, !2, i64 0}
+!1 = !{!3, !3, i64 0}
+!2 = !{!"int", !4, i64 0}
+!3 = !{!"float", !4, i64 0}
+!4 = !{!"root"}"#;
+    differs(patch, "`!tbaa` says it cannot alias, and then returns poison");
+    agrees(&patch.replace("ret i32 %x", "ret i32 0"));
+    agrees(&patch.replace("\n- %x", "\n  store i32 7, ptr %p\n- %x"));
+}
+
+#[test]
 fn noalias_holds_within_a_callee_and_within_a_scope() {
     agrees(
         "
