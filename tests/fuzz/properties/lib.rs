@@ -1,5 +1,12 @@
 //! What must hold for any input. Seed each target with a folder of `.ll` files:
 //! `cargo fuzz run --fuzz-dir tests/fuzz -s none parser NEW_FOLDER docs/examples`.
+//! The target `log` takes compilers' logs instead. No target starts a process.
+
+pub mod lit_tests;
+pub mod logs;
+pub mod merges;
+pub mod upgrades;
+pub mod verdicts;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
@@ -22,6 +29,25 @@ fn some_range(text: &str, rng: &mut Rng) -> Range<usize> {
     let start = text.floor_char_boundary(rng.usize(..=text.len()));
     let longest = rng.choice([0, 3, 30, 300]).unwrap();
     start..text.floor_char_boundary(start + rng.usize(..=longest))
+}
+
+fn errors(document: &Document) -> Vec<Diagnostic> {
+    diagnostics::check(document).into_iter().filter(Diagnostic::is_error).collect()
+}
+
+fn is_comment(token: &str) -> bool {
+    token.starts_with(';') || token.starts_with("/*")
+}
+
+/// Those that no tool keeps up to date.
+fn comments(text: &str) -> impl Iterator<Item = &str> {
+    let tokens = parser::tokens(text).map(|it| text[it.span].trim_end());
+    tokens.filter(|it| is_comment(it) && !it.contains("preds") && !it.contains("<label>"))
+}
+
+/// `text` as an editor on Windows saves it. `None` if it has a trace of that already.
+fn as_saved_on_windows(text: &str) -> Option<String> {
+    (!text.contains(['\r', '\u{feff}'])).then(|| format!("\u{feff}{}", text.replace('\n', "\r\n")))
 }
 
 /// Nothing panics, every span lies in the text, and fixes and formatting can be applied.
@@ -73,9 +99,6 @@ pub fn edits(original: &str) {
 
 /// A pass never panics, and leaves valid IR valid.
 pub fn pass(name: &str, text: &str) {
-    let errors = |document: &Document| -> Vec<_> {
-        diagnostics::check(document).into_iter().filter(Diagnostic::is_error).collect()
-    };
     let document = Document::new(text.to_owned());
     let output = Edit::apply(text, &passes::find(name).unwrap().run(&document, None).edits);
     if output != text && errors(&document).is_empty() {
@@ -86,15 +109,21 @@ pub fn pass(name: &str, text: &str) {
 /// Changed bytes seldom leave valid IR, so mostly words and lines are copied over one another.
 pub fn mutate(data: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
     let mut rng = Rng::with_seed(seed.into());
-    let separators: &[u8] = match rng.u8(..5) {
-        0 => return libfuzzer_sys::fuzzer_mutate(data, size, most),
-        1 | 2 => b"\n",
-        _ => b" ,()\n",
-    };
-    let mut parts: Vec<&[u8]> =
-        data[..size].split_inclusive(|it| separators.contains(it)).collect();
-    let Some(&old) = rng.choice(&parts) else { return size };
-    let at = parts.iter().position(|part| part.as_ptr() == old.as_ptr()).unwrap();
+    if rng.u8(..5) == 0 {
+        return libfuzzer_sys::fuzzer_mutate(data, size, most);
+    }
+    let mutated = with_a_part_changed(&data[..size], &mut rng);
+    let length = mutated.len().min(most);
+    data[..length].copy_from_slice(&mutated[..length]);
+    length
+}
+
+/// Removes a word or a line, or copies one that looks like it there.
+fn with_a_part_changed(data: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let separators: &[u8] = if rng.bool() { b"\n" } else { b" ,()\n" };
+    let mut parts: Vec<&[u8]> = data.split_inclusive(|it| separators.contains(it)).collect();
+    let Some(at) = rng.choice(0..parts.len()) else { return Vec::new() };
+    let old = parts[at];
     let is_alike = |part: &&[u8]| (part.first(), part.last()) == (old.first(), old.last());
     let new = rng.choice(parts.iter().copied().filter(is_alike).collect::<Vec<_>>()).unwrap();
     match rng.u8(..4) {
@@ -102,8 +131,17 @@ pub fn mutate(data: &mut [u8], size: usize, most: usize, seed: u32) -> usize {
         1 => parts.insert(at, new),
         _ => parts[at] = new,
     }
-    let mutated = parts.concat();
-    let length = mutated.len().min(most);
-    data[..length].copy_from_slice(&mutated[..length]);
-    length
+    parts.concat()
+}
+
+/// What a careless pass might make of `text`: one change, which keeps it valid if a few tries do.
+fn after_some_pass(text: &str, rng: &mut Rng) -> String {
+    let mut changed = String::new();
+    for _ in 0..6 {
+        changed = String::from_utf8(with_a_part_changed(text.as_bytes(), rng)).unwrap();
+        if changed != text && errors(&Document::new(changed.clone())).is_empty() {
+            break;
+        }
+    }
+    changed
 }

@@ -1,0 +1,6 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| phiscope_fuzz::upgrades::upgrade(text));
+libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
+    phiscope_fuzz::mutate(data, size, most, seed)
+});
