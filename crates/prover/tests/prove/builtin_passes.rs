@@ -1,7 +1,6 @@
 //! What the built-in passes make of small random functions is proved.
 
 use std::sync::atomic::AtomicBool;
-use std::time::{Duration, Instant};
 
 use db::Document;
 use interpreter::{Modules, Scope};
@@ -11,8 +10,8 @@ use test_support::{pointer_programs, random_cfg};
 
 use crate::options;
 
-/// At least nine in ten of the functions that `pass` changes. `module` gives one with its name.
-fn assert_mostly_proved(pass: &str, module: impl Fn(u64) -> (String, String)) {
+/// Each function that `pass` changes. `module` gives one with its name.
+fn assert_proved(pass: &str, module: impl Fn(u64) -> (String, String)) {
     let (mut changed, mut open) = (0, Vec::new());
     for seed in test_support::seeds(14) {
         let (name, text) = module(seed);
@@ -21,11 +20,7 @@ fn assert_mostly_proved(pass: &str, module: impl Fn(u64) -> (String, String)) {
         let after = Document::new(edit::Edit::apply(&text, &edits));
         let (modules, cancel) =
             (Modules::new(&before, &after, Scope::Function), AtomicBool::new(false));
-        let options = Options {
-            unroll: 1,
-            deadline: Instant::now() + Duration::from_secs(60),
-            ..options(&cancel)
-        };
+        let options = Options { unroll: 1, ..options(&cancel) };
         if !edits.is_empty() {
             changed += 1;
             match phiscope_prover::prove(
@@ -40,22 +35,21 @@ fn assert_mostly_proved(pass: &str, module: impl Fn(u64) -> (String, String)) {
             }
         }
     }
-    println!("{pass}: {} of {changed} proved or bounded", changed - open.len());
-    assert!(changed > 0 && 10 * open.len() <= changed, "{open:?}");
+    assert!(changed > 0 && open.is_empty(), "{open:?}");
 }
 
 #[test]
 fn structurize_cfg() {
-    assert_mostly_proved("structurize-cfg", |seed| {
+    assert_proved("structurize-cfg", |seed| {
         let function =
             random_cfg::function(seed, random_cfg::Shape::of(seed), 4 + seed as usize / 7 % 3);
+        // The pass only moves edges, and a solver can take minutes over products and remainders.
+        let function = function.replace("mul i32", "xor i32").replace(", 251\n", ", 8\n");
         (format!("f{seed}"), format!("declare i32 @observe(i32)\n{function}"))
     });
 }
 
 #[test]
 fn gvn_load_pre() {
-    assert_mostly_proved("gvn-load-pre", |seed| {
-        ("f".into(), pointer_programs::small::module(seed))
-    });
+    assert_proved("gvn-load-pre", |seed| ("f".into(), pointer_programs::small::module(seed)));
 }
