@@ -71,12 +71,13 @@ impl<'a> World<'a> {
 
     /// The same on both sides, and as little aligned as both of them allow.
     pub(super) fn global_address(&mut self, name: Name) -> Option<u64> {
+        let (absolute, align) = self.placements.get(name, || self.placement(name));
         if let Some(&address) = self.input.addresses.get(&name) {
-            return Some(address);
+            // An input from elsewhere may put it where it cannot be.
+            return (absolute.is_some() || address.is_multiple_of(align.max(1))).then_some(address);
         }
         let (slot, layout) = (self.input.addresses.len(), self.programs[0].module.data_layout());
         let width = layout.pointer_bits(self.header(name)?.address_space);
-        let (absolute, align) = self.placements.get(name, || self.placement(name));
         let address =
             absolute.or_else(|| Some(slot_address(Region::Global, slot, width)? + align))?;
         self.input.addresses.insert(name, address);

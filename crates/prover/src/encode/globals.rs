@@ -58,11 +58,14 @@ impl<'g> Encoder<'_, 'g> {
         let layout = self.module.layout(global.value_type).ok().filter(|layout| !layout.scalable);
         let size = layout.map_or(u64::from(is_function), |layout| layout.size);
         let is_exact = layout.is_some() && is_final(global);
-        let align = global
-            .align
-            .or(layout.map(|layout| layout.align))
-            .filter(|_| !is_function)
-            .unwrap_or(1);
+        // `align` follows the initializer, where the module's own header of a global ends.
+        let stated = || match &self.subject.document.parse_definition(Symbol::Global(name))?.content
+        {
+            Content::Global(definition) => definition.header.align,
+            _ => None,
+        };
+        let align = if is_function { None } else { stated().or(layout.map(|it| it.align)) };
+        let align = align.unwrap_or(1);
         let is_constant = is_function || global.is_constant;
         let is_mergeable = is_constant && (global.has_unnamed_address || global.linkage.is_local());
         Ok((

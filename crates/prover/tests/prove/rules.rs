@@ -12,6 +12,8 @@ const DECLARATIONS: &str = "
 @g = global i8 0
 @h = global i8 0
 @table = constant [4 x i8] c\"\\00\\01\\04\\09\"
+@wide = global [16 x i8] zeroinitializer, align 16
+@packed = global i32 0, align 1
 @weak = weak constant i8 7
 declare void @f()
 declare void @other()
