@@ -19,6 +19,8 @@ use crate::{Excerpt, FunctionVerdict, PassRequest, Preview, Proving, Verdict, ve
 /// Changes wait for a thread until there are this many for each, or their texts are this long.
 const WAITING_PER_THREAD: usize = 8;
 const WAITING_BYTES: usize = 16 << 20;
+/// For the proofs of one step, once the time for all is used up. A fault may come late in a log.
+const LEAST_PROOF_TIME: Duration = Duration::from_millis(100);
 /// So many steps with a finding keep the whole module before them, to be reduced.
 const MOST_INPUTS: usize = 20;
 
@@ -67,6 +69,8 @@ pub(super) enum Basis {
     /// The result must be valid, but is meant to behave differently.
     Instrumented,
     FunctionsAlone,
+    /// The first dump of a compilation, which can only be valid or not.
+    ResultAlone,
 }
 
 pub(super) fn instruments(pass: &str) -> bool {
@@ -129,7 +133,8 @@ impl<'a> Judge<'a> {
         let steps = waiting.par_iter().with_max_len(1).map(|change| self.step(change));
         for (mut step, change) in steps.collect::<Result<Vec<_>, _>>()?.into_iter().zip(&waiting) {
             if !step.findings.is_empty() {
-                step.input = self.keep_input(Some(&change.documents[0]))?;
+                step.input =
+                    self.keep_input(Some(&change.documents[0]).filter(|it| it.len() > 0))?;
             }
             self.steps.push(step);
         }
@@ -152,6 +157,7 @@ impl<'a> Judge<'a> {
                     "the pass instruments or lowers code, which changes what it does",
                 ),
             ),
+            Basis::ResultAlone => (errors(&change.documents[1]), Vec::new()),
             Basis::FunctionsAlone => (
                 Vec::new(),
                 unchecked(change, "its dump lacks declarations, which -print-module-scope gives"),
@@ -184,14 +190,17 @@ impl<'a> Judge<'a> {
 
         // A hard step leaves time for the others.
         let proof_time = || self.proof_time.lock().unwrap_or_else(PoisonError::into_inner);
-        let (start, timeout) = (Instant::now(), *proof_time() / 8);
-        if timeout >= Duration::from_millis(1) {
-            preview.prove(&Proving::default(), &Limits { timeout, ..self.limits })?;
-            let mut left = proof_time();
-            *left = left.saturating_sub(start.elapsed());
-        }
+        let (start, share) = (Instant::now(), *proof_time() / 8);
+        let timeout = share.max(LEAST_PROOF_TIME).min(self.limits.timeout);
+        preview.prove(&Proving::default(), &Limits { timeout, ..self.limits })?;
+        let mut left = proof_time();
+        *left = left.saturating_sub(start.elapsed());
         Ok((preview.findings, preview.functions))
     }
+}
+
+pub(super) fn errors(module: &Document) -> Vec<Diagnostic> {
+    diagnostics::check(module).into_iter().filter(Diagnostic::is_error).collect()
 }
 
 fn unchecked(change: &Change, reason: &'static str) -> Vec<FunctionVerdict> {

@@ -37,7 +37,8 @@ pub struct LogRequest<'a> {
 pub struct Log {
     /// The passes that changed something or crashed, in order.
     pub steps: Vec<LogStep>,
-    /// How many runs of a pass changed nothing.
+    /// How many runs of a pass there were, and how many of them changed nothing.
+    runs: usize,
     pub unchanged: usize,
     /// How many steps have no verdict, as the log shows functions without their module.
     unjudged: usize,
@@ -97,8 +98,7 @@ impl Log {
             self.blamed().map(|it| (it, self.steps[it].title(), &*self.steps[it].findings));
         let is_blame_unsure = !self.names_every_pass
             && self.blamed().is_some_and(|it| !self.steps[it].functions.is_empty());
-        let passes = self.steps.len() + self.unchanged;
-        let mut text = steps::summary("log", passes, self.unchanged, blamed);
+        let mut text = steps::summary("log", self.runs, self.unchanged, blamed);
         if self.unjudged > 0 {
             let steps = counted(self.unjudged as u64, "step");
             text += &format!("; {steps} not judged, for lack of -print-module-scope");

@@ -6,12 +6,12 @@ use std::time::Duration;
 use db::{Document, Item};
 use interpreter::Scope;
 use ir::{FileSpan, Name, Symbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use toolchain::{Banner, Crash, Dumped, Error, Limits, LogEntry, Unit, When};
 
 use super::fingerprint::{self, look_alike, shown_span};
 use super::history::{History, Pending, Run};
-use super::judging::{Basis, Change, Judge, instruments};
+use super::judging::{Basis, Change, Judge, errors, instruments};
 use super::{Log, LogRequest, standalone};
 use crate::changes::global_name;
 
@@ -19,6 +19,8 @@ use crate::changes::global_name;
 const OMITTED_PASS: &str = "a pass that the log omits";
 /// No summary names more.
 const MOST_UNSHOWN: usize = 8;
+/// Nobody asks for so many passes by name, so a log that has them has them all.
+const MANY_PASSES: usize = 10;
 /// For opt to list its passes.
 const NAMING_TIME: Duration = Duration::from_secs(30);
 
@@ -27,9 +29,11 @@ pub(super) struct Reader<'a> {
     chosen: Option<Name>,
     judge: Judge<'a>,
     seen: Seen,
-    /// How many passes have run on IR, and how many of them belong to a step.
+    /// How many passes have run on IR, and how many of them may have changed it.
     runs: usize,
-    runs_in_steps: usize,
+    changing_runs: usize,
+    /// The first few distinct ones.
+    passes: FxHashSet<String>,
     unjudged: usize,
     unshown: Vec<String>,
     names_every_pass: bool,
@@ -67,7 +71,8 @@ impl<'a> Reader<'a> {
             judge: Judge::new(request.limits)?,
             seen: Seen::default(),
             runs: 0,
-            runs_in_steps: 0,
+            changing_runs: 0,
+            passes: FxHashSet::default(),
             unjudged: 0,
             unshown: Vec::new(),
             names_every_pass: false,
@@ -97,9 +102,10 @@ impl<'a> Reader<'a> {
             let advice = "-print-changed -print-module-scope makes LLVM write a log";
             return Err(Error::Refused(format!("the log shows {missing}; {advice}")));
         }
-        let Self { unjudged, unshown, names_every_pass, .. } = self;
-        let unchanged = self.runs.saturating_sub(self.runs_in_steps);
-        Ok(Log { steps, unchanged, unjudged, unshown, names_every_pass, texts })
+        let Self { runs, unjudged, unshown, .. } = self;
+        let names_every_pass = self.names_every_pass || self.passes.len() == MANY_PASSES;
+        let unchanged = runs.saturating_sub(self.changing_runs);
+        Ok(Log { steps, runs, unchanged, unjudged, unshown, names_every_pass, texts })
     }
 
     fn dump(&mut self, banner: &Banner, dumped: Dumped<'_>) -> Result<(), Error> {
@@ -127,6 +133,9 @@ impl<'a> Reader<'a> {
             }
         };
         self.runs += usize::from(finished.is_some());
+        if self.passes.len() < MANY_PASSES {
+            self.passes.insert(banner.pass.clone());
+        }
         let blocks = if let Dumped::Blocks(text) = dumped { text } else { "" };
         let is_same_loop = !blocks.is_empty() && blocks == self.seen.blocks;
         blocks.clone_into(&mut self.seen.blocks);
@@ -156,7 +165,6 @@ impl<'a> Reader<'a> {
     fn module(&mut self, text: &str) -> Result<(), Error> {
         let last = self.seen.module.as_ref().map(|it| it.document.text());
         if last.as_deref() == Some(text) && self.seen.functions.is_empty() {
-            self.names_every_pass = true;
             self.seen.history = History::default();
             return Ok(());
         }
@@ -175,11 +183,31 @@ impl<'a> Reader<'a> {
                 self.push(change, runs)?;
             }
         } else {
-            self.mark_unshown(self.seen.history.all_passes());
+            self.first_module(&new.document)?;
         }
         let Seen { running, current, .. } = mem::take(&mut self.seen);
         self.seen = Seen { module: Some(new), running, current, ..Seen::default() };
         Ok(())
+    }
+
+    /// What the passes so far did is not known, but a compiler gives them valid IR.
+    fn first_module(&mut self, module: &Document) -> Result<(), Error> {
+        let passes = self.seen.history.all_passes();
+        let errors = if passes.is_empty() { Vec::new() } else { errors(module) };
+        let mut broken: Vec<_> = errors.iter().map(|it| module.item_at(it.span.start)).collect();
+        broken.dedup();
+        if broken.is_empty() {
+            self.mark_unshown(passes);
+            return Ok(());
+        }
+        let change = Change {
+            pass: self.title(&passes, true),
+            documents: [Document::new(String::new()), module.clone()],
+            spans: [Vec::new(), broken.iter().map(|&item| shown_span(module, item)).collect()],
+            functions: broken.iter().filter_map(|&item| global_name(module, item)).collect(),
+            basis: Basis::ResultAlone,
+        };
+        self.push(change, passes.len())
     }
 
     fn change_of_module(&self, old: &Module, new: &Module) -> Option<(Change, usize)> {
@@ -233,7 +261,7 @@ impl<'a> Reader<'a> {
         self.has_chosen |= !chosen.is_empty();
         for (name, new) in chosen {
             match self.last_text(*name) {
-                Some(old) if look_alike(&old, new) => self.names_every_pass |= old == *new,
+                Some(old) if look_alike(&old, new) => {}
                 Some(old) => changed.push((*name, [old, new.clone()])),
                 None if self.seen.module.is_some() => {
                     changed.push((*name, [String::new(), new.clone()]))
@@ -276,7 +304,7 @@ impl<'a> Reader<'a> {
     }
 
     fn push(&mut self, change: Change, runs: usize) -> Result<(), Error> {
-        self.runs_in_steps += runs;
+        self.changing_runs += runs;
         self.unjudged += usize::from(matches!(change.basis, Basis::FunctionsAlone));
         self.judge.push(change)
     }
@@ -291,17 +319,21 @@ impl<'a> Reader<'a> {
         let module = self.seen.module.as_ref().filter(|_| self.seen.functions.is_empty());
         let module = module.map(|it| &it.document);
         self.judge.push_crash(pass, (function, &text), module, &crash.message)?;
+        self.runs += 1;
+        self.changing_runs += 1;
         self.end_compilation();
         Ok(())
     }
 
     fn end_compilation(&mut self) {
         let Seen { running, mut history, .. } = mem::take(&mut self.seen);
+        self.runs += usize::from(running.is_some());
         running.into_iter().for_each(|run| history.push(run));
         self.mark_unshown(history.unshown());
     }
 
     fn mark_unshown(&mut self, passes: Vec<Pending>) {
+        self.changing_runs += passes.len();
         for Pending { pass, .. } in passes {
             if self.unshown.len() < MOST_UNSHOWN {
                 let name = self.name(&pass);

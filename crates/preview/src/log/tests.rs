@@ -68,7 +68,17 @@ fn a_dump_before_a_pass_shows_what_the_last_one_on_that_function_did() {
 #[test]
 fn the_first_dump_after_a_pass_lacks_its_input() {
     let (titles, summary) = steps(&[("Dump After A on f", &module(WRONG, MUL))]);
-    assert!(titles.is_empty() && summary.contains("does not show what A did"), "{summary}");
+    let expected = "0 changed nothing; no finding; the log does not show what A did";
+    assert!(titles.is_empty() && summary.contains(expected), "{summary}");
+    let (titles, _) = steps(&[("Dump After A on f", &module("add i8 %y, 1", MUL))]);
+    assert_eq!(titles, ["A on @f dominance"]);
+}
+
+#[test]
+fn a_log_of_one_pass_does_not_vouch_for_its_blame() {
+    let dumps = [MUL, MUL, WRONG].map(|it| module(it, MUL));
+    let (_, summary) = steps(&dumps.each_ref().map(|it| ("Dump After A on f", &**it)));
+    assert!(summary.contains("includes any pass that the log leaves out"), "{summary}");
 }
 
 #[test]
