@@ -9,7 +9,7 @@ use crate::{as_saved_on_windows, comments, errors, rng_for};
 /// finished upgrade leaves nothing for a second one, and line ends change nothing.
 pub fn upgrade(text: &str) {
     let release = rng_for(text).choice([9, 14, 15, 17, 19, 22, 22, 22]).unwrap();
-    let upgraded = |text: &str| passes::upgrade(&Document::new(text.into()), release);
+    let upgraded = |text: &str| passes::upgrade::upgrade(&Document::new(text.into()), release);
     let first = upgraded(text);
     let result = first.result.text();
     assert!(first.edits.is_sorted_by(|a, b| a.span.end <= b.span.start));
