@@ -1,6 +1,7 @@
 //! The language server. `handlers` maps each method to `ide`. The other modules are what handlers
 //! stand on, and none of them knows a handler.
 
+mod annotations;
 mod client;
 mod confirmations;
 mod convert;
@@ -20,6 +21,8 @@ mod progress;
 mod projects;
 mod protocol;
 mod publishing;
+mod recent;
+mod reductions;
 mod scratch;
 mod server;
 mod settings;

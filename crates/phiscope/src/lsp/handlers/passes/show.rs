@@ -1,15 +1,16 @@
 //! Shows previews and steps: in the client's own views, or else as a read-only diff.
 
 use db::Document;
+use ir::Name;
 use preview::{Excerpt, Preview};
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::notification::Notification;
-use tower_lsp::lsp_types::{Diagnostic, MessageType, Range};
+use tower_lsp::lsp_types::{Diagnostic, MessageType, Range, Url};
 
-use super::checking;
 use super::job::Job;
+use super::{checking, remarks};
 use crate::lsp::previews::PassResult;
-use crate::lsp::protocol::{self, PassParams, ShowPreview, ShowSteps};
+use crate::lsp::protocol::{self, FindingSource, PassParams, ReduceParams, ShowPreview, ShowSteps};
 use crate::lsp::server::run_blocking;
 use crate::lsp::snapshot::unique_id;
 use crate::lsp::{Server, Snapshot, errors};
@@ -39,7 +40,15 @@ pub(in crate::lsp) async fn preview(
 pub(super) async fn present(job: Job, preview: Preview) -> Result<protocol::Preview> {
     let (id, is_pending) = (unique_id(), checking::is_pending(&job, &preview));
     let worker = job.clone();
-    let first = move |_: &_| (record(&worker, &preview, id, is_pending), preview);
+    let first = move |_: &_| {
+        let Job { server, snapshot, params, .. } = &worker;
+        // A client with views puts them on the diff, if there is one.
+        let is_in_file = !server.support().views || preview.edits.is_empty();
+        let function = params.function.as_ref();
+        let function = function.map(|name| preview::function_named(&snapshot.document, name));
+        remarks::annotate(server, snapshot, function, preview.remarks().filter(|_| is_in_file));
+        (record(&worker, &preview, id, is_pending), preview)
+    };
     let (report, preview) = run_blocking(first).await?;
     let content = report.content.clone();
     if content.skipped_optnone && !content.changed && !job.server.support().views {
@@ -108,13 +117,20 @@ pub(super) fn record(
     let has_pair = pair.is_some();
     job.server.previews.remember(id, PassResult { pair, ..job.result(preview) });
     let excerpt = preview.excerpt();
+    let params = PassParams { preview: Some(id), ..job.params.clone() };
+    let source = FindingSource::Run(params.clone());
+    let (findings, reduce) =
+        findings(&job.server, &job.snapshot.uri, &excerpt, None, Some(&source));
+    job.server.reductions.offer(&job.snapshot.uri, &reduce);
     let content = protocol::Preview {
         id,
-        params: PassParams { preview: Some(id), ..job.params.clone() },
+        params,
         engine: preview.engine.clone(),
         changed: !preview.edits.is_empty(),
-        findings: job.findings(&excerpt),
+        findings,
+        reduce,
         untested: job.untested(preview, &excerpt),
+        remarks: remarks::of_preview(&job.snapshot, preview, &excerpt),
         has_pair,
         before: excerpt.before,
         after: excerpt.after,
@@ -122,7 +138,7 @@ pub(super) fn record(
         broken: preview.is_broken(),
         whole_file: preview.whole_file.is_some(),
         summary: preview.summary(),
-        notes: crate::report::notes(preview),
+        notes: crate::report::notes_without_remarks(preview),
         skipped_optnone: preview.skipped_optnone(),
         pending: is_pending,
     };
@@ -150,14 +166,8 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
     let job = Job::new(server, params).await?;
     let report = job.run(|job, request| {
         let steps = preview::steps(&job.snapshot.document, request, &preview::Proving::default())?;
-        let step = |step: &preview::Step| protocol::Step {
-            pass: step.pass.clone(),
-            function: step.function.map(|name| name.to_string()),
-            before: step.change.before.clone(),
-            after: step.change.after.clone(),
-            findings: job.findings(&step.change),
-            notes: crate::report::verdicts::notes(&step.functions),
-        };
+        let (uri, source) = (&job.snapshot.uri, FindingSource::Run(job.params.clone()));
+        let step = |step| describe_step(&job.server, uri, step, Some(&source));
         let content = protocol::Steps {
             params: job.params.clone(),
             engine: steps.engine.clone(),
@@ -166,6 +176,7 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
             blamed: steps.blamed(),
             steps: steps.steps.iter().map(step).collect(),
         };
+        job.server.reductions.offer(uri, content.steps.iter().flat_map(|step| &step.reduce));
         let kind = steps.blamed().map_or(MessageType::INFO, |_| MessageType::WARNING);
         let document = (!job.server.support().views).then(|| crate::transcript::steps(&steps));
         Ok(Report { content, kind, message: steps.summary(), document })
@@ -174,6 +185,48 @@ pub(in crate::lsp) async fn steps(server: &Server, params: PassParams) -> Result
     let content = report.content.clone();
     tokio::spawn(async move { job.send::<ShowSteps>(report).await });
     Ok(content)
+}
+
+pub(super) fn describe_step(
+    server: &Server,
+    uri: &Url,
+    step: &preview::Step,
+    source: Option<&FindingSource>,
+) -> protocol::Step {
+    let (findings, reduce) = findings(server, uri, &step.change, step.function, source);
+    protocol::Step {
+        pass: step.pass.clone(),
+        function: step.function.map(|name| name.to_string()),
+        before: step.change.before.clone(),
+        after: step.change.after.clone(),
+        findings,
+        reduce,
+        notes: crate::report::verdicts::notes(&step.functions),
+    }
+}
+
+/// With what reduces each, if they have a `source`. `function` is for one that has no place.
+fn findings(
+    server: &Server,
+    uri: &Url,
+    excerpt: &Excerpt,
+    function: Option<Name>,
+    source: Option<&FindingSource>,
+) -> (Vec<Diagnostic>, Vec<ReduceParams>) {
+    if excerpt.findings.is_empty() {
+        return Default::default();
+    }
+    let document = Document::new(excerpt.after.clone());
+    let after = Snapshot::new(uri.clone(), None, document, server.support().encoding);
+    let reduction = |finding: &diagnostics::Diagnostic| {
+        let place = Some(finding.span).filter(|span| !span.is_empty());
+        let own = place.and_then(|span| ide::function_at(&after.document, span.start));
+        let function = own.or(function).map(|name| name.to_string());
+        Some(ReduceParams { source: source?.clone(), code: Some(finding.code.into()), function })
+    };
+    let all = excerpt.findings.iter();
+    let shown = all.clone().map(|finding| server.lsp_diagnostic(&after, finding));
+    (shown.collect(), all.filter_map(reduction).collect())
 }
 
 impl Job {
@@ -185,15 +238,6 @@ impl Job {
             .iter()
             .filter(|_| excerpt.after.len() == preview.after.len() as usize);
         functions.flat_map(|it| it.untested_blocks()).map(|block| after.range(block.span)).collect()
-    }
-
-    fn findings(&self, excerpt: &Excerpt) -> Vec<Diagnostic> {
-        if excerpt.findings.is_empty() {
-            return Vec::new();
-        }
-        let after =
-            Snapshot { document: Document::new(excerpt.after.clone()), ..self.snapshot.clone() };
-        excerpt.findings.iter().map(|finding| self.server.lsp_diagnostic(&after, finding)).collect()
     }
 
     pub(super) async fn send<N: Notification>(&self, report: Report<N::Params>) {
