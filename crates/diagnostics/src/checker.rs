@@ -11,7 +11,9 @@ use crate::allowances::{self, Allowance};
 use crate::cap::{self, MOST_DIAGNOSTICS};
 use crate::registry::{FUNCTION_CHECKS, ITEM_CHECKS, check_bare_node};
 use crate::verifier::{grammar, release, undefined_names};
-use crate::{Diagnostic, FunctionContext, ItemContext, Sink, fixes, foreign, lit_test};
+use crate::{
+    Diagnostic, FunctionContext, ItemContext, Sink, fixes, foreign, lit_test, long_strings,
+};
 
 rule! {
     /// One of phiscope's rules failed, so this item is not fully checked. That is a bug in phiscope,
@@ -208,6 +210,10 @@ fn collect<'a>(
         uncollected += found.uncollected_errors;
     }
     evidence.decide(document, &mut all);
+    all.sort_by_key(|diagnostic| diagnostic.span.start);
+    if let Some(joined) = long_strings::on_one_line(document, &all) {
+        return check_module(&joined);
+    }
     if let Some(cause) = foreign::recognize(document, &all) {
         return vec![cause];
     }

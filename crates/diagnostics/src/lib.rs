@@ -20,6 +20,7 @@ mod fixture;
 mod foreign;
 mod lints;
 mod lit_test;
+mod long_strings;
 #[cfg(test)]
 mod manual;
 mod registry;

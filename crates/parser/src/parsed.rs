@@ -50,6 +50,9 @@ pub struct Reference {
     pub span: Span,
 }
 
+/// The message of the error at a quote that nothing in its item closes.
+pub const UNCLOSED_STRING: &str = "this string is not closed";
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Error {
     pub kind: ErrorKind,

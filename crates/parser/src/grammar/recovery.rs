@@ -3,7 +3,7 @@
 use ir::{Flags, InstData, Opcode, Operand, Role, Span, Symbol, Type};
 
 use super::{Parser, Stop};
-use crate::{ErrorKind, TokenKind};
+use crate::{ErrorKind, TokenKind, UNCLOSED_STRING};
 
 /// Keywords that some release before 3.7 had, or that the text of one commonly holds.
 fn history_of(word: &str) -> Option<&'static str> {
@@ -30,7 +30,7 @@ impl Parser<'_> {
     pub(super) fn expected(&mut self, what: &str) -> Stop {
         let found = self.current();
         if self.at(TokenKind::Error) && found.contains('"') {
-            return self.syntax(self.token.span, "this string is not closed");
+            return self.syntax(self.token.span, UNCLOSED_STRING);
         }
         if self.at(TokenKind::Error) && found.starts_with("/*") {
             return self.syntax(self.token.span, "this comment is not closed");

@@ -49,12 +49,14 @@ pub(crate) fn serve() -> io::Result<Ending> {
     ending
 }
 
-/// glibc raises this threshold to the largest block that was freed, and each thread then keeps the
-/// memory of the longest function that it ever parsed. Setting it stops that.
+/// By default glibc gives each thread an arena, which keeps the memory of the longest function that
+/// the thread ever parsed.
 fn return_freed_memory() {
     // SAFETY: it takes two integers, and no other thread has started.
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
         libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        libc::mallopt(libc::M_ARENA_MAX, cores as i32 + 1);
     }
 }
