@@ -141,6 +141,7 @@ fn check_item(item: &ItemContext<'_>) -> Option<Found> {
     {
         isolate(item, &mut sink, |sink| check_bare_node(item, sink));
         if sink.0.is_empty() {
+            debug_assert!(check_in_full(item, sink).is_none(), "`check_bare_node` lacks a rule");
             return None;
         }
         sink.0.clear();
