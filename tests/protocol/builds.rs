@@ -123,4 +123,12 @@ define i32 @other(i32 %x) {
     let diff = shown_file(&mut client);
     assert!(diff.contains("--- LLVM 14.") && diff.contains("\n+  %wide = zext nneg i8"), "{diff}");
     assert!(!diff.contains("shl"), "{diff}");
+
+    let typed = client.open(
+        "b.ll",
+        "define i8 @f(i8* %p) {\n  %x = load i8, i8* %p\n  %y = mul i8 %x, 2\n  ret i8 %y\n}\n",
+    );
+    let params = json!({"uri": typed.uri, "pass": "instcombine", "against": old});
+    let summary = run_command(&mut client, "compareBuilds", params).unwrap()["summary"].to_string();
+    assert!(summary.contains("perhaps only in how they print"), "{summary}");
 }

@@ -47,14 +47,15 @@ fn a_function_is_extracted_into_a_new_file() {
 }
 
 #[test]
-fn a_plain_client_is_asked_for_the_pass_of_a_test_and_told_why_it_has_no_checks() {
+fn a_plain_client_is_asked_for_the_pass_of_a_test_and_told_why_it_checks_little() {
     let mut client = client_with(false, json!({"passes": ["sroa"], "opt": "no-such-opt"}));
     let buffer = client.open("a.ll", MODULE);
     choose(&mut client, &buffer, "ret void", "Extract @g as a lit test").unwrap();
     let test = shown_file(&mut client);
     assert!(test.starts_with("; RUN: opt") && test.contains("sroa"), "{test}");
-    client
-        .receive(|it| it["params"]["message"].to_string().contains("No CHECK lines were written"));
+    client.receive(|it| {
+        it["params"]["message"].to_string().contains("checks only the function's name")
+    });
 }
 
 /// LLVM 22's `dse` folds each volatile store into the plain one.

@@ -41,6 +41,7 @@ const icons = {
   report: icon("report"),
   file: icon("file-code"),
   copy: icon("copy"),
+  group: icon("list-ordered"),
   none: icon("blank"),
 };
 
@@ -82,7 +83,7 @@ export class Report implements vscode.Disposable {
       this.set(this.rows.map((old) => (old.key === row.key ? row : old)));
   }
 
-  /** Scrolls to a top row, or to a child of one. */
+  /** Scrolls to a row, and expands those above it. */
   async select(row: Row): Promise<void> {
     await this.view.reveal(row, { select: true, focus: false });
   }
@@ -93,7 +94,13 @@ export class Report implements vscode.Disposable {
 
   private set(rows: Row[]): void {
     this.rows = rows;
-    for (const row of rows) row.children?.forEach((child) => this.parents.set(child, row));
+    const adopt = (row: Row) => {
+      for (const child of row.children ?? []) {
+        this.parents.set(child, row);
+        adopt(child);
+      }
+    };
+    rows.forEach(adopt);
     this.changed.fire(undefined);
   }
 }

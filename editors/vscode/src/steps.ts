@@ -12,6 +12,8 @@ import { plain } from "./text";
 
 /** In a longer list, a step shows its verdict only when asked, unless it has a finding. */
 const mostExpanded = 20;
+/** VS Code is sent all the children of a row at once, and stalls on tens of thousands. */
+const groupLength = 500;
 
 /** Steps from either source. */
 interface Run extends Pick<protocol.Log, "uri" | "summary" | "steps"> {
@@ -76,7 +78,7 @@ export class Steps {
         label: run.summary,
         description: run.title,
         icon: typeof run.blamed === "number" ? "error" : run.whenClean,
-        children: [...this.filterRow(run, only), ...rows],
+        children: [...this.filterRow(run, only), ...grouped(rows)],
       },
     ]);
     await Promise.all([first && report.select(first), (first ?? rows[0])?.open?.()]);
@@ -118,4 +120,14 @@ export class Steps {
     const label = only === undefined ? "Follow one function…" : `Following @${only}…`;
     return names.length > 1 ? [{ label, icon: "filter", open }] : [];
   }
+}
+
+function grouped(steps: Row[]): Row[] {
+  if (steps.length <= groupLength) return steps;
+  return Array.from({ length: Math.ceil(steps.length / groupLength) }, (_, index) => {
+    const children = steps.slice(index * groupLength, (index + 1) * groupLength);
+    const label = `${children[0]?.label ?? ""} to ${children.at(-1)?.label ?? ""}`;
+    const icon = children.find((step) => step.icon !== "diff")?.icon ?? "group";
+    return { label, icon, children, isCollapsed: true };
+  });
 }

@@ -63,6 +63,14 @@ function logOf(module: string): string {
   return spawnSync(llvmTool("opt", 22), [...flags, "-disable-output"], options).stderr;
 }
 
+/** Each pass renames a value, until the last one crashes. */
+function longLog(): string {
+  const dump = (_: unknown, index: number) =>
+    `*** IR Dump After DCEPass on f ***\ndefine void @f(ptr %p${index}) {\n  ret void\n}\n`;
+  const crash = 'Stack dump:\n0.\tRunning pass "gvn" on function "f"\n';
+  return Array.from({ length: 600 }, dump).join("") + crash;
+}
+
 function writeBitcode(code: Window, module: string): void {
   execFileSync(llvmTool("llvm-as", 22), ["-o", join(code.folder, "device.bc")], { input: module });
 }
@@ -81,7 +89,12 @@ void describe("from a build to a report", () => {
 
   before(async () => {
     const files = { "loops.ll": loops, "device.ll": device, "device.bc": "" };
-    code = await workbench.open({ ...files, ...withEndlessReducer, "build.log": logOf(device) });
+    code = await workbench.open({
+      ...files,
+      ...withEndlessReducer,
+      "build.log": logOf(device),
+      "long.txt": longLog(),
+    });
   });
   beforeEach(() => code.page.keyboard.press("Escape"));
   after(() => code.page.close());
@@ -154,6 +167,13 @@ void describe("from a build to a report", () => {
     await code.picture("reduced");
     await code.panelRow("Write the bug report").click();
     await code.editorLine(/^#.`dse`.miscompiles/).waitFor();
+  });
+
+  void it("lists a long log in groups, and opens the one with the crash", async () => {
+    await code.open("long.txt");
+    await code.clickLens("Step through this log");
+    await code.panelRow(/600\. gvn.*the first with a finding/).waitFor();
+    await code.picture("long-log");
   });
 
   void it("opens bitcode as read-only IR that follows the file", async () => {

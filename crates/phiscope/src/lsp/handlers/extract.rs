@@ -4,6 +4,7 @@ use std::sync::atomic::AtomicBool;
 
 use db::Document;
 use passes::DebugInfo;
+use preview::testing::{extract_test, pipeline_for_test};
 use toolchain::Error;
 use toolchain::lit::UpdateScript;
 use tower_lsp::jsonrpc::Result;
@@ -56,17 +57,8 @@ pub(super) async fn extract(server: &Server, params: ExtractParams) -> Result<Op
         let (name, mut text) = (ide::function_at(&document, offset).and_then(extracted))
             .ok_or_else(|| errors::failed("Put the cursor in a function."))?;
         if let Some(pass) = pass {
-            let test = preview::testing::extract_test(&text.replace("\r\n", "\n"), &pass)
-                .map_err(errors::failed)?;
-            text = match with_checks(&server, &snapshot, &test, cancel) {
-                Ok(checked) => checked,
-                Err(Error::Cancelled) => return Ok(None),
-                Err(why) => {
-                    server.tell(MessageType::INFO, format!("No CHECK lines were written: {why}"));
-                    test
-                }
-            };
-            text = text.replace('\n', document.line_ending());
+            let test = as_test(&server, &snapshot, &text.replace("\r\n", "\n"), &pass, cancel);
+            text = test.map_err(errors::failed)?.replace('\n', document.line_ending());
         }
         let file = NewFile { language: Language::Llvm, text: text.clone() };
         server.show_new_file(format!("@{name}, with what it needs."), &name.to_string(), file);
@@ -75,27 +67,40 @@ pub(super) async fn extract(server: &Server, params: ExtractParams) -> Result<Op
     .await?
 }
 
-/// By LLVM's script, as for a test beside the file.
-fn with_checks(
+/// With full CHECK lines if LLVM's script would write them for a test beside the file.
+fn as_test(
     server: &Server,
     source: &Snapshot,
-    test: &str,
+    module: &str,
+    pipeline: &str,
     cancel: &AtomicBool,
 ) -> std::result::Result<String, Error> {
-    if server.support().is_untrusted {
-        return Err(Error::Refused("the script runs only in a trusted workspace".into()));
-    }
     let settings = server.settings();
     let (tests, limits) =
         (server.test_settings(&settings, Some(&source.uri)), settings.test_limits(cancel));
-    let path =
-        source.uri.to_file_path().map_err(|()| Error::Refused("the file is not saved".into()))?;
-    let path = path.with_file_name("extracted.ll");
-    let opt = preview::opt_for(&Document::new(test.into()), None, &tests.opt, &limits)?;
-    let updated =
-        UpdateScript::find(&opt, tests.script.as_deref(), &path)?.run(&path, test, &[], &limits)?;
-    for warning in updated.warnings {
-        server.tell(MessageType::WARNING, format!("update_test_checks.py says: {warning}"));
+    let mut test = extract_test(module, pipeline)?;
+    let opt = preview::opt_for(&Document::new(module.into()), None, &tests.opt, &limits);
+    let updated = opt.and_then(|opt| {
+        test = extract_test(module, &pipeline_for_test(module, pipeline, &opt, &limits)?)?;
+        if server.support().is_untrusted {
+            return Err(Error::Refused("LLVM's script runs only in a trusted workspace".into()));
+        }
+        let unsaved = |()| Error::Refused("the file is not saved".into());
+        let path = source.uri.to_file_path().map_err(unsaved)?.with_file_name("extracted.ll");
+        UpdateScript::find(&opt, tests.script.as_deref(), &path)?.run(&path, &test, &[], &limits)
+    });
+    match updated {
+        Ok(updated) => {
+            for warning in updated.warnings {
+                server.tell(MessageType::WARNING, format!("update_test_checks.py says: {warning}"));
+            }
+            Ok(updated.text)
+        }
+        Err(Error::Cancelled) => Err(Error::Cancelled),
+        Err(why) => {
+            let message = format!("The test checks only the function's name: {why}");
+            server.tell(MessageType::INFO, message);
+            Ok(test)
+        }
     }
-    Ok(updated.text)
 }

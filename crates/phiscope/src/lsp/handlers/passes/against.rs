@@ -74,6 +74,10 @@ fn report(
     let differs = has_results && old.after.text() != new.after.text();
     let outcome = match (has_results, differs) {
         (false, _) => "do not both give a result",
+        // Such as for typed pointers, which only one of them keeps.
+        (true, true) if old.whole_file.is_some() || new.whole_file.is_some() => {
+            "differ, perhaps only in how they print the file,"
+        }
         (true, true) => "give different results",
         (true, false) => "give the same result",
     };
