@@ -30,9 +30,19 @@ fn written_numbers(function: &Function) -> impl Iterator<Item = (u32, Value)> {
 fn renumbered(site: &Site<'_>) -> Option<Vec<FileEdit>> {
     let function = site.cx.function;
     let written: FxHashMap<_, _> = written_numbers(function).collect();
-    // A use that comes before the written definition was bound to the one that is implied.
+    let blocks = function.blocks().map(|block| function[block].value);
+    let blocks: FxHashMap<_, _> =
+        blocks.filter_map(|it| Some((function.number(it)?, it))).collect();
+    // A use that comes before the written definition was bound to the one that is implied, and a
+    // later one to the written one, even where only a block can stand.
     let meant = |operand: &Operand| {
         let value = operand.value;
+        if operand.role == Role::IncomingBlock
+            && function.as_block(value).is_none()
+            && let Some(&block) = function.number(value).and_then(|number| blocks.get(&number))
+        {
+            return block;
+        }
         let is_implied_block =
             operand.role == Role::IncomingBlock && function.as_block(value).is_some();
         let twin = function.number(value).and_then(|number| written.get(&number));
@@ -69,6 +79,28 @@ define i32 @f(i32 %0) {
                 |2:
                 |  %3 = add i32 %0, 1
                 |  ret i32 %3
+            "#]],
+        );
+    }
+
+    #[test]
+    fn a_phi_keeps_the_entry_block_whose_number_was_taken() {
+        check_fix(
+            r"
+define i32 @f(i32 %0) {
+  %1 = add i32 %0, 1
+  br label %2
+2:
+  %3 = phi i32 [ %1, %1 ]
+  ret i32 %3
+}",
+            expect![[r#"
+                Renumber the function
+                |  %2 = add i32 %0, 1
+                |  br label %3
+                |3:
+                |  %4 = phi i32 [ %2, %1 ]
+                |  ret i32 %4
             "#]],
         );
     }

@@ -88,6 +88,9 @@ impl Site<'_> {
             } else if let Some((releases, wanted)) = dated_type_fault(attribute.kind, ty) {
                 reject(attribute, format!("`{}` needs {wanted}, not `{ty}`", attribute.kind), sink)
                     .rejected_by(releases);
+            } else if let AttributeArgument::Range { bounds: Some((0, 0)), .. } = attribute.argument
+            {
+                reject(attribute, "a `range` cannot be empty", sink).until(19);
             } else if let Some(fault) = self.place_fault(attribute) {
                 reject(attribute, fault, sink);
             } else if let Some(other) = rival(attribute, &self.attributes[..index]) {

@@ -7,7 +7,7 @@ use ir::{
 use parser::Content;
 
 use super::fault::{Fault, Verdict, fail, require, require_since};
-use super::grammar::TYPE_MISMATCH;
+use super::grammar::{NUMBERING, TYPE_MISMATCH};
 use crate::{ItemContext, Sink};
 
 rule! {
@@ -107,6 +107,7 @@ pub(super) fn check_global(cx: &ItemContext<'_>, global: &GlobalDefinition, sink
 }
 
 fn check_common(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
+    check_number(cx, header, sink);
     let Global { linkage, visibility, dll_storage, .. } = *header;
     let is_imported = dll_storage == Some(DllStorage::Import);
     let is_elsewhere = !header.is_definition || linkage == Linkage::AvailableExternally;
@@ -136,6 +137,15 @@ fn check_common(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
         return;
     };
     sink.report(LINKAGE, keyword_span(cx, header, word), fault);
+}
+
+fn check_number(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
+    let Some(before) = header.name.number().and_then(|it| it.checked_sub(1)) else { return };
+    // A global with an empty name takes a number too.
+    if [Name::numbered(before), Name::new("")].iter().all(|&it| cx.module.global(it).is_none()) {
+        let message = format!("the numbers of globals have a gap: there is no `@{before}`");
+        sink.report(NUMBERING, header.name_span, message).until(18);
+    }
 }
 
 /// The global's name, if its header lacks the keyword.

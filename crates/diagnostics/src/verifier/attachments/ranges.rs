@@ -16,7 +16,13 @@ pub(super) fn check(owner: Owner<'_>, bounds: &[Field], ty: Type) -> Verdict {
     let numbers: Option<Vec<i64>> = bounds.iter().map(|it| owner.int(it.value)).collect();
     let numbers = numbers.unwrap_or_default();
     let pairs = numbers.as_chunks::<2>().0;
-    require(pairs.iter().all(|[low, high]| low != high), "has a pair of equal bounds")?;
+    if let Some([bound, _]) = pairs.iter().find(|[low, high]| low == high) {
+        // Older releases see only the empty and the full range.
+        return fail(
+            if matches!(bound, 0 | -1) { 0 } else { 17 },
+            "has a pair of equal bounds".into(),
+        );
+    }
     // A range whose end is below its start wraps around.
     let touches = |[low, high]: [i64; 2], it: i64| {
         if low < high { low <= it && it <= high } else { low <= it || it <= high }
