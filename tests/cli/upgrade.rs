@@ -38,6 +38,27 @@ fn what_is_left_is_reported_by_line_and_fails_the_command() {
 }
 
 #[test]
+fn a_repeated_note_is_printed_once() {
+    let text: String = (0..13).map(|it| format!("declare x86_mmx @f{it}()\n")).collect();
+    let notes = phiscope(&["upgrade", "-"], &text).stderr;
+    assert!(notes.starts_with("- (upgraded):1: note: `x86_mmx` became"), "{notes}");
+    assert!(notes.ends_with(" 10, 11 and 2 more)\nUpgraded to LLVM 22.\n"), "{notes}");
+    let json = &phiscope(&["upgrade", "-", "--format", "json"], &text).objects()[0];
+    assert_eq!(json["notes"][12]["line"], 13);
+}
+
+#[test]
+fn the_release_is_that_of_the_project_by_default() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("phiscope.toml"), "llvm = 15\n").unwrap();
+    fs::write(folder.path().join("a.ll"), OLD).unwrap();
+    assert_eq!(
+        phiscope_in(folder.path(), &["upgrade", "a.ll"], "").stdout,
+        OLD.replace("i32*", "ptr")
+    );
+}
+
+#[test]
 fn it_does_not_go_back() {
     let run = phiscope(&["upgrade", "-", "--llvm", "16"], format!("; phiscope: llvm(19)\n{OLD}"));
     assert_eq!((run.status, &*run.stdout), (2, ""));

@@ -38,6 +38,23 @@ pub fn declaration(text: &str, function: &Global) -> String {
     Edit::apply(header, &edits).split_off(keyword.start as usize)
 }
 
+/// Where a function attribute can go: after the parameters, `unnamed_addr` and `addrspace(…)`.
+pub fn attributes_start(text: &str, function: &Global) -> u32 {
+    let (mut depth, mut end) = (0, function.name_span.end);
+    for token in parser::tokens(text).skip_while(|it| it.span.start < function.name_span.end) {
+        match (token.kind, &text[token.span]) {
+            (TokenKind::Comment, _) => continue,
+            (TokenKind::LeftParen, _) => depth += 1,
+            (TokenKind::RightParen, _) => depth -= 1,
+            (_, "unnamed_addr" | "local_unnamed_addr" | "addrspace") => {}
+            _ if depth == 0 => break,
+            _ => {}
+        }
+        end = token.span.end;
+    }
+    end
+}
+
 #[test]
 fn a_declaration_keeps_only_the_interface() {
     for (definition, expected) in [

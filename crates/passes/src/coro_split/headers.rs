@@ -60,7 +60,7 @@ impl PartHeader {
     }
 }
 
-fn is_marker(attribute: &Attribute) -> bool {
+pub(crate) fn is_marker(attribute: &Attribute) -> bool {
     attribute.kind == AttributeKind::PresplitCoroutine
         || attribute.text_for("coroutine.presplit").is_some()
 }

@@ -33,6 +33,7 @@ use ir::{Block, EntityRef, Function, Inst, Name, Type, TypeKind, Value};
 
 use self::frame_type::FrameType;
 use self::headers::PartHeader;
+pub(crate) use self::headers::is_marker;
 use self::part::Role;
 use crate::{Decline, Pass};
 

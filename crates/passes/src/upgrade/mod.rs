@@ -12,6 +12,7 @@
 mod assembly;
 mod attributes;
 mod constants;
+mod coroutines;
 mod debug_records;
 mod features;
 mod intrinsics;
@@ -81,7 +82,7 @@ pub fn upgrade(document: &Document, release: u32) -> Upgrade {
     let Progress { document: result, edits, mut notes, .. } = file;
     let (errors, others): (Vec<_>, Vec<_>) =
         diagnostics::check(&result).into_iter().partition(Diagnostic::is_error);
-    // Old releases marked coroutines themselves, and new ones skip an unmarked one in silence.
+    // With opaque pointers, the mark may have been left out on purpose.
     let unmarked = others.into_iter().filter(|it| it.code == "coro-not-presplit");
     notes.extend(unmarked.map(|it| Note { offset: it.span.start, message: it.message }));
     notes.sort_by_key(|note| note.offset);
@@ -149,6 +150,7 @@ impl Progress {
         self.run(|stage| old_syntax::upgrade_calls(stage, is_before_3_7));
         self.run(statepoints::upgrade);
         self.run(assembly::upgrade_labels);
+        self.run(coroutines::upgrade);
         let mut missing = Vec::new();
         if self.run(|stage| intrinsics::upgrade(stage, &mut missing)) {
             self.run(|stage| intrinsics::declare(stage, &missing));
@@ -168,6 +170,7 @@ impl Progress {
         self.run(constants::expand);
         if !self.edits.is_empty() {
             self.run(layout::note_moved_fields);
+            self.run(coroutines::note_transfers);
         }
     }
 

@@ -201,6 +201,20 @@ fn a_size_is_folded_only_under_a_layout_that_the_release_keeps() {
 }
 
 #[test]
+fn an_old_coroutine_is_marked_and_its_transfer_is_noted() {
+    let text = "define void @f(i8* %memory, i8* %next) unnamed_addr {
+  %id = call token @llvm.coro.id(i32 0, i8* null, i8* null, i8* null)
+  %handle = call i8* @llvm.coro.begin(token %id, i8* %memory)
+  call void @llvm.coro.resume(i8* %next)
+  call void @llvm.coro.resume(i8* %next)
+  call i8 @llvm.coro.suspend(token none, i1 false)
+  ret void
+}
+";
+    expect![[""]].assert_eq(&upgraded(text, 22));
+}
+
+#[test]
 fn a_damaged_file_keeps_its_comments() {
     for name in FIXTURES {
         let text = fixture(name);

@@ -1,5 +1,6 @@
 //! `phiscope upgrade`.
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
@@ -83,11 +84,30 @@ fn line(upgrade: &Upgrade, note: &Note) -> u32 {
 }
 
 fn print_rest(name: &str, upgrade: &Upgrade) {
-    let notes = upgrade.notes.iter();
-    let notes = notes.map(|it| format!("{name}:{}: note: {}\n", line(upgrade, it), it.message));
+    // A compiler's output can have one note thousands of times.
+    let mut lines: BTreeMap<&str, Vec<u32>> = BTreeMap::new();
+    for note in &upgrade.notes {
+        lines.entry(&note.message).or_default().push(line(upgrade, note));
+    }
+    let mut notes: Vec<_> = lines.into_iter().collect();
+    notes.sort_by_key(|(_, lines)| lines[0]);
+    let notes = notes.iter().map(|(message, lines)| {
+        format!("{name}:{}: note: {message}{}\n", lines[0], repeats(&lines[1..]))
+    });
     let color = report::wants_color(&io::stderr());
     let errors = upgrade.errors.iter().map(|it| report::human(name, &upgrade.result, it, color));
     eprint!("{}", notes.chain(errors).collect::<String>());
+}
+
+fn repeats(lines: &[u32]) -> String {
+    const MOST_LISTED: usize = 10;
+    let listed: Vec<_> = lines.iter().take(MOST_LISTED).map(u32::to_string).collect();
+    match (lines.len(), listed.join(", ")) {
+        (0, _) => String::new(),
+        (1, line) => format!(" (also on line {line})"),
+        (..=MOST_LISTED, listed) => format!(" (also on lines {listed})"),
+        (count, listed) => format!(" (also on lines {listed} and {} more)", count - MOST_LISTED),
+    }
 }
 
 fn to_json(file: &str, upgrade: &Upgrade) -> Value {

@@ -1,6 +1,6 @@
 use analysis::coroutine::{Abi, Coroutine};
+use edit::text::headers;
 use ir::{AttributeKind, AttributePosition, Span};
-use parser::TokenKind;
 
 use crate::{Edit, Fix, FunctionContext, Sink};
 
@@ -33,29 +33,12 @@ pub(super) fn check(cx: &FunctionContext<'_>, coroutine: &Coroutine, sink: &mut 
     }
     let message =
         format!("`@{}` lacks `presplitcoroutine`, so `coro-split` will skip it", header.name);
-    let edit = Edit { span: Span::empty(attributes_start(cx)), text: " presplitcoroutine".into() };
+    let start =
+        headers::attributes_start(cx.text(Span::new(0, cx.function.body_span.start)), header);
+    let edit = Edit { span: Span::empty(start), text: " presplitcoroutine".into() };
     sink.report(RULE, header.name_span, message)
         .related(cx.function[coroutine.shape.begin].span, "this makes it a coroutine")
         .fix(Fix::guess("Add `presplitcoroutine`", vec![edit]));
-}
-
-/// After the parameters, and after any `unnamed_addr` and `addrspace(…)`.
-fn attributes_start(cx: &FunctionContext<'_>) -> u32 {
-    let start = cx.function.header.name_span.end;
-    let text = cx.text(Span::new(start, cx.function.body_span.start));
-    let (mut depth, mut end) = (0, 0);
-    for token in parser::tokens(text) {
-        match (token.kind, &text[token.span.range()]) {
-            (TokenKind::Comment, _) => continue,
-            (TokenKind::LeftParen, _) => depth += 1,
-            (TokenKind::RightParen, _) => depth -= 1,
-            (_, "unnamed_addr" | "local_unnamed_addr" | "addrspace") => {}
-            _ if depth == 0 => break,
-            _ => {}
-        }
-        end = token.span.end;
-    }
-    start + end
 }
 
 #[test]

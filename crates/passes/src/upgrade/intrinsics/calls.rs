@@ -50,7 +50,9 @@ impl CallRewriter {
                 }
                 ("bytes", _) if intrinsic.is_lifetime_marker() => {
                     let pointer = arguments[old.position("object").expect("a marker has one")];
-                    let markers = self.markers.get_or_insert_with(|| Markers::new(function));
+                    let markers = self
+                        .markers
+                        .get_or_insert_with(|| Markers::new(function, item.stage.module()));
                     match markers.object(function, pointer.value) {
                         Ok(object) => name_object(item, function, pointer, object, &mut reshape),
                         Err(why) => return remove(item, data.span, "lifetime marker", why),

@@ -2,20 +2,23 @@
 //! only leaves an object alive for longer.
 
 use analysis::coroutine::same_address;
-use ir::{Function, Intrinsic, Opcode, Value};
+use ir::{Function, Inst, Intrinsic, Module, Opcode, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+#[derive(Default)]
 pub(super) struct Markers {
     /// What each cast and each `getelementptr` of zeros leads back to.
     sources: FxHashMap<Value, Value>,
     /// A marker that has to go may start the life of these. Their other markers go too, or an end
     /// would be left without the start that follows it.
     unmarked: FxHashSet<Value>,
+    /// Old releases let a marker cover the first bytes of an `alloca`. It would now cover all.
+    partly_marked: FxHashSet<Value>,
 }
 
 impl Markers {
-    pub(super) fn new(function: &Function) -> Self {
-        let mut markers = Self { sources: FxHashMap::default(), unmarked: FxHashSet::default() };
+    pub(super) fn new(function: &Function, module: &Module) -> Self {
+        let mut markers = Self::default();
         let starts =
             function.insts().filter(|&it| function.intrinsic(it) == Some(Intrinsic::LifetimeStart));
         let mut pending: Vec<_> = starts
@@ -33,7 +36,21 @@ impl Markers {
                 pending.extend(pointers.map(|it| it.value));
             }
         }
+        if module.dialect().has_typed_pointers() {
+            let calls = function.insts().filter(|&it| function.is_lifetime_marker(it));
+            let parts = calls.filter_map(|call| markers.partly_marked(function, module, call));
+            markers.partly_marked = parts.collect();
+        }
         markers
+    }
+
+    fn partly_marked(&mut self, function: &Function, module: &Module, call: Inst) -> Option<Value> {
+        let call = function.as_call(call)?;
+        let bytes = function.as_unsigned(call.named_argument("bytes")?.value)?;
+        let object = self.strip(function, call.named_argument("object")?.value);
+        let alloca = function.as_alloca(function.as_inst(object)?)?;
+        let count = alloca.count().map_or(Some(1), |it| function.as_unsigned(it.value))?;
+        (bytes < module.size_of(alloca.allocated_type())?.checked_mul(count)?).then_some(object)
     }
 
     /// The `alloca` for a marker on `pointer`, or why the marker has to go.
@@ -47,6 +64,9 @@ impl Markers {
             None => Err("it is not on an `alloca` itself"),
             Some(_) if self.unmarked.contains(&object) => {
                 Err("another marker reaches its `alloca` through a `phi` or a `select`")
+            }
+            Some(_) if self.partly_marked.contains(&object) => {
+                Err("a marker covers only a part of its `alloca`")
             }
             Some(_) => Ok(object),
         }
