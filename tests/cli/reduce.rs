@@ -61,6 +61,15 @@ define i32 @arm(ptr %control, i32 %unused) {
 
     #[test]
     #[ignore = "needs LLVM"]
+    fn a_miscompile_gains_no_null_argument() {
+        let text = "declare void @g(ptr byval(i8))\ndefine void @f() gc \"statepoint-example\" {\n  \
+            %a = alloca i8\n  store i8 1, ptr %a\n  call void @g(ptr byval(i8) %a)\n  ret void\n}\n";
+        let (json, output) = reduce(16, "rewrite-statepoints-for-gc", text, &[]);
+        assert!(json["code"] == "behavior-changed" && !output.contains("null"), "{output}");
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
     fn invalid_ir_is_blamed_although_a_later_pass_hides_it() {
         let pipeline = "function(dce,fix-irreducible,simplifycfg)";
         let (json, output) = reduce(22, pipeline, &buried(STALE_PHI), &[]);
@@ -134,6 +143,16 @@ define i32 @arm(ptr %control, i32 %unused) {
         assert_eq!(pass_in(22, "dse", &output, &[]).status, 1);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
         assert_eq!(fs::read_to_string(file).unwrap(), buried(VOLATILE));
+    }
+
+    #[test]
+    #[ignore = "needs LLVM"]
+    fn a_built_in_pass_is_reduced_as_well() {
+        let text = buried(include_str!("../fixtures/verdicts/flow-block-by-load-pre.ll"));
+        let run = phiscope(&["reduce", "-", "--pass", "gvn-load-pre"], &text);
+        assert!(run.stderr.contains("undef-flow-phi in gvn-load-pre (builtin)"), "{}", run.stderr);
+        assert!(!run.stdout.contains("@other") && !run.stdout.contains("mul"), "{}", run.stdout);
+        assert_eq!(phiscope(&["pass", "gvn-load-pre", "-"], &run.stdout).status, 1);
     }
 
     #[test]

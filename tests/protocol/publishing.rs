@@ -79,6 +79,7 @@ fn wrong_settings_are_named() {
         (json!({ "severity": { "syntax": "loud" } }), "loud"),
         (json!({ "severity": { "spill-ordre": "off" } }), "spill-ordre"),
         (json!({ "timeout": -1 }), "negative"),
+        (json!({ "llvm": 8 }), "from 9 to"),
     ] {
         let mut client = Client::start_with(BINARY, json!({}), settings);
         let message = client.expect("window/showMessage")["message"].to_string();
@@ -134,4 +135,28 @@ fn in_a_small_file_each_version_is_published_once() {
     client.replace(&mut buffer, "@shared()", "@renamed()");
     assert_eq!(codes(&mut client, &buffer)[0], "undefined-name:1");
     assert_eq!(client.take_unread(), [] as [Value; 0]);
+}
+
+#[test]
+fn the_setting_llvm_gives_the_verdict_of_that_release() {
+    let text = "declare i32 @square(i32) memory(none)\n";
+    let mut client = Client::start_with(BINARY, json!({}), json!({ "llvm": 15 }));
+    let mut buffer = client.open("a.ll", text);
+    let found = client.diagnostics(&buffer).remove(0);
+    assert_eq!(buffer.slice(&found["range"]), "memory(none)");
+    assert!(found["message"].as_str().unwrap().starts_with("LLVM 15 does not read"), "{found}");
+
+    // New settings first regrade what is on show, and then bring the new verdict.
+    let mut set = |llvm: Value, expected: &[&str]| {
+        let settings = json!({ "phiscope": { "llvm": llvm } });
+        client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
+        assert!((0..3).any(|_| codes(&mut client, &buffer) == expected), "{llvm}");
+    };
+    set(json!(16), &[]);
+    set(json!(9), &["release:1"]);
+    set(Value::Null, &[]);
+    set(json!(15), &["release:1"]);
+
+    client.replace(&mut buffer, "declare", "; phiscope: llvm(19)\ndeclare");
+    assert_eq!(codes(&mut client, &buffer), [""; 0]);
 }

@@ -7,6 +7,7 @@
 //! Edits from `opt` are given out only once the same `opt` has read the edited text and found it
 //! equal to its own result. Whatever goes wrong while judging a result leaves the result as it is.
 
+pub mod analyses;
 mod behavior;
 mod builtin;
 mod changes;
@@ -47,7 +48,8 @@ pub use self::changes::Excerpt;
 pub use self::diff::unified_diff;
 use self::external::Rerun;
 pub use self::external::merged_document;
-pub use self::log::steps_in_log;
+pub use self::log::{Log, LogRequest, LogStep, steps_in_log};
+pub use self::merge::merge_unchecked;
 use self::merge::{Extent, Input, tokens};
 pub use self::note::{MergeFailure, NoChange, Note};
 use self::parts::Parts;

@@ -30,7 +30,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub(crate) use self::equivalence::{Compared, Printed, Target};
 pub(crate) use self::input::{Extent, Input, name_in_opt};
 use self::listing::{FIRST_PROVISIONAL, Listing, Numbering};
-pub(crate) use self::listing::{symbol, without_anchor};
+pub(crate) use self::listing::{restore_numbered, symbol, without_anchor};
 use crate::{MergeFailure, diff};
 
 /// Merges any number of outputs for one input.
@@ -53,6 +53,21 @@ pub(crate) struct Merge {
     pub(crate) globals: Vec<Name>,
     /// The functions that change beside the only one that was to.
     pub(crate) dependents: Vec<Name>,
+}
+
+/// The merge alone, for its tests and its fuzzer. `opt` gets the input, and gives its print of that
+/// without the pass and with it. Nothing reads the result back, so it is not fit to apply.
+#[doc(hidden)]
+pub fn merge_unchecked(
+    document: &Document,
+    function: Option<Name>,
+    opt: impl FnOnce(&str) -> [String; 2],
+) -> Result<Vec<FileEdit>, MergeFailure> {
+    let extent =
+        function.map_or(Extent::Whole, |function| Extent::WithCallees { function, release: 22 });
+    let input = Input::new(document, extent);
+    let [base, output] = opt(&input.text);
+    Ok(Merger::new(document.clone(), input, function, &base).merge(&output)?.edits)
 }
 
 impl Merger {
