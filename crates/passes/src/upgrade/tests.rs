@@ -211,7 +211,17 @@ fn an_old_coroutine_is_marked_and_its_transfer_is_noted() {
   ret void
 }
 ";
-    expect![[""]].assert_eq(&upgraded(text, 22));
+    expect![[r#"
+        define void @f(ptr %memory, ptr %next) unnamed_addr presplitcoroutine {
+          %id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)
+          %handle = call ptr @llvm.coro.begin(token %id, ptr %memory)
+          call void @llvm.coro.resume(ptr %next)
+          call void @llvm.coro.resume(ptr %next)
+          call i8 @llvm.coro.suspend(token none, i1 false)
+          ret void
+        }
+        ; line 5: LLVM 22 does not make this resume a tail call, so a long chain of them can overflow the stack: call `llvm.coro.await.suspend.handle`
+    "#]].assert_eq(&upgraded(text, 22));
 }
 
 #[test]
