@@ -1,4 +1,5 @@
 use std::fs;
+use std::process::Command;
 
 use test_support::llvm;
 
@@ -16,10 +17,13 @@ fn prints_the_file_or_a_diff() {
 }
 
 #[test]
-fn write_keeps_every_other_byte() {
+fn diff_and_write_keep_every_other_byte() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.ll");
     fs::write(&path, b"\xef\xbb\xbf; caf\xe9\r\n@p = global i8* null ; \xff").unwrap();
+    let mut diff = Command::new(env!("CARGO_BIN_EXE_phiscope"));
+    let diff = diff.arg("upgrade").arg(&path).arg("--diff").output().unwrap().stdout;
+    assert!(diff.windows(8).any(|it| it == b"; caf\xe9\r\n"), "{diff:?}");
     let write = || phiscope_in(folder.path(), &["upgrade", "a.ll", "--llvm", "22", "--write"], "");
     assert_eq!(write().stdout, "");
     assert_eq!(fs::read(&path).unwrap(), b"\xef\xbb\xbf; caf\xe9\r\n@p = global ptr null ; \xff");

@@ -79,6 +79,13 @@ pub(crate) fn diff(old_name: &str, new_name: &str, before: &str, after: &str) ->
     if hunks.is_empty() { hunks } else { format!("--- {old_name}\n+++ {new_name}\n{hunks}") }
 }
 
+/// [`diff`] for a file that may not be UTF-8, so that `patch` takes it.
+pub(crate) fn diff_of_bytes(name: &str, before: &[u8], after: &[u8]) -> Vec<u8> {
+    let latin1 = |bytes: &[u8]| bytes.iter().copied().map(char::from).collect::<String>();
+    let name = latin1(name.as_bytes());
+    diff(&name, &name, &latin1(before), &latin1(after)).chars().map(|it| it as u8).collect()
+}
+
 fn findings(findings: &[Diagnostic], text: &str) -> String {
     let describe = |finding: &Diagnostic| {
         let (above, rest) = text.split_at(finding.span.start as usize);

@@ -25,6 +25,7 @@ mod statepoints;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod use_lists;
 
 use db::{Document, Item};
 use diagnostics::Diagnostic;
@@ -147,15 +148,21 @@ impl Progress {
             return;
         }
         let is_before_3_7 = self.run(old_syntax::upgrade);
-        self.run(|stage| old_syntax::upgrade_calls(stage, is_before_3_7));
-        self.run(statepoints::upgrade);
-        self.run(assembly::upgrade_labels);
+        // One old call shows the age of the module too.
+        if self.run(|stage| old_syntax::upgrade_calls(stage, is_before_3_7)) && !is_before_3_7 {
+            self.run(|stage| old_syntax::upgrade_calls(stage, true));
+        }
+        let has_typed_pointers = |it: &Self| it.document.module().dialect().has_typed_pointers();
+        let had_typed_pointers = has_typed_pointers(self);
+        let mut changes_uses = self.run(statepoints::upgrade);
+        changes_uses |= self.run(assembly::upgrade_labels);
         self.run(coroutines::upgrade);
         let mut missing = Vec::new();
         if self.run(|stage| intrinsics::upgrade(stage, &mut missing)) {
             self.run(|stage| intrinsics::declare(stage, &missing));
+            changes_uses = true;
         }
-        self.run(debug_records::upgrade);
+        changes_uses |= self.run(debug_records::upgrade);
         // This is the last stage that knows what a pointer points to.
         self.run(|stage| {
             stage.rewrite(stage.document.items().collect(), |item| {
@@ -165,9 +172,13 @@ impl Progress {
                 pointers::upgrade(item);
             })
         });
-        self.run(constants::move_inrange);
-        self.run(constants::fold);
-        self.run(constants::expand);
+        changes_uses |= self.run(constants::move_inrange);
+        changes_uses |= self.run(constants::fold);
+        changes_uses |= self.run(constants::expand);
+        // Constants that differed only in a pointee are now one.
+        if changes_uses || had_typed_pointers && !has_typed_pointers(self) {
+            self.run(use_lists::remove);
+        }
         if !self.edits.is_empty() {
             self.run(layout::note_moved_fields);
             self.run(coroutines::note_transfers);

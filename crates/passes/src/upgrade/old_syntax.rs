@@ -8,8 +8,9 @@
 
 use db::Item;
 use edit::Edit;
-use ir::{Span, ValueKind};
+use ir::{Linkage, Span, Type, ValueKind};
 use parser::TokenKind;
+use rustc_hash::FxHashMap;
 
 use super::stage::{Changes, Stage};
 use super::tokens::Tokens;
@@ -32,6 +33,9 @@ pub(super) fn upgrade_items(stage: Stage<'_>, items: Vec<Item>) -> Changes {
                 "metadata" if is_node && is_metadata(tokens.kind(index + 1)) => {
                     let span = Span::new(tokens.start(index), tokens.start(index + 1));
                     edits.push(Edit::new(span, ""));
+                }
+                "alias" if Linkage::from_keyword(tokens.word(index + 1)).is_some() => {
+                    edits.extend(move_linkage(tokens, index).into_iter().flatten());
                 }
                 "landingpad" => _ = move_personality(tokens, index, &mut has_personality, edits),
                 _ => continue,
@@ -57,6 +61,16 @@ fn leading_type(tokens: &Tokens<'_>, opcode: usize) -> Option<Edit> {
     let star = last - usize::from(tokens.kind(last) == TokenKind::RightAngle);
     let pointee = tokens.span(tokens.type_start(star)?, tokens.pointee_end(star)?);
     Some(Edit::new(Span::empty(tokens.start(first)), format!("{}, ", &tokens.text[pointee])))
+}
+
+/// Up to LLVM 3.5, the linkage followed `alias`.
+fn move_linkage(tokens: &Tokens<'_>, keyword: usize) -> Option<[Edit; 2]> {
+    (tokens.kind(0) == TokenKind::Global && tokens.kind(1) == TokenKind::Equals).then(|| {
+        [
+            Edit::new(Span::empty(tokens.end(1)), format!(" {}", tokens.word(keyword + 1))),
+            Edit::new(Span::new(tokens.end(keyword), tokens.end(keyword + 1)), ""),
+        ]
+    })
 }
 
 /// Each `landingpad` used to name the personality, and those of a function had to agree.
@@ -90,23 +104,32 @@ pub(super) fn upgrade_calls(stage: Stage<'_>, is_before_3_7: bool) -> Changes {
     let mut items = stage.document.items_containing("*");
     items.retain(|item| stage.document.slice(item.span).starts_with("define"));
     stage.rewrite(items, |item| {
+        // The parser took the wrong type for the result of such a call.
+        let mut results = FxHashMap::default();
         for (function, call) in item.calls() {
             let data = &function[call.inst];
-            let Some(callee_type) = data.ty.pointee().filter(|it| it.signature().is_some()) else {
-                continue;
-            };
-            let callee = call.callee().value;
-            let known = match *function.kind(callee) {
+            results.insert(call.inst, data.ty);
+            let Some(signature) = data.ty.pointee().and_then(Type::signature) else { continue };
+            let written = &item.text[data.type_span];
+            let Some(bare) = written.strip_suffix('*') else { continue };
+            let callee = call.callee();
+            let known = match *function.kind(callee.value) {
                 ValueKind::Global(name) => stage.module().global(name).map(|it| it.value_type),
-                ValueKind::Parameter(_) | ValueKind::Result(_) => {
-                    function.type_of(callee).pointee()
+                ValueKind::Result(inst) if function[inst].opcode.is_call() => {
+                    results.get(&inst).and_then(|ty| ty.pointee())
                 }
-                _ => None,
+                ValueKind::Parameter(_) | ValueKind::Result(_) => {
+                    function.type_of(callee.value).pointee()
+                }
+                _ => data
+                    .ty
+                    .pointee()
+                    .filter(|_| item.text[callee.span].ends_with(&format!(" to {written})"))),
             };
-            let Some(bare) = item.text[data.type_span].strip_suffix('*') else { continue };
-            if known.map_or(is_before_3_7, |known| known == callee_type) {
+            if known.map_or(is_before_3_7, |known| Some(known) == data.ty.pointee()) {
                 let star = data.type_span.start + bare.trim_end_matches(' ').len() as u32;
                 item.replace(Span::new(star, data.type_span.end), "");
+                results.insert(call.inst, signature.result);
             }
         }
     })

@@ -225,6 +225,37 @@ fn an_old_coroutine_is_marked_and_its_transfer_is_noted() {
 }
 
 #[test]
+fn a_call_through_a_cast_shows_that_its_type_is_old() {
+    let text = "declare void @g()
+define void @f() {
+  call void (...)* bitcast (void ()* @g to void (...)*)()
+  ret void
+}
+";
+    assert!(upgraded(text, 22).contains("call void (...) @g()"));
+}
+
+#[test]
+fn hints_that_no_longer_hold_are_removed_with_a_note() {
+    let text = "@g = global { [2 x i8] } zeroinitializer
+@a = global i8* getelementptr ({ [2 x i8] }, { [2 x i8] }* @g, i32 0, inrange i32 0, i32 1)
+@b = global i16* bitcast ({ [2 x i8] }* @g to i16*)
+@c = global i16* bitcast ({ [2 x i8] }* @g to i16*)
+uselistorder { [2 x i8] }* @g, { 1, 0 } ; two uses, and soon three
+";
+    expect![[r#"
+        @g = global { [2 x i8] } zeroinitializer
+        @a = global ptr getelementptr ({ [2 x i8] }, ptr @g, i32 0, i32 0, i32 1)
+        @b = global ptr @g
+        @c = global ptr @g
+        ; two uses, and soon three
+        ; line 2: removed `inrange`, since the layout of its type is not known
+        ; line 5: removed a `uselistorder`, since the uses may have changed
+    "#]]
+    .assert_eq(&upgraded(text, 22));
+}
+
+#[test]
 fn a_damaged_file_keeps_its_comments() {
     for name in FIXTURES {
         let text = fixture(name);

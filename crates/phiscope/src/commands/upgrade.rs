@@ -59,8 +59,9 @@ pub(super) fn run(arguments: Arguments) -> Result {
     let edits = upgrade.edits.iter().map(|edit| (edit.span, &*edit.text));
     let is_json = arguments.format == Format::Json;
     if arguments.diff {
-        let diff = transcript::diff(&file, &file, &document.text(), &upgrade.result.text());
-        io::stdout().write_all(diff.as_bytes())?;
+        let before = source.bytes().to_vec();
+        source.edit(edits)?;
+        io::stdout().write_all(&transcript::diff_of_bytes(&file, &before, source.bytes()))?;
     } else if arguments.write && !source.is_standard_input() {
         source.edit(edits)?;
         source.save()?;

@@ -68,7 +68,9 @@ fn report(cx: &FunctionContext<'_>, phi: Inst, fate: Fate, sink: &mut Sink) {
             diagnostic.related(used, "it is used here");
         }
         Fate::Guarded { guard } => {
-            let condition = function.operands(guard)[0].span;
+            let condition =
+                function.as_select(guard).map(ir::Select::condition).or(function.condition(guard));
+            let condition = condition.map_or(function[guard].span, |it| it.span);
             let message =
                 format!("this `{word}` is never used: `{}` guards it", cx.text(condition));
             sink.report(RULE, span, message)

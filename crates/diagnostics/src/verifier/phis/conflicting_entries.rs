@@ -20,11 +20,15 @@ rule! {
 }
 
 pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, sink: &mut Sink) {
-    let operands = cx.function.operands(phi);
     for &(index, first) in &mismatch.conflicts {
-        let (value, first) = (operands[2 * index].span, operands[2 * first].span);
-        let message =
-            format!("conflicting values from `{}`", cx.text(operands[2 * index + 1].span));
+        let (value, first) = (
+            cx.function.incoming_at(phi, index).value.span,
+            cx.function.incoming_at(phi, first).value.span,
+        );
+        let message = format!(
+            "conflicting values from `{}`",
+            cx.text(cx.function.incoming_at(phi, index).label.span)
+        );
         let edit = Edit::new(value, cx.text(first));
         sink.report(RULE, value, message)
             .related(first, "first value given here")

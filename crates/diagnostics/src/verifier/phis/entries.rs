@@ -56,7 +56,7 @@ pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, s
     let is_only_choice = mismatch.stale.len() == 1 && mismatch.missing.len() == 1;
     // Of two entries for one edge that differ, it is not known which is meant.
     let is_redundant = |index: usize, first: Option<usize>| {
-        let value = |index| cx.function.operand(phi, 2 * index);
+        let value = |index| cx.function.incoming_at(phi, index).value.value;
         first.is_none_or(|first| value(first) == value(index))
     };
     let (singly, together) = match mismatch.stale.len() {
@@ -70,7 +70,7 @@ pub(super) fn report(cx: &FunctionContext<'_>, phi: Inst, mismatch: &Mismatch, s
         report_many_stale(cx, phi, &indices, is_exact, sink);
     }
     for &(index, first) in singly {
-        let label = cx.function.operands(phi)[2 * index + 1];
+        let label = cx.function.incoming_at(phi, index).label;
         let Some(from) = cx.function.as_block(label.value) else { continue };
         let block = cx.function.block_name(cx.function[phi].block);
         let message = match first {
@@ -121,7 +121,7 @@ fn report_many_stale(
     is_exact: bool,
     sink: &mut Sink,
 ) {
-    let label = cx.function.operands(phi)[2 * stale[0] + 1].span;
+    let label = cx.function.incoming_at(phi, stale[0]).label.span;
     let message = format!(
         "the entry for `{}` and {} more have no edge to `{}`",
         cx.text(label),
@@ -149,11 +149,13 @@ fn branch_span(cx: &FunctionContext<'_>, from: Block) -> Span {
 
 /// From `[` to `]`.
 fn entry_span(cx: &FunctionContext<'_>, phi: Inst, index: usize) -> Span {
-    let operands = cx.function.operands(phi);
-    let end = operands[2 * index + 1].span.end;
+    let end = cx.function.incoming_at(phi, index).label.span.end;
     let mut after = parser::tokens(&cx.item.text[end as usize..]);
     let close = after.find(|token| token.kind == parser::TokenKind::RightBracket);
-    Span::new(operands[2 * index].start, end + close.map_or(0, |token| token.span.end))
+    Span::new(
+        cx.function.incoming_at(phi, index).value.start,
+        end + close.map_or(0, |token| token.span.end),
+    )
 }
 
 /// Takes out the entries at `indices`, which rise, each run of them with one comma.
@@ -169,19 +171,19 @@ fn removal(cx: &FunctionContext<'_>, phi: Inst, indices: &[usize]) -> Vec<Edit> 
 
 fn retarget(cx: &FunctionContext<'_>, phi: Inst, index: usize, unlisted: Missing) -> Fix {
     let (function, (from, edges, known)) = (cx.function, unlisted);
-    let own = function.operands(phi)[2 * index];
+    let own = function.incoming_at(phi, index).value;
     let is_available = function
         .as_inst(own.value)
         .is_none_or(|inst| dominance::reaches_edge(cx, inst, from, function[phi].block));
     let value = match known {
-        Some(known) => cx.text(function.operands(phi)[2 * known].span),
+        Some(known) => cx.text(function.incoming_at(phi, known).value.span),
         None if is_available => cx.text(own.span),
         None => cx.module.dialect().undefined_keyword(),
     };
     let name = cx.function.block_name(from);
     let mut edits = vec![
         Edit::new(own.span, value),
-        Edit::new(function.operands(phi)[2 * index + 1].span, &name),
+        Edit::new(function.incoming_at(phi, index).label.span, &name),
         Edit::new(Span::empty(entry_span(cx, phi, index).end), entries(value, &name, edges - 1)),
     ];
     edits.retain(|edit| cx.text(edit.span) != edit.text);
@@ -219,7 +221,7 @@ fn report_missing(cx: &FunctionContext<'_>, phi: Inst, missing: &[Missing], sink
     for &(from, edges, known) in missing {
         let name = cx.function.block_name(from);
         diagnostic.related(branch_span(cx, from), format!("`{name}` branches here"));
-        let known = known.map(|index| cx.text(function.operands(phi)[2 * index].span));
+        let known = known.map(|index| cx.text(function.incoming_at(phi, index).value.span));
         added += &entries(known.unwrap_or(cx.module.dialect().undefined_keyword()), &name, edges);
     }
     let edit = match function.incoming(phi).len() {

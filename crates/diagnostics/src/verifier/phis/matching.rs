@@ -54,7 +54,7 @@ impl<'a> Matcher<'a> {
             }
             *edges -= 1;
             let first = *first.get_or_insert(index as u32) as usize;
-            if differ(function, function.operand(phi, 2 * first), entry.value.value) {
+            if differ(function, function.incoming_at(phi, first).value.value, entry.value.value) {
                 found.conflicts.push((index, first));
             }
         }
@@ -67,7 +67,7 @@ impl<'a> Matcher<'a> {
             }
         }
         found.stale.retain(|&(index, _)| {
-            let from = function.as_block(function.operand(phi, 2 * index + 1));
+            let from = function.incoming_at(phi, index).block;
             let is_cut_off = predecessors.is_empty() && self.has_lost_target();
             !is_cut_off && from.is_some_and(|from| !has_unknown_edges(function, from))
         });

@@ -92,7 +92,8 @@ pub(super) fn move_inrange(stage: Stage<'_>) -> Changes {
     }
     let items = stage.document.items_containing("inrange");
     let knows_layout = !items.is_empty() && layout::is_known(stage);
-    stage.rewrite_tokens(items, |tokens, edits| {
+    stage.rewrite(items, |item| {
+        let tokens = &Tokens::new(item.text);
         for keyword in (0..tokens.len()).filter(|&it| tokens.word(it) == "getelementptr") {
             let Some(open) = tokens.parenthesis_after_flags(keyword) else { continue };
             let Some(close) = tokens.partner(open) else { continue };
@@ -103,12 +104,17 @@ pub(super) fn move_inrange(stage: Stage<'_>) -> Changes {
             // The first comma is before the base, so the others count the indices from one.
             let mut marked = commas.enumerate().filter(|it| tokens.word(it.1 + 1) == "inrange");
             let Some((count, comma)) = marked.next() else { continue };
-            edits.push(Edit::new(Span::new(tokens.start(comma + 1), tokens.start(comma + 2)), ""));
+            item.replace(Span::new(tokens.start(comma + 1), tokens.start(comma + 2)), "");
             // It only allows an optimisation, so it can be left out where the sizes are not known.
             let expression = &tokens.text[tokens.span(keyword, close)];
             if knows_layout && let Some((start, end)) = range_in_bytes(stage, expression, count) {
                 let range = format!(" inrange({start}, {end})");
-                edits.push(Edit::new(Span::empty(tokens.end(open - 1)), range));
+                item.replace(Span::empty(tokens.end(open - 1)), range);
+            } else {
+                item.note(
+                    tokens.span(comma + 1, comma + 1),
+                    "removed `inrange`, since the layout of its type is not known",
+                );
             }
         }
     })
