@@ -107,6 +107,18 @@ llvm = 99
 }
 
 #[test]
+#[ignore = "needs LLVM"]
+fn needs_llvm_a_chosen_opt_wins_over_the_release_of_the_project() {
+    let text = "define i8 @f(ptr %p) {\n  %v = load i8, ptr %p\n  ret i8 %v\n}\n";
+    let folder = folder_with(&[("phiscope.toml", "llvm = 16"), ("a.ll", text)]);
+    let opt = test_support::llvm::tool("opt", 22);
+    let arguments =
+        ["pass", "function-attrs", "a.ll", "--runs", "1", "--opt", opt.to_str().unwrap()];
+    let run = phiscope_in(folder.path(), &arguments, "");
+    assert!(run.status == 0 && run.stdout.contains("captures(none)"), "{}", run.stderr);
+}
+
+#[test]
 fn fix_leaves_what_is_turned_off() {
     let tour = include_str!("../fixtures/tour.ll");
     let folder = folder_with(&[("phiscope.toml", "severity.phi-stale-entry = 'off'")]);

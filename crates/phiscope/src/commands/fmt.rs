@@ -137,7 +137,9 @@ const IR_READERS: [&str; 12] = [
 /// A test may check the column of an error or a warning, and one that gives its own file to a tool
 /// such as `sed`, `grep` or `diff` depends on the text.
 fn may_depend_on_spacing(text: &str) -> bool {
-    let reads_ir = |tool: &str| IR_READERS.contains(&tool) || tool.starts_with("clang");
+    let reads_ir = |tool: &str| {
+        IR_READERS.contains(&tool) || tool.starts_with("clang") || tool.ends_with("-opt")
+    };
     let test = Test::read(text);
     let parts = lit::parts(text);
     let reads_text = |command: &Command| match command.tool() {

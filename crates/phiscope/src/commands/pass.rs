@@ -83,7 +83,9 @@ pub(super) fn run(arguments: Arguments) -> Result {
         true => Source::read_to_write(&arguments.file)?,
         false => Source::read_with(&arguments.file, arguments.opt.as_deref())?,
     };
+    // A chosen `opt` prints its own release's syntax, which is no fault of the pass.
     let target = crate::project::target_for(&arguments.file, None)?;
+    let target = target.filter(|_| arguments.opt.is_none());
     let document = Document::new(source.text().into_owned()).with_target(source.target(target));
     let file = arguments.file.to_string_lossy();
     let function =
