@@ -3,6 +3,7 @@
 //! An instruction takes its comments wherever it goes. Those of a removed statement stay before the
 //! next one that survives. A changed function loses its `uselistorder`s, which count uses.
 
+pub(super) mod items;
 mod names;
 mod output;
 mod print;
@@ -197,7 +198,7 @@ impl Printer<'_> {
             let mut actual: Vec<&str> = names.iter().map(String::as_str).collect();
             listed.sort_unstable();
             actual.sort_unstable();
-            if is_about_block && listed != actual {
+            if is_about_block && listed != actual && !editor.provenance.keeps_predecessor_comments {
                 patches.push((absolute(list.span), block_comment::listing(&names)));
             }
         }
