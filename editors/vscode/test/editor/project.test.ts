@@ -15,7 +15,9 @@ void it("follows phiscope.toml as it changes, until a setting is made", async ()
   });
   const problems = (errors: number, warnings: number) =>
     code.page
-      .locator('[id="status.problems"]', { hasText: new RegExp(`^\\s*${errors}\\s+${warnings}\\s*$`) })
+      .locator('[id="status.problems"]', {
+        hasText: new RegExp(`^\\s*${errors}\\s+${warnings}\\s*$`),
+      })
       .waitFor();
   await problems(1, 0);
 
