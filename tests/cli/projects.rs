@@ -9,6 +9,7 @@ use crate::{folder_with, phiscope_in};
 const PROJECT: &str = include_str!("../fixtures/project/phiscope.toml");
 /// It has a warning in any release, and an error from LLVM 17 on.
 const SAMPLE: &str = "declare void @f() #1\n@p = global ptr select (i1 true, ptr null, ptr null)\n";
+const READS_NULL: &str = "define i8 @f() {\n  %v = load i8, ptr null\n  ret i8 %v\n}\n";
 const NEGATIVE: &str = "; RUN: not llvm-as %s\n@a = global ptr @gone\n";
 
 /// `file severity code` for each diagnostic.
@@ -32,9 +33,15 @@ fn every_released_key_keeps_its_meaning() {
         "old/a.ll",
         "old/quiet-a.ll",
         "own/a.ll",
+        "terse/a.ll",
     ];
     let mut files: Vec<_> = samples.iter().map(|&name| (name, SAMPLE)).collect();
     files.extend([("not.ll", NEGATIVE), ("old/not.ll", NEGATIVE), ("own/not.ll", NEGATIVE)]);
+    files.extend([
+        ("terse/not.ll", NEGATIVE),
+        ("terse/b.ll", READS_NULL),
+        ("own/b.ll", READS_NULL),
+    ]);
     files.extend([("own/phiscope.toml", ""), ("lib/third-party/phiscope.toml", "not read")]);
     for text in
         [PROJECT.to_owned(), format!("\u{feff}{}", PROJECT.trim_end().replace('\n', "\r\n"))]
@@ -48,7 +55,10 @@ fn every_released_key_keeps_its_meaning() {
             ./old/a.ll hint undefined-attribute-group
             ./old/not.ll info undefined-name
             ./own/a.ll warning undefined-attribute-group
+            ./own/b.ll warning undefined-behavior
             ./own/not.ll hint undefined-name
+            ./terse/a.ll info undefined-attribute-group
+            ./terse/a.ll error release
         "#]]
         .assert_eq(&report(folder.path(), &["."], ""));
     }

@@ -3,11 +3,12 @@
 
 use db::Document;
 use ir::FileSpan;
-use lit::{Input, Inputs, Test};
+use lit::{Command, Input, Inputs, Test};
 use rustc_hash::FxHashSet;
 
 use crate::lints::dead_check;
 use crate::verifier::grammar;
+use crate::verifier::undefined_names::UNDEFINED_NAME;
 use crate::{Diagnostic, Severity, allowances, findings};
 
 /// The diagnostics of the modules that the test makes, or `None` if `document` is one module.
@@ -86,26 +87,66 @@ pub(crate) fn with_dead_checks(document: &Document, mut all: Vec<Diagnostic>) ->
     all
 }
 
-/// Turns the errors that a test exists for into hints, and takes their fixes away. An editor shows
-/// them so; `phiscope check` still tells whether LLVM would reject the file.
+/// Turns the errors that a test exists for, or passes with, into hints, and takes their fixes away.
+/// An editor shows them so; outside a project `phiscope check` still tells whether LLVM would
+/// reject the file.
 pub fn mark_expected_errors(document: &Document, all: &mut [Diagnostic]) {
     if !all.iter().any(Diagnostic::is_error) || !lit::is_test(&document.head()) {
         return;
     }
     let text = document.text();
     let (test, parts) = (Test::read(&text), lit::parts(&text));
-    let rejected = parts.iter().filter(|part| test.expects_rejection(Some(part.name)));
-    let mut rejected: Vec<_> = rejected.map(|part| FileSpan::from(part.body.clone())).collect();
-    if parts.is_empty() && test.expects_rejection(None) {
-        rejected.push(FileSpan::new(0, document.len()));
-    }
-    let is_expected = |it: &&mut Diagnostic| {
-        let is_about_the_ir = it.is_error() && it.code != findings::TEST_FAILED.code;
-        is_about_the_ir && rejected.iter().any(|span| span.touches(it.span.start))
+    let excuse = |part, span| Some((span, Excuse::of(&test, part)?));
+    let excused: Vec<_> = match &parts[..] {
+        [] => excuse(None, FileSpan::new(0, document.len())).into_iter().collect(),
+        _ => parts.iter().filter_map(|it| excuse(Some(it.name), it.body.clone().into())).collect(),
     };
-    for error in all.iter_mut().filter(is_expected) {
-        error.severity(Severity::Hint).message.push_str(" (the test expects to fail)");
+    for error in all.iter_mut().filter(|it| it.is_error() && it.code != findings::TEST_FAILED.code)
+    {
+        let why = match excused.iter().find(|(span, _)| span.touches(error.span.start)) {
+            Some((_, Excuse::Rejected)) => " (the test expects to fail)",
+            Some((_, Excuse::Unread)) => " (no RUN line reads this IR)",
+            Some((_, Excuse::Incomplete)) if error.code == UNDEFINED_NAME.code => {
+                " (a RUN line may supply it)"
+            }
+            Some((_, Excuse::Incomplete)) | None => continue,
+        };
+        error.severity(Severity::Hint).message.push_str(why);
         error.fixes.clear();
+    }
+}
+
+/// Why a test can pass although LLVM would reject its text.
+enum Excuse {
+    Rejected,
+    /// The file is there for its CHECK lines, as beside the bitcode of an old release.
+    Unread,
+    /// It is joined with more text, or LLVM is told to make up what it lacks.
+    Incomplete,
+}
+
+impl Excuse {
+    /// For the file, or for its `split-file` part of this name.
+    fn of(test: &Test, part: Option<&str>) -> Option<Self> {
+        if test.expects_rejection(part) {
+            return Some(Self::Rejected);
+        }
+        let names_it = |it: &&Command| match part {
+            Some(part) => it.names_part(part),
+            None => it.arguments().iter().chain(it.input()).any(|it| it.text.ends_with("%s")),
+        };
+        let (checks, users): (Vec<_>, Vec<_>) =
+            test.commands().filter(names_it).partition(|it| it.tool() == "FileCheck");
+        let appends = test.commands().flat_map(|it| &it.redirects).any(|it| it.operator == ">>");
+        let completes = |it: &&Command| {
+            it.tool() == "cat" && (appends || it.arguments().len() > 1)
+                || it.arguments().iter().any(|it| it.text.ends_with("-allow-incomplete-ir"))
+        };
+        if users.is_empty() {
+            let is_unread = part.is_none() && !checks.is_empty() && !test.has_unknown_commands();
+            return is_unread.then_some(Self::Unread);
+        }
+        users.iter().all(completes).then_some(Self::Incomplete)
     }
 }
 
@@ -180,5 +221,24 @@ define iXLen @f(iXLen %a) {
             severities("; RUN: split-file %s %t\n; RUN: not opt %t/a.ll\n; RUN: opt %t/b.ll"),
             [Severity::Hint, Severity::Error]
         );
+    }
+
+    #[test]
+    fn errors_that_no_tool_meets_become_hints() {
+        let hints = |run: &str| {
+            let text = format!("; RUN: {run}\n@a = global ptr @gone\n@a = global i8 0");
+            let document = Document::new(text);
+            let mut all = crate::check(&document);
+            mark_expected_errors(&document, &mut all);
+            all.iter().filter(|it| it.severity == Severity::Hint).count()
+        };
+        assert_eq!(hints("llvm-dis < %s.bc | FileCheck %s"), 2);
+        for run in ["cat %s %t | opt", "cat %s > %t; echo a >> %t", "opt -allow-incomplete-ir %s"] {
+            assert_eq!(hints(run), 1, "{run}");
+        }
+        for run in ["true", "cat %s | opt", "cat %s %t | opt; llc %s", "tool -in=%s | FileCheck %s"]
+        {
+            assert_eq!(hints(run), 0, "{run}");
+        }
     }
 }

@@ -64,15 +64,17 @@ impl Server {
         self.clear_diagnostics(uri);
     }
 
-    /// Checks again the open documents for which the settings now name another release.
-    pub(super) fn retarget(&self) {
+    /// Publishes each open document once, for the settings that it now has.
+    pub(super) fn apply_new_settings(&self) {
         let _storing = self.lock_documents();
         let open: Vec<_> = self.documents.iter().map(|entry| entry.value().clone()).collect();
         for Snapshot { uri, version, document, encoding, .. } in open {
             let old = document.module().dialect().target();
             let document = document.with_target(self.file_settings(&uri).llvm);
-            // It needs a new revision, since what is cached for the old one was for another release.
-            if document.module().dialect().target() != old {
+            if document.module().dialect().target() == old {
+                self.publish_again(&uri);
+            } else {
+                // What is cached for the old revision was for another release.
                 self.store(Snapshot::new(uri, version, document, encoding));
             }
         }

@@ -90,9 +90,7 @@ impl Server {
                     );
                     others.iter().for_each(|path| _ = projects.settings_for(path));
                     if worker.projects.refresh(&mut projects) {
-                        worker.retarget();
-                        // Each document's task publishes again when the settings are touched.
-                        worker.settings.send_modify(|_| {});
+                        worker.apply_new_settings();
                     }
                     projects
                 };

@@ -54,6 +54,12 @@ impl Server {
         publisher.send_replace(revision);
     }
 
+    pub(super) fn publish_again(&self, uri: &Url) {
+        if let Some(publisher) = self.publishers.get(uri) {
+            publisher.send_modify(|_| {});
+        }
+    }
+
     pub(super) fn clear_diagnostics(&self, uri: &Url) {
         if let Some(publisher) = self.publishers.get(uri) {
             publisher.send_replace(None);
@@ -118,12 +124,8 @@ impl Revision {
 }
 
 async fn follow(server: Server, uri: Url, mut revisions: watch::Receiver<Option<Revision>>) {
-    let mut settings = server.settings.subscribe();
     let mut task = Task { server: server.clone(), checker: None };
-    while tokio::select! {
-        changed = revisions.changed() => changed.is_ok(),
-        changed = settings.changed() => changed.is_ok(),
-    } {
+    while revisions.changed().await.is_ok() {
         let revision = revisions.borrow_and_update().clone();
         if let Some(revision) = revision {
             task.publish(&revision, revisions.clone()).await;

@@ -177,9 +177,7 @@ impl Server {
         if self.documents.is_empty() {
             return;
         }
-        if old.llvm != new.llvm {
-            self.retarget();
-        }
+        self.apply_new_settings();
         if old.inlay_hints != new.inlay_hints {
             self.refresh_hints();
         }

@@ -12,7 +12,8 @@ use toml::de::{DeTable, DeValue};
 use super::{FileSettings, Level};
 
 /// The keys of a [`Layer`], which stand at the top and in each override.
-pub(super) const LAYER_KEYS: [&str; 3] = ["llvm", "severity", "expected-errors"];
+pub(super) const LAYER_KEYS: [&str; 4] =
+    ["llvm", "severity", "minimum-severity", "expected-errors"];
 pub(super) const TOP_KEYS: [&str; 2] = ["exclude", "overrides"];
 pub(super) const OVERRIDE_KEYS: [&str; 1] = ["files"];
 
@@ -28,6 +29,7 @@ pub(super) struct Content {
 struct Layer {
     llvm: Option<u32>,
     severity: Vec<(&'static str, Level)>,
+    minimum_severity: Option<Level>,
     expected_errors: Option<Level>,
 }
 
@@ -45,6 +47,7 @@ impl Content {
         for layer in [&self.top].into_iter().chain(overrides.map(|(_, layer)| layer)) {
             settings.llvm = layer.llvm.or(settings.llvm);
             settings.severity.extend(layer.severity.iter().copied());
+            settings.minimum_severity = layer.minimum_severity.or(settings.minimum_severity);
             settings.expected_errors = layer.expected_errors.or(settings.expected_errors);
         }
         settings
@@ -112,6 +115,7 @@ impl Reader {
         Layer {
             llvm: table.get("llvm").and_then(|it| self.release(it)),
             severity: table.get("severity").and_then(|it| self.severity(it)).unwrap_or_default(),
+            minimum_severity: table.get("minimum-severity").and_then(|it| self.minimum(it)),
             expected_errors: table.get("expected-errors").and_then(|it| self.level(it)),
         }
     }
@@ -149,6 +153,11 @@ impl Reader {
         level
             .map(|(_, level)| level)
             .or_else(|| self.unknown("severity", written, value.span(), names))
+    }
+
+    fn minimum(&mut self, value: &Value<'_>) -> Option<Level> {
+        let level = Some(self.level(value)?).filter(|&level| level != Level::Off);
+        self.expect(value, level, r#""error", "warning", "info" or "hint""#)
     }
 
     fn patterns(&mut self, value: &Value<'_>) -> Option<Gitignore> {

@@ -34,9 +34,16 @@ fn definition(key: &str) -> Value {
                 "The severity of each diagnostic code.",
             )
         }
+        "minimum-severity" => {
+            let shown = Level::BY_NAME.into_iter().filter(|&(_, level)| level != Level::Off);
+            (
+                json!({ "enum": shown.map(|(name, _)| name).collect::<Value>(), "default": "hint" }),
+                "Milder diagnostics are not shown, unless `severity` names their code.",
+            )
+        }
         "expected-errors" => (
             json!({ "enum": Level::BY_NAME.map(|(name, _)| name), "default": "hint" }),
-            "The severity of the errors that a lit test expects with `not` or `XFAIL`.",
+            "The severity of the errors that a lit test expects, or passes with.",
         ),
         "exclude" => (patterns, "Files that are not checked or formatted, as in `.gitignore`."),
         "files" => (patterns, "The files that this override is for, as in `.gitignore`."),

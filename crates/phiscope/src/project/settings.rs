@@ -12,6 +12,8 @@ pub(crate) struct FileSettings {
     pub(crate) llvm: Option<u32>,
     /// By diagnostic code.
     pub(crate) severity: BTreeMap<&'static str, Level>,
+    /// A milder diagnostic is dropped, unless `severity` chose its level.
+    pub(crate) minimum_severity: Option<Level>,
     /// For the errors that a lit test exists for. `None` leaves them errors like any other.
     pub(crate) expected_errors: Option<Level>,
     /// The `phiscope.toml` that excludes the file.
@@ -59,13 +61,19 @@ impl FileSettings {
         if expected_level.is_some() {
             diagnostics::mark_expected_errors(document, all);
         }
+        let mildest = self.minimum_severity.and_then(Level::severity).unwrap_or(Severity::Hint);
         let mut were_errors = were_errors.into_iter();
         all.retain_mut(|diagnostic| {
             let is_expected = were_errors.next() == Some(true) && !diagnostic.is_error();
             let of_code = self.severity.get(diagnostic.code).copied();
             let level = of_code.max(expected_level.filter(|_| is_expected));
-            let severity = level.map_or(Some(diagnostic.severity), Level::severity);
-            severity.inspect(|&severity| diagnostic.severity = severity).is_some()
+            let Some(severity) = level.map_or(Some(diagnostic.severity), Level::severity) else {
+                return false;
+            };
+            diagnostic.severity = severity;
+            // The notice of a limit stands for the errors past it.
+            let has_errors = diagnostics::error_count(std::slice::from_ref(diagnostic)) > 0;
+            severity <= mildest || has_errors || of_code.is_some() && level == of_code
         });
     }
 }
