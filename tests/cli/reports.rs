@@ -31,14 +31,14 @@ fn text_from_a_file_cannot_end_an_annotation() {
 fn statistics_count_diagnostics_and_files() {
     let twice = "declare void @f() #1\ndeclare void @g() #2\n@a = global ptr @gone\n";
     let folder = folder_with(&[("a.ll", twice), ("b.ll", WARNING)]);
-    let run = phiscope_in(folder.path(), &["check", "--statistics", "."], "");
+    let run = phiscope_in(folder.path(), &["check", "--statistics", ".", "a.ll"], "");
     assert_eq!((run.status, &*run.stderr), (1, "1 error, 3 warnings in 2 files\n"));
-    expect![[r#"
-          Count  Files  Severity  Code
-              1      1  error     undefined-name
-              3      2  warning   undefined-attribute-group
-    "#]]
-    .assert_eq(&run.stdout);
+    let table = [
+        "  Count  Files  Severity  Code",
+        "      1      1  error     undefined-name",
+        "      3      2  warning   undefined-attribute-group",
+    ];
+    assert_eq!(run.stdout.lines().collect::<Vec<_>>(), table);
     let run = phiscope_in(folder.path(), &["check", "--statistics", "--format", "json", "."], "");
     let code = "undefined-attribute-group";
     let row = serde_json::json!({"code": code, "severity": "warning", "count": 3, "files": 2});

@@ -78,9 +78,12 @@ fn a_test_reaches_only_the_files_that_it_names() {
         ("Inputs/b.ll", USER),
         ("alone.ll", &alone),
         ("linked.ll", &linked),
+        ("checks.ll", "; RUN: opt %S/Inputs/a.ll | FileCheck %s\n; CHECK: @f("),
         ("lib.ll", LIBRARY),
     ]);
     assert_eq!(rename(&mut client, &input, "g").unwrap(), ["Inputs/a.ll 1", "linked.ll 3"]);
+    let told = message(&mut client);
+    assert!(told.as_str().unwrap().ends_with("the CHECK or RUN lines of checks.ll."), "{told}");
     let alone = client.open("alone.ll", &alone);
     assert_eq!(rename(&mut client, &alone, "g").unwrap(), ["alone.ll 2"]);
     let library = client.open("lib.ll", LIBRARY);
@@ -116,6 +119,7 @@ fn a_rename_that_would_do_harm_is_refused() {
         workspace(&[("lib.ll", LIBRARY), ("main.ll", &main), ("data.ll", "@taken = global i8 0")]);
     let mut refusal = |new| rename(&mut client, &library, new).unwrap_err();
     assert_eq!(refusal("taken"), "`@taken` is already an external name in data.ll.");
+    assert_eq!(refusal("llvm.g"), "`@llvm.g` would be an intrinsic, which cannot be defined.");
     assert_eq!(refusal("own"), "In main.ll: `@own` is already defined.");
     std::fs::write(client.folder().join("main.ll"), [b"; \xe9\n", MAIN.as_bytes()].concat())
         .unwrap();

@@ -4,7 +4,7 @@ use db::Document;
 use edit::text::numbering::{self, Gaps};
 use edit::text::splice;
 use edit::{Edit, FileEdit};
-use ir::{FileSpan, Name, Span, Symbol, Value, ValueKind};
+use ir::{FileSpan, GlobalKind, Name, Span, Symbol, Value, ValueKind};
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
@@ -114,6 +114,12 @@ fn rename_symbol(document: &Document, old: Symbol, name: Name) -> Result<Vec<Fil
     let module = document.module();
     if module.defines(old) && module.defines(new) {
         return Err(format!("`{new}` is already defined."));
+    }
+    if let Symbol::Global(old) = old
+        && name.is_intrinsic()
+        && module.global(old).is_some_and(|it| it.is_definition && it.kind == GlobalKind::Function)
+    {
+        return Err(format!("`{new}` would be an intrinsic, which cannot be defined."));
     }
     let mut symbols = symbols_renumbered_after(document, old);
     symbols.insert(old, new);

@@ -1,8 +1,9 @@
 //! The files that `check` and `fmt` work on, and the settings of each.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use crate::project::{FileSettings, Projects, from_working_directory};
+use crate::project::{self, FileSettings, Projects, from_working_directory};
 use crate::source;
 
 #[derive(clap::Args)]
@@ -35,10 +36,14 @@ pub(super) struct Selection {
 }
 
 impl SelectionArguments {
-    /// A folder stands for its `.ll` files, in order of name. A file under a `phiscope.toml` with a
-    /// fault is left out, since it may have been meant to be excluded.
+    /// A folder stands for its `.ll` files, in order of name, and each file counts once. One under
+    /// a `phiscope.toml` with a fault is left out, since it may have been meant to be excluded.
     pub(super) fn select(&self) -> Selection {
         let (mut selection, mut projects) = (Selection::default(), Projects::default());
+        let mut seen = HashSet::new();
+        let mut is_new = |file: &Path| {
+            seen.insert((file == "-", project::absolute(file).unwrap_or_else(|_| file.to_owned())))
+        };
         for path in &self.paths {
             let (mut excluded_by, mut has_files) = (None, false);
             for file in self.files_in(path, &mut selection.failures) {
@@ -49,7 +54,7 @@ impl SelectionArguments {
                 has_files |= settings.excluded_by.is_none();
                 if settings.excluded_by.is_some() {
                     excluded_by = settings.excluded_by;
-                } else if !settings.has_faults {
+                } else if !settings.has_faults && is_new(&file) {
                     selection.files.push(File { path: file, settings });
                 }
             }

@@ -91,6 +91,12 @@ impl Module {
         Test::read(&open.document.head()).commands().any(is_own)
     }
 
+    /// Whether it is a test whose RUN lines name one of `others`.
+    pub(super) fn runs_on_any<'a>(&self, mut others: impl Iterator<Item = &'a Self>) -> bool {
+        let Some(inputs) = &self.contents.test_inputs else { return false };
+        others.any(|it| inputs.contains(&it.real_path))
+    }
+
     fn externals(&self) -> &Externals {
         self.contents.externals.get_or_init(|| match &self.open {
             Some(snapshot) => Externals::of(&snapshot.document),

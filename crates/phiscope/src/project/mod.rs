@@ -153,7 +153,7 @@ fn read(path: &Path) -> Option<Result<String, String>> {
 
 /// Without `..`. Symbolic links stay otherwise, so that a linked folder belongs to the project
 /// that the user sees it in.
-fn absolute(file: &Path) -> io::Result<PathBuf> {
+pub(crate) fn absolute(file: &Path) -> io::Result<PathBuf> {
     let mut path = PathBuf::new();
     for component in std::path::absolute(file)?.components() {
         path.push(component);

@@ -97,6 +97,18 @@ fn rename_elsewhere(
         }
     }
 
+    let renamed = || [0].iter().chain(&changed).map(|&it| &modules[it]);
+    let mut checking = Vec::new();
+    for (index, test) in modules.iter().enumerate().skip(1) {
+        if test.runs_on_any(renamed())
+            && workspace.snapshot(test)?.is_some_and(|it| only_speaks_of(&it.document, old))
+        {
+            checking.push(index);
+        }
+    }
+    if !checking.is_empty() {
+        notes.push(format!("`{old}` stays in the CHECK or RUN lines of {}.", names(&checking)));
+    }
     if !different.is_empty() {
         let files = names(&different);
         notes.push(format!("`@{old}` stays in {files}, since a declaration does not match."));
@@ -113,6 +125,16 @@ fn rename_elsewhere(
         workspace.server.tell(kind, notes.join(" "));
     }
     Ok(edits)
+}
+
+/// Whether the name is a word of the text, but no global of the module.
+fn only_speaks_of(document: &db::Document, name: Name) -> bool {
+    let (text, word) = (document.text(), name.to_string());
+    let is_in_word = |it: char| it.is_alphanumeric() || it == '_';
+    let stands_alone = |(start, _)| {
+        !text[..start].ends_with(is_in_word) && !text[start + word.len()..].starts_with(is_in_word)
+    };
+    document.module().global(name).is_none() && text.match_indices(&word).any(stands_alone)
 }
 
 fn rename_in(
