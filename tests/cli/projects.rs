@@ -9,6 +9,7 @@ use crate::{folder_with, phiscope_in};
 const PROJECT: &str = include_str!("../fixtures/project/phiscope.toml");
 /// It has a warning in any release, and an error from LLVM 17 on.
 const SAMPLE: &str = "declare void @f() #1\n@p = global ptr select (i1 true, ptr null, ptr null)\n";
+const READS_NULL: &str = "define i8 @f() {\n  %v = load i8, ptr null\n  ret i8 %v\n}\n";
 const NEGATIVE: &str = "; RUN: not llvm-as %s\n@a = global ptr @gone\n";
 
 /// `file severity code` for each diagnostic.
@@ -32,9 +33,15 @@ fn every_released_key_keeps_its_meaning() {
         "old/a.ll",
         "old/quiet-a.ll",
         "own/a.ll",
+        "terse/a.ll",
     ];
     let mut files: Vec<_> = samples.iter().map(|&name| (name, SAMPLE)).collect();
     files.extend([("not.ll", NEGATIVE), ("old/not.ll", NEGATIVE), ("own/not.ll", NEGATIVE)]);
+    files.extend([
+        ("terse/not.ll", NEGATIVE),
+        ("terse/b.ll", READS_NULL),
+        ("own/b.ll", READS_NULL),
+    ]);
     files.extend([("own/phiscope.toml", ""), ("lib/third-party/phiscope.toml", "not read")]);
     for text in
         [PROJECT.to_owned(), format!("\u{feff}{}", PROJECT.trim_end().replace('\n', "\r\n"))]
@@ -48,7 +55,10 @@ fn every_released_key_keeps_its_meaning() {
             ./old/a.ll hint undefined-attribute-group
             ./old/not.ll info undefined-name
             ./own/a.ll warning undefined-attribute-group
+            ./own/b.ll warning undefined-behavior
             ./own/not.ll hint undefined-name
+            ./terse/a.ll info undefined-attribute-group
+            ./terse/a.ll error release
         "#]]
         .assert_eq(&report(folder.path(), &["."], ""));
     }
@@ -104,6 +114,18 @@ llvm = 99
     let folder = folder_with(&[("phiscope.toml", "\nllvm = \n"), ("a.ll", "")]);
     let stderr = phiscope_in(folder.path(), &["check", "."], "").stderr;
     assert!(stderr.starts_with("phiscope: phiscope.toml:2:"), "{stderr}");
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn needs_llvm_a_chosen_opt_wins_over_the_release_of_the_project() {
+    let text = "define i8 @f(ptr %p) {\n  %v = load i8, ptr %p\n  ret i8 %v\n}\n";
+    let folder = folder_with(&[("phiscope.toml", "llvm = 16"), ("a.ll", text)]);
+    let opt = test_support::llvm::tool("opt", 22);
+    let arguments =
+        ["pass", "function-attrs", "a.ll", "--runs", "1", "--opt", opt.to_str().unwrap()];
+    let run = phiscope_in(folder.path(), &arguments, "");
+    assert!(run.status == 0 && run.stdout.contains("captures(none)"), "{}", run.stderr);
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! The `%` names of one function.
 
+use indexmap::IndexMap;
 use ir::{Feature, LocalName, Name, Span, Type, Value, ValueKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Parser;
 use crate::lexer::NO_NUMBER;
@@ -9,7 +10,8 @@ use crate::{ErrorKind, Token, TokenKind};
 
 #[derive(Default)]
 pub(super) struct Locals<'a> {
-    named: FxHashMap<&'a str, Option<Value>>,
+    /// In the order of the text, so that the recent ones, which most uses name, are close together.
+    named: IndexMap<&'a str, Option<Value>, FxBuildHasher>,
     numbered: Vec<Option<Value>>,
     /// Numbers too high to index by.
     sparse: FxHashMap<u32, Option<Value>>,
@@ -23,13 +25,22 @@ pub(super) struct Locals<'a> {
 const DENSE_NUMBERS: u32 = 1 << 22;
 
 impl<'a> Locals<'a> {
-    #[inline]
+    #[inline(always)]
     fn slot(&mut self, name: LocalName<'a>) -> &mut Option<Value> {
         match name {
+            LocalName::Number(number) if (number as usize) < self.numbered.len() => {
+                &mut self.numbered[number as usize]
+            }
+            _ => self.other_slot(name),
+        }
+    }
+
+    fn other_slot(&mut self, name: LocalName<'a>) -> &mut Option<Value> {
+        match name {
             LocalName::Text(text) => {
-                // Growing the table step by step would hash each name of a long function again.
+                // Growing the table step by step would move each name of a long function often.
                 if self.named.len() == self.named.capacity() && self.named.len() > 100 {
-                    self.named.reserve(self.numbered.capacity() / 4);
+                    self.named.reserve(self.numbered.capacity() / 3);
                 }
                 self.named.entry(text).or_default()
             }
@@ -37,9 +48,7 @@ impl<'a> Locals<'a> {
             LocalName::Number(number)
                 if number < DENSE_NUMBERS && number < self.numbered.capacity() as u32 =>
             {
-                if self.numbered.len() <= number as usize {
-                    self.numbered.resize(number as usize + 1, None);
-                }
+                self.numbered.resize(self.numbered.capacity().min(number as usize + 64), None);
                 &mut self.numbered[number as usize]
             }
             LocalName::Number(number) => self.sparse.entry(number).or_default(),
@@ -72,7 +81,11 @@ impl<'a> Parser<'a> {
     /// The value that the current token names, defined or not.
     #[inline]
     pub(super) fn use_local(&mut self) -> Value {
-        let name = self.local_name(self.token);
+        self.use_name(self.local_name(self.token))
+    }
+
+    #[inline(always)]
+    pub(super) fn use_name(&mut self, name: LocalName<'a>) -> Value {
         *self.locals.slot(name).get_or_insert_with(|| {
             let value = self.function.add(Type::UNKNOWN, ValueKind::Undefined);
             self.function.set_name(value, name);

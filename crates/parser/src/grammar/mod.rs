@@ -15,6 +15,11 @@ mod locals;
 mod lone_expression;
 mod metadata;
 mod node_fields;
+mod plain_node;
+mod plain_operands;
+#[cfg(test)]
+mod plain_tests;
+mod reader;
 mod recovery;
 #[cfg(test)]
 mod tests;
@@ -27,6 +32,7 @@ use ir::{
     Symbol, Type,
 };
 pub use lone_expression::parse_expression;
+pub use reader::Reader;
 pub use top_level::{declare, parse};
 
 use crate::lexer::{Lexer, NO_NUMBER};
@@ -58,6 +64,8 @@ struct Parser<'a> {
     block_addresses: Vec<(Name, Name, Span)>,
     errors: Vec<Error>,
     features: features::Features,
+    /// The last kind of attachment other than `!dbg`, which is likely to come again.
+    last_attachment: (&'a str, Name),
     // The parts of the statement that is being read.
     operands: Vec<Operand>,
     listed_debug_operands: Vec<Operand>,
@@ -86,6 +94,7 @@ impl<'a> Parser<'a> {
             block_addresses: Vec::new(),
             errors: Vec::new(),
             features: features::Features::new(module.dialect()),
+            last_attachment: ("dbg", Name::DBG),
             operands: Vec::new(),
             listed_debug_operands: Vec::new(),
             attributes: Vec::new(),
@@ -95,15 +104,25 @@ impl<'a> Parser<'a> {
         }
     }
 
+    #[inline(never)]
     fn bump(&mut self) {
         self.previous = self.token.span;
-        self.token = self.lexer.next();
+        match self.lexer.next_if_comma() {
+            Some(comma) => self.token = comma,
+            None => self.read_token(),
+        }
+    }
+
+    /// Apart from [`Self::bump`], so that a comma does not pay for the registers that this needs.
+    #[inline(never)]
+    fn read_token(&mut self) {
+        self.token = self.lexer.next_inlined();
     }
 
     /// Goes back, or forward, to a token that starts at `offset`.
     fn seek(&mut self, offset: u32) {
         self.lexer.position = offset as usize;
-        self.token = self.lexer.next();
+        self.read_token();
     }
 
     #[inline]
