@@ -146,17 +146,14 @@ fn the_setting_llvm_gives_the_verdict_of_that_release() {
     assert_eq!(buffer.slice(&found["range"]), "memory(none)");
     assert!(found["message"].as_str().unwrap().starts_with("LLVM 15 does not read"), "{found}");
 
-    // New settings first regrade what is on show, and then bring the new verdict.
-    let mut set = |llvm: Value, expected: &[&str]| {
+    for (llvm, expected) in [(json!(16), &[][..]), (json!(9), &["release:1"]), (Value::Null, &[])] {
         let settings = json!({ "phiscope": { "llvm": llvm } });
         client.notify("workspace/didChangeConfiguration", json!({ "settings": settings }));
-        assert!((0..3).any(|_| codes(&mut client, &buffer) == expected), "{llvm}");
-    };
-    set(json!(16), &[]);
-    set(json!(9), &["release:1"]);
-    set(Value::Null, &[]);
-    set(json!(15), &["release:1"]);
+        assert_eq!(codes(&mut client, &buffer), expected, "{llvm}");
+    }
 
+    client.notify("workspace/didChangeConfiguration", json!({ "settings": { "llvm": 15 } }));
+    assert_eq!(codes(&mut client, &buffer), ["release:1"]);
     client.replace(&mut buffer, "declare", "; phiscope: llvm(19)\ndeclare");
     assert_eq!(codes(&mut client, &buffer), [""; 0]);
 }
