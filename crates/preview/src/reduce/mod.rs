@@ -16,6 +16,7 @@ mod narrowing;
 mod paths;
 mod report;
 mod shrinking;
+mod splats;
 mod tidy;
 mod trial;
 mod undefined;

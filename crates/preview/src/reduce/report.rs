@@ -6,7 +6,7 @@ use toolchain::{Error, Limits, Opt, Program};
 
 use super::finding::Symptom;
 use super::trial::{Trial, Wanted};
-use super::{Case, End, FILE, Reduction, paths};
+use super::{Case, End, FILE, Reduction, paths, splats};
 use crate::Proving;
 
 impl Reduction {
@@ -81,7 +81,11 @@ fn other_releases(case: &Case, opt: &Opt, limits: &Limits<'_>) -> String {
 /// Whether another release has the fault.
 fn verdict(trial: &Trial<'_>, case: &Case) -> &'static str {
     let search = || {
-        let Some(module) = trial.print(&case.module)? else { return Ok(None) };
+        let printed = match trial.print(&case.module)? {
+            None => trial.print(&splats::written_out(&case.module))?,
+            printed => printed,
+        };
+        let Some(module) = printed else { return Ok(None) };
         let wanted = Wanted { proves: true, ..Wanted::like(&case.finding) };
         trial.search(&module, &wanted).map(Some)
     };
