@@ -6,13 +6,16 @@ mod completions;
 mod diff;
 mod explain;
 mod extract;
+mod fmt;
 pub(crate) mod frame;
 mod pass;
 mod proofs;
 mod reduce;
+mod selection;
 mod serve;
 mod steps;
 mod test;
+mod upgrade;
 
 use std::io::{self, IsTerminal};
 use std::time::Duration;
@@ -36,6 +39,8 @@ pub(crate) type Result<T = Outcome> =
 pub(crate) enum Command {
     Lsp(serve::Arguments),
     Check(check::Arguments),
+    Fmt(fmt::Arguments),
+    Upgrade(upgrade::Arguments),
     Pass(pass::Arguments),
     Steps(steps::Arguments),
     Diff(diff::Arguments),
@@ -56,6 +61,8 @@ impl Command {
             Self::Lsp(arguments) => serve::run(arguments),
             Self::Frame(arguments) => frame::run(arguments),
             Self::Check(arguments) => check::run(arguments),
+            Self::Fmt(arguments) => fmt::run(arguments),
+            Self::Upgrade(arguments) => upgrade::run(arguments),
             Self::Pass(arguments) => pass::run(arguments),
             Self::Steps(arguments) => steps::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
