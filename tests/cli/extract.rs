@@ -55,3 +55,12 @@ fn needs_llvm_the_test_passes_without_the_script() {
     let run = phiscope_in(folder.path(), &["test", "a.ll", "--opt", opt], "");
     assert_eq!(run.status, 0, "{}{}", run.stdout, run.stderr);
 }
+
+#[test]
+fn a_stray_byte_in_a_string_stays_that_byte() {
+    let folder = tempfile::tempdir().unwrap();
+    let module = b"@s = constant [1 x i8] c\"\xff\"\ndefine ptr @f() {\n  ret ptr @s\n}\n";
+    std::fs::write(folder.path().join("a.ll"), module).unwrap();
+    let run = phiscope_in(folder.path(), &["extract", "a.ll", "--function", "f"], "");
+    assert!(run.stdout.starts_with("@s = constant [1 x i8] c\"\\FF\"\n"), "{}", run.stdout);
+}

@@ -4,9 +4,11 @@ use db::{Document, Item, ParsedItem};
 use edit::Edit;
 use edit::text::{headers, splice, statements};
 use ir::{
-    Attachment, AttachmentMeaning, Declaration, Global, GlobalKind, Linkage, Module, Pool, Span,
+    Attachment, AttachmentMeaning, CallingConvention, Declaration, Global, GlobalKind,
+    LibraryClass, Linkage, Module, Pool, Span, Symbol,
 };
 use parser::{Content, TokenKind};
+use rustc_hash::FxHashSet;
 
 use super::{DebugInfo, metadata};
 
@@ -15,6 +17,8 @@ use super::{DebugInfo, metadata};
 pub(super) enum Form {
     Declared,
     Whole,
+    /// An internal variable that code left behind can reach. It becomes external.
+    Shared,
     /// The function that was asked for.
     Extracted,
 }
@@ -22,15 +26,38 @@ pub(super) enum Form {
 impl Form {
     /// The least that serves a mention of the item.
     pub(super) fn needed(document: &Document, item: Item) -> Self {
-        match document.declaration(item) {
-            Declaration::Global(global)
-                if global.is_definition && global.kind != GlobalKind::Variable =>
-            {
-                Self::Declared
+        let Declaration::Global(global) = document.declaration(item) else { return Self::Whole };
+        let is_whole = match global.kind {
+            GlobalKind::Variable => true,
+            // LLVM would take its declaration for the library's function.
+            GlobalKind::Function => {
+                global.linkage.is_local() && LibraryClass::of(global.name.as_str()).is_some()
             }
-            _ => Self::Whole,
+            // A declaration would be another object than the variable.
+            GlobalKind::Alias => {
+                aliasees(document, global).iter().all(|it| it.kind == GlobalKind::Variable)
+            }
+            GlobalKind::IFunc => false,
+        };
+        if is_whole || !global.is_definition { Self::Whole } else { Self::Declared }
+    }
+}
+
+/// The globals that an alias leads to, through any other aliases.
+fn aliasees<'a>(document: &'a Document, alias: &Global) -> Vec<&'a Global> {
+    let (mut found, mut pending) = (Vec::new(), vec![alias.name]);
+    let mut seen = FxHashSet::from_iter([alias.name]);
+    while let Some(name) = pending.pop() {
+        let Some(parsed) = document.parse_definition(Symbol::Global(name)) else { continue };
+        for reference in &parsed.references {
+            let Symbol::Global(name) = reference.symbol else { continue };
+            match document.module().global(name).filter(|_| seen.insert(name)) {
+                Some(global) if global.kind == GlobalKind::Alias => pending.push(name),
+                other => found.extend(other),
+            }
         }
     }
+    found
 }
 
 /// From the item's first token to its last.
@@ -39,7 +66,7 @@ pub(super) fn code(document: &Document, item: Item, form: Form, debug_info: Debu
         return match global.kind {
             GlobalKind::Function => headers::declaration(&document.slice(item.span), global),
             GlobalKind::Variable | GlobalKind::Alias | GlobalKind::IFunc => {
-                declaration_of_alias(document.module(), global)
+                declaration_of_alias(document, global)
             }
         };
     }
@@ -53,6 +80,10 @@ pub(super) fn code(document: &Document, item: Item, form: Form, debug_info: Debu
         if form == Form::Extracted {
             edits.extend(kept_alive(&parsed.text, &function.header));
         }
+    }
+    if let (Form::Shared, Content::Global(variable)) = (form, &parsed.content) {
+        let keyword = headers::linkage(&parsed.text, &variable.header);
+        edits.extend(keyword.map(|it| Edit::new(with_space_before(&parsed.text, it), "")));
     }
     if debug_info == DebugInfo::Strip {
         edits.extend(without_debug_info(document.module(), parsed));
@@ -87,7 +118,8 @@ fn without_use_list_orders(text: &str) -> &str {
 }
 
 /// An alias would need the whole of its target.
-fn declaration_of_alias(module: &Module, alias: &Global) -> String {
+fn declaration_of_alias(document: &Document, alias: &Global) -> String {
+    let module = document.module();
     let implied = alias.signature().map_or(0, |_| module.data_layout().program_address_space);
     let space = match alias.address_space {
         space if space == implied => String::new(),
@@ -95,7 +127,15 @@ fn declaration_of_alias(module: &Module, alias: &Global) -> String {
     };
     let thread = if alias.is_thread_local { " thread_local" } else { "" };
     match alias.signature() {
-        Some(signature) => signature.declaration(alias.name) + &space,
+        Some(signature) => {
+            let aliasees = aliasees(document, alias);
+            let convention = aliasees
+                .first()
+                .map(|it| it.convention)
+                .filter(|&it| alias.kind == GlobalKind::Alias && it != CallingConvention::C);
+            let start = convention.map_or("declare".into(), |it| format!("declare {it}"));
+            signature.declaration(alias.name).replacen("declare", &start, 1) + &space
+        }
         None => format!("@{} = external{thread}{space} global {}", alias.name, alias.value_type),
     }
 }

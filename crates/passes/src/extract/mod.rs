@@ -1,10 +1,11 @@
 //! Makes a module of one function and what it needs.
 //!
-//! Other functions become declarations, and so do aliases. Variables keep their initialisers, which
+//! Other functions and their aliases become declarations. Variables keep their initialisers, which
 //! passes fold. The items keep their order, their text and the comments that sit on them.
 
 mod items;
 mod metadata;
+mod sharing;
 #[cfg(test)]
 mod tests;
 
@@ -79,6 +80,10 @@ pub fn extract_with(
         if let Some(code) = metadata::named_list(&extraction, name, item) {
             extraction.keep(item, Form::Whole, code);
         }
+    }
+    extraction.close();
+    for item in sharing::shared_variables(&extraction) {
+        extraction.pending.push((item, Form::Shared));
     }
     extraction.close();
     Some(with_consecutive_numbers(extraction.print()))

@@ -206,6 +206,43 @@ fn the_result_is_valid_where_a_copy_would_not_be() {
 }
 
 #[test]
+fn no_pass_may_conclude_more_than_in_the_whole_module() {
+    let text = "\
+@written = internal global i8 0
+@behind = private global i8 0
+@table = internal constant ptr @behind
+@own = internal global i8 0
+@same = alias i8, ptr @own
+@fast = alias void (), ptr @other
+define fastcc void @other() {
+  store ptr @table, ptr @written
+  ret void
+}
+define internal i64 @strlen(ptr %s) {
+  ret i64 7
+}
+define void @f() {
+  store ptr @table, ptr @written
+  %length = call i64 @strlen(ptr @same)
+  call fastcc void @fast()
+  ret void
+}
+";
+    let module = extracted(text, DebugInfo::Keep);
+    for line in [
+        "@written = global i8 0",
+        "@behind = global i8 0",
+        "@table = internal constant ptr @behind",
+        "@own = internal global i8 0",
+        "@same = alias i8, ptr @own",
+        "declare fastcc void @fast()",
+        "  ret i64 7",
+    ] {
+        assert!(module.lines().any(|it| it == line), "{line} in\n{module}");
+    }
+}
+
+#[test]
 fn only_a_definition_can_be_extracted() {
     let of = |text: &str| extract(&Document::new(text.into()), Name::new("f"), DebugInfo::Keep);
     assert_eq!([of(""), of("declare void @f()"), of("@f = global i8 0")], [None, None, None]);

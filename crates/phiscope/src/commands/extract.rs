@@ -46,8 +46,9 @@ pub(crate) struct Arguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {
-    let document =
-        Document::new(Source::read_with(&arguments.file, arguments.opt.as_deref())?.into_text());
+    let document = Document::new(
+        Source::read_with(&arguments.file, arguments.opt.as_deref())?.into_escaped_text(),
+    );
     let function = preview::function_named(&document, &arguments.function);
     let debug_info = if arguments.strip_debug { DebugInfo::Strip } else { DebugInfo::Keep };
     let mut text = passes::extract(&document, function, debug_info)

@@ -77,6 +77,19 @@ impl Source {
         self.bytes.into_string_lossy()
     }
 
+    /// For a command that prints parts of the text. What is not UTF-8 becomes `\XX`, which in a
+    /// string or a name stands for the same byte.
+    pub(crate) fn into_escaped_text(self) -> String {
+        String::from_utf8(self.bytes).unwrap_or_else(|error| {
+            let mut text = String::new();
+            for chunk in error.as_bytes().utf8_chunks() {
+                text += chunk.valid();
+                text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:02X}")));
+            }
+            text
+        })
+    }
+
     pub(crate) fn is_standard_input(&self) -> bool {
         is_standard_stream(&self.path)
     }
