@@ -79,8 +79,9 @@ pub(crate) struct TestArguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {
-    let document =
-        Document::new(Source::read_with(&arguments.file, arguments.opt.as_deref())?.into_text());
+    let document = Document::new(
+        Source::read_with(&arguments.file, arguments.opt.as_deref())?.into_escaped_text(),
+    );
     // A second signal ends us at once.
     ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
@@ -126,6 +127,12 @@ pub(super) fn run(arguments: Arguments) -> Result {
         let finding = arguments.code.as_deref().unwrap_or("finding");
         let hint = if uses_opt { "" } else { " With --opt, LLVM's pass runs in its place." };
         eprintln!("Nothing to reduce: {} ({engine}) gives no {finding}.{hint}", arguments.pass);
+        // That is no clean bill: some functions may not have been checked.
+        if let Ok(mut preview) = preview::run(&document, &request)
+            && preview.prove(&options.proving, &limits).is_ok()
+        {
+            eprintln!("`phiscope pass` gives the verdict: {}.", preview.summary());
+        }
         return Ok(Outcome::Faulty);
     };
     // The next signal only cuts the report short.

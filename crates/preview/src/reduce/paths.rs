@@ -42,34 +42,48 @@ pub(super) fn in_argument(argument: &str) -> String {
 fn without_folders(text: &[u8], filler: Option<u8>) -> Vec<u8> {
     let ends_word = |it: &u8| it.is_ascii_control() || b"\"'`()<>[]=,; ".contains(it);
     let mut result = Vec::with_capacity(text.len());
-    let mut is_in_path = false;
+    // Where the last part of a path starts in the result, while the path may go on after a space.
+    let mut open = None;
     for word in text.split_inclusive(ends_word) {
-        // Such as `-I/usr/include`, or the second half of `/home/me/my files/a.c`.
-        let start = match word {
-            [b'-', letter, b'/', ..] if letter.is_ascii_alphabetic() => 2,
-            _ => 0,
-        };
-        let path = &word[start..];
-        let folder = folder_length(path);
-        let is_path = is_rooted(path) || is_in_path && folder > 0;
-        let removed = if is_path { folder } else { 0 };
-        // A file's name has a dot or a line number, so a path without one may go on after a space.
-        is_in_path =
-            is_path && word.ends_with(b" ") && !path[folder..].iter().any(|it| b".:".contains(it));
-        result.extend(&word[..start]);
-        result.extend(filler.into_iter().cycle().take(removed));
-        result.extend(&path[removed..]);
+        let (before, path) = word.split_at(root(word).unwrap_or(0));
+        if root(word).is_some() {
+            result.extend(before);
+            open = Some(result.len());
+        }
+        result.extend(path);
+        let Some(start) = open else { continue };
+        let end = result.len() - usize::from(word.last().is_some_and(ends_word));
+        let mut removed = folder_length(&result[start..end]);
+        // The name of a home folder is that of its user.
+        let homes: [&[u8]; 3] = [b"/home/", b"/Users/", b"\\Users\\"];
+        if homes.iter().any(|home| result[start..start + removed].ends_with(home)) {
+            removed = end - start;
+        }
+        let filling = filler.map_or(Vec::new(), |it| vec![it; removed]);
+        let last_part = start + filling.len();
+        result.splice(start..start + removed, filling);
+        // A line number ends a path.
+        open = (word.ends_with(b" ") && !result[last_part..].contains(&b':')).then_some(last_part);
     }
     result
 }
 
-fn is_rooted(word: &[u8]) -> bool {
-    match word {
-        [b'/', first, rest @ ..] => *first != b'/' && *first != b'%' && rest.contains(&b'/'),
-        [b'~' | b'.', b'/', ..] | [b'.', b'.', b'/', ..] => true,
+/// Where a path starts in `word`, as in `/usr/a.h`, `-I/usr/include` and `at:/usr/a.h`.
+fn root(word: &[u8]) -> Option<usize> {
+    let is_rooted = |path: &[u8]| match path {
+        [b'/', b'/', first, rest @ ..] => first.is_ascii_alphanumeric() && rest.contains(&b'/'),
+        [b'/', first, rest @ ..] => *first != b'%' && rest.contains(&b'/'),
+        [b'~' | b'.', b'/', ..] | [b'.', b'.', b'/' | b'\\', ..] => true,
+        [b'\\', b'\\', rest @ ..] => rest.contains(&b'\\'),
         [drive, b':', b'\\' | b'/', ..] => drive.is_ascii_alphabetic(),
-        _ => word.starts_with(b"file:/"),
-    }
+        _ => path.starts_with(b"file:/"),
+    };
+    let after_flag =
+        matches!(word, [b'-', letter, ..] if letter.is_ascii_alphabetic()).then_some(2);
+    let after_colon = word.iter().position(|&it| it == b':').map(|colon| colon + 1);
+    // Not in a URL.
+    let after_colon = after_colon.filter(|&start| !word[start..].starts_with(b"//"));
+    [Some(0), after_flag, after_colon].into_iter().flatten().find(|&it| is_rooted(&word[it..]))
 }
 
 /// Up to and with the last separator.
@@ -98,7 +112,8 @@ mod tests {
     fn a_stack_and_a_command_lose_their_folders() {
         let stack = "opt: /src/llvm/GVN.cpp:12: a/b: Assertion\n  /home/u/lib/Mine.so(+0x1f)";
         assert_eq!(in_text(stack), "opt: GVN.cpp:12: a/b: Assertion\n  Mine.so(+0x1f)");
-        assert!(!in_text("/home/u/my files/private/a.c").contains("private"));
+        let paths = [r"\\host\u\a.c", "/home/J. A Doe/my files/a.c", "/home/u", "at:/src/u/a.c"];
+        assert_eq!(paths.map(in_text), ["a.c", "a.c", "", "at:a.c"]);
         let arguments = ["-load-pass-plugin=my build/P.so", "/a/b.so", "-passes=a<b>"];
         assert_eq!(arguments.map(in_argument), ["-load-pass-plugin=P.so", "b.so", "-passes=a<b>"]);
     }

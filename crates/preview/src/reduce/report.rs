@@ -9,6 +9,8 @@ use super::trial::{Trial, Wanted};
 use super::{Case, End, FILE, Reduction, paths, splats};
 use crate::Proving;
 
+const NOT_READ: &str = "not checked: it does not read this input";
+
 impl Reduction {
     /// The pass runs again, also in each other release on `PATH`. Cancelling leaves those releases
     /// unchecked. No local path is in the report.
@@ -52,9 +54,15 @@ impl Reduction {
         if finding.is_none() {
             text += "\nLocal paths were taken out of the input, and without them the fault did not show.\n";
         }
-        let tool = if matches!(self.end, End::NoReducer(_)) { "" } else { " and llvm-reduce" };
+        let end = match self.end {
+            End::Finished => " and llvm-reduce.",
+            End::NoReducer(_) => ", without llvm-reduce. The input may not be minimal.",
+            End::Cancelled | End::TimedOut | End::Failed(_) => {
+                ", which was cut short. The input and the pipeline may not be minimal."
+            }
+        };
         let (version, code) = (env!("CARGO_PKG_VERSION"), self.code);
-        text + &format!("\nReduced with phiscope {version} (`{code}`){tool}.\n")
+        text + &format!("\nReduced with phiscope {version} (`{code}`){end}\n")
     }
 }
 
@@ -70,22 +78,26 @@ fn other_releases(case: &Case, opt: &Opt, limits: &Limits<'_>) -> String {
         return text + "No other release is installed.\n";
     }
     text += "| Release | Has the fault |\n|---|---|\n";
+    let with_lanes = splats::written_out(&case.module);
     for other in others {
         let other = other.with_arguments(opt.arguments().to_vec());
         let trial = Trial::new(Some(&other), case.stage.clone(), Proving::default(), *limits);
-        _ = writeln!(text, "| {} | {} |", other.engine(), verdict(&trial, case));
+        let (mut verdict, mut remark) = (judge(&trial, case, &case.module), "");
+        if verdict == NOT_READ && with_lanes != case.module {
+            (verdict, remark) =
+                (judge(&trial, case, &with_lanes), ", with each `splat` written out");
+        }
+        let needs_flag = other.adds_opaque_pointers(&case.module);
+        let flag = if needs_flag { ", with `-opaque-pointers`" } else { "" };
+        _ = writeln!(text, "| {} | {verdict}{flag}{remark} |", other.engine());
     }
     text
 }
 
 /// Whether another release has the fault.
-fn verdict(trial: &Trial<'_>, case: &Case) -> &'static str {
+fn judge(trial: &Trial<'_>, case: &Case, module: &str) -> &'static str {
     let search = || {
-        let printed = match trial.print(&case.module)? {
-            None => trial.print(&splats::written_out(&case.module))?,
-            printed => printed,
-        };
-        let Some(module) = printed else { return Ok(None) };
+        let Some(module) = trial.print(module)? else { return Ok(None) };
         let wanted = Wanted { proves: true, ..Wanted::like(&case.finding) };
         trial.search(&module, &wanted).map(Some)
     };
@@ -94,7 +106,7 @@ fn verdict(trial: &Trial<'_>, case: &Case) -> &'static str {
         Ok(Some((Some(_), _))) => "perhaps: the finding is of this kind, but its details differ",
         Ok(Some((None, Some(_)))) => "not on this input",
         Ok(Some((None, None))) => "fails in another way",
-        Ok(None) => "not checked: it does not read this input",
+        Ok(None) => NOT_READ,
         Err(Error::Usage { .. }) => "not checked: it does not take this command",
         Err(Error::Cancelled) => "not checked: cancelled",
         Err(_) => "not checked: it could not be run",
