@@ -89,7 +89,7 @@ impl Test {
 
 fn comments(text: &str) -> impl Iterator<Item = Comment<'_>> {
     let mut end = 0;
-    text.split_inclusive('\n').filter_map(move |line| {
+    text.split_inclusive(['\r', '\n']).filter_map(move |line| {
         end += line.len();
         let comment = line.trim_start_matches([' ', '\t', '\u{feff}']).strip_prefix(';')?;
         let comment = comment.trim_start_matches([';', ' ', '\t']);
@@ -197,6 +197,11 @@ mod tests {
     }
 
     const RUN: &str = "opt %s | FileCheck %s --check-prefixes=CHECK,SSE2,CHECK-LE";
+
+    #[test]
+    fn a_carriage_return_alone_ends_a_line() {
+        assert_eq!(unread(RUN, "ret void\r; SSE3-NEXT: ret").as_deref(), Some("SSE3 is unused"));
+    }
 
     #[test]
     fn finds_each_kind() {

@@ -61,7 +61,7 @@ impl Banner {
                 (rest, Unit::Function(None))
             }
             _ => match suffix.strip_prefix(" (function: ").and_then(|it| it.strip_suffix(')')) {
-                Some(name) => (rest, Unit::Function(Some(name.into()))),
+                Some(name) => (rest, function_named(name)),
                 None => (rest, Unit::Wider),
             },
         };
@@ -72,12 +72,17 @@ impl Banner {
 
 fn unit_of(class: &str, unit: &str) -> Unit {
     match unit.split_once(" in function ") {
-        Some((_, function)) => Unit::Function(Some(function.into())),
+        Some((_, function)) => function_named(function),
         None if unit.starts_with(['[', '(']) => Unit::Wider,
         // Up to LLVM 17 a loop goes by its header, which may be the name of a function too.
         None if is_loop_pass(class) => Unit::Function(None),
-        None => Unit::Function(Some(unit.into())),
+        None => function_named(unit),
     }
+}
+
+/// A function that has only a number goes by the empty name.
+fn function_named(name: &str) -> Unit {
+    Unit::Function((!name.is_empty()).then(|| name.into()))
 }
 
 fn is_class(text: &str) -> bool {

@@ -82,6 +82,8 @@ pub fn read_log(
 pub(crate) struct Splitter {
     /// The start of a line whose end has not come yet.
     line: Vec<u8>,
+    /// The last line ended in a carriage return, which a line feed may still follow.
+    is_after_return: bool,
     /// That of the current dump.
     banner: Option<Banner>,
     dump: String,
@@ -103,13 +105,14 @@ enum Place {
 
 impl Splitter {
     pub(crate) fn push(&mut self, mut bytes: &[u8], visit: &mut Visit<'_>) -> Result<(), Error> {
-        while let Some(end) = memchr::memchr(b'\n', bytes) {
-            if self.line.is_empty() {
-                self.push_line(&bytes[..end], visit)?;
-            } else {
+        while let Some(end) = memchr::memchr2(b'\n', b'\r', bytes) {
+            let is_after_return = mem::replace(&mut self.is_after_return, bytes[end] == b'\r');
+            if !self.line.is_empty() {
                 self.line.extend_from_slice(&bytes[..end]);
                 let line = mem::take(&mut self.line);
                 self.push_line(&line, visit)?;
+            } else if !(is_after_return && bytes[0] == b'\n') {
+                self.push_line(&bytes[..end], visit)?;
             }
             bytes = &bytes[end + 1..];
         }
@@ -136,7 +139,11 @@ impl Splitter {
     }
 
     fn push_line(&mut self, line: &[u8], visit: &mut Visit<'_>) -> Result<(), Error> {
-        let text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+        let mut text =
+            str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+        if line.contains(&b'\x1b') {
+            text = anstream::adapter::strip_str(&text).to_string().into();
+        }
         let line = text.trim_ascii_end().trim_start_matches('\u{feff}');
         if line.as_bytes().contains(&b'*') && line.contains(BANNER) {
             self.refuse_threads(line)?;
@@ -196,6 +203,8 @@ impl Splitter {
         if let Some(banner) = &mut self.banner {
             let next = match self.place {
                 place if line.is_empty() => Some(place),
+                // `-print-loop-func-scope` names the loop above its function.
+                Place::Start if line.starts_with(" (loop: ") => Some(Place::Start),
                 Place::Start if line == "; Preheader:" => Some(Place::Loop),
                 Place::Start if line.starts_with("# Machine code for function ") => {
                     banner.unit = Unit::MachineCode;
@@ -272,9 +281,9 @@ fn is_inside_body(line: &str) -> bool {
     line.starts_with([' ', '\t', ';', '"']) || is_label()
 }
 
-/// Each line of a diff has a sign or a space in front, and `cdiff` colours it.
+/// Each line of a diff has a sign or a space in front.
 fn is_line_of_diff(line: &str) -> bool {
-    line.strip_prefix(['+', '-', ' ']).is_some_and(is_inside_body) || line.starts_with("\x1b[3")
+    line.strip_prefix(['+', '-', ' ']).is_some_and(is_inside_body)
 }
 
 fn diffs_refused() -> Error {

@@ -27,6 +27,7 @@ fn banners_of_each_kind_are_told_apart() {
     for (banner, expected) in [
         ("*** IR Dump At Start ***", "Start  Wider"),
         ("; *** IR Dump Before 2-GVNPass on a b ***", r#"Before GVNPass Function(Some("a b"))"#),
+        ("*** IR Dump After GVNPass on  ***", "After GVNPass Function(None)"),
         ("*** IR Dump After InlinerPass on (f, g) ***", "After InlinerPass Wider"),
         ("*** IR Dump After LICMPass on header ***", "After LICMPass Function(None)"),
         (
@@ -72,9 +73,13 @@ fn a_dump_ends_with_its_ir() {
     {
         let log = format!("\u{feff}*** IR Dump At Start ***\n{MODULE}{rest}");
         assert_eq!(entries(&log), expected, "{rest}");
-        assert_eq!(entries(log.replace('\n', "\r\n").trim_end()), expected, "{rest}");
+        for line_end in ["\r\n", "\r", "\x1b[0m\n"] {
+            assert_eq!(entries(log.replace('\n', line_end).trim_end()), expected, "{rest}");
+        }
     }
-    assert_eq!(entries(&format!("*** IR Dump At Start ***{MODULE}")), expected);
+    for gap in ["", "\n (loop: %b)\n"] {
+        assert_eq!(entries(&format!("*** IR Dump At Start ***{gap}{MODULE}")), expected);
+    }
 }
 
 #[test]
