@@ -60,6 +60,8 @@ pub(super) struct Change {
     /// The definitions that are new or differ.
     pub(super) functions: Vec<Name>,
     pub(super) basis: Basis,
+    /// It leaves the function that is followed alone, and is a step only if it has a finding.
+    pub(super) is_on_callee: bool,
 }
 
 /// How far the documents of a change can be judged.
@@ -136,7 +138,9 @@ impl<'a> Judge<'a> {
                 step.input =
                     self.keep_input(Some(&change.documents[0]).filter(|it| it.len() > 0))?;
             }
-            self.steps.push(step);
+            if !(change.is_on_callee && step.findings.is_empty()) {
+                self.steps.push(step);
+            }
         }
         Ok(())
     }
@@ -160,7 +164,10 @@ impl<'a> Judge<'a> {
             Basis::ResultAlone => (errors(&change.documents[1]), Vec::new()),
             Basis::FunctionsAlone => (
                 Vec::new(),
-                unchecked(change, "its dump lacks declarations, which -print-module-scope gives"),
+                unchecked(
+                    change,
+                    "its dump lacks declarations or the data layout, which -print-module-scope gives",
+                ),
             ),
         };
         let Change { pass, documents: [before, after], spans: [old, new], .. } = change;

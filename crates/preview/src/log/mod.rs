@@ -46,6 +46,8 @@ pub struct Log {
     unshown: Vec<String>,
     /// Whether the log is known to name the passes that changed nothing too.
     names_every_pass: bool,
+    /// Whether the IR changes somewhere with no pass in between.
+    has_stray_change: bool,
     texts: Spool,
 }
 
@@ -110,6 +112,9 @@ impl Log {
                 "; the log does not show what {named}{others} did, as \
                  -print-before-all -print-after-all -print-module-scope would"
             );
+        }
+        if self.has_stray_change {
+            text += "; changes that belong to no pass in the log, as with -filter-print-funcs, are not judged";
         }
         if is_blame_unsure {
             text += "; the step includes any pass that the log leaves out, and -print-changed leaves out none";

@@ -37,12 +37,18 @@ pub(super) struct Reader<'a> {
     unjudged: usize,
     unshown: Vec<String>,
     names_every_pass: bool,
+    /// Whether a dump before a pass was followed by one after it, and by one after another pass.
+    has_pair: bool,
+    has_gap: bool,
+    has_stray_change: bool,
     has_chosen: bool,
 }
 
 /// What the log has shown of the current compilation.
 #[derive(Default)]
 struct Seen {
+    /// That of the first dump.
+    first: Option<(When, String)>,
     module: Option<Module>,
     /// The functions that were dumped alone since then.
     functions: FxHashMap<Name, String>,
@@ -76,6 +82,9 @@ impl<'a> Reader<'a> {
             unjudged: 0,
             unshown: Vec::new(),
             names_every_pass: false,
+            has_pair: false,
+            has_gap: false,
+            has_stray_change: false,
             has_chosen: false,
         })
     }
@@ -102,10 +111,21 @@ impl<'a> Reader<'a> {
             let advice = "-print-changed -print-module-scope makes LLVM write a log";
             return Err(Error::Refused(format!("the log shows {missing}; {advice}")));
         }
-        let Self { runs, unjudged, unshown, .. } = self;
-        let names_every_pass = self.names_every_pass || self.passes.len() == MANY_PASSES;
+        let Self { runs, unjudged, unshown, has_stray_change, .. } = self;
+        let names_every_pass = self.names_every_pass
+            || self.passes.len() == MANY_PASSES
+            || self.has_pair && !self.has_gap;
         let unchanged = runs.saturating_sub(self.changing_runs);
-        Ok(Log { steps, runs, unchanged, unjudged, unshown, names_every_pass, texts })
+        Ok(Log {
+            steps,
+            runs,
+            unchanged,
+            unjudged,
+            unshown,
+            names_every_pass,
+            has_stray_change,
+            texts,
+        })
     }
 
     fn dump(&mut self, banner: &Banner, dumped: Dumped<'_>) -> Result<(), Error> {
@@ -128,7 +148,14 @@ impl<'a> Reader<'a> {
             }
             When::Before => self.seen.running.replace(run),
             When::After | When::Hidden | When::Unchanged => {
-                self.names_every_pass |= self.seen.running.take().is_some();
+                match self.seen.running.take() {
+                    Some(started) if started.pass == run.pass => self.has_pair = true,
+                    Some(started) => {
+                        (self.has_gap, self.runs) = (true, self.runs + 1);
+                        self.seen.history.push(started);
+                    }
+                    None => {}
+                }
                 Some(run)
             }
         };
@@ -142,9 +169,13 @@ impl<'a> Reader<'a> {
         if let Some(run) = finished.filter(|_| banner.when != When::Unchanged && !is_same_loop) {
             self.seen.history.push(run);
         }
+        // Without a module, only this hints at a second compilation with the same names.
+        let this = (banner.when, banner.pass.clone());
+        let is_like_first = *self.seen.first.get_or_insert_with(|| this.clone()) == this;
+        let may_restart = is_like_first && self.seen.module.is_none();
         match (dumped, alone) {
             (Dumped::Module(text), _) => self.module(text),
-            (_, Some(document)) => self.functions(&document),
+            (_, Some(document)) => self.functions(&document, may_restart),
             _ => Ok(()),
         }
     }
@@ -177,10 +208,14 @@ impl<'a> Reader<'a> {
         self.has_chosen |= self.chosen.is_none_or(is_defined);
 
         if !is_other && !self.seen.functions.is_empty() {
-            self.functions(&new.document)?;
+            self.functions(&new.document, false)?;
         } else if let Some(old) = self.seen.module.as_ref().filter(|_| !is_other) {
-            if let Some((change, runs)) = self.change_of_module(old, &new) {
-                self.push(change, runs)?;
+            match self.change_of_module(old, &new) {
+                Some((_, 0)) if self.seen.history.all_passes().is_empty() => {
+                    self.has_stray_change = true;
+                }
+                Some((change, runs)) => self.push(change, runs)?,
+                None => {}
             }
         } else {
             self.first_module(&new.document)?;
@@ -206,6 +241,7 @@ impl<'a> Reader<'a> {
             spans: [Vec::new(), broken.iter().map(|&item| shown_span(module, item)).collect()],
             functions: broken.iter().filter_map(|&item| global_name(module, item)).collect(),
             basis: Basis::ResultAlone,
+            is_on_callee: false,
         };
         self.push(change, passes.len())
     }
@@ -224,16 +260,25 @@ impl<'a> Reader<'a> {
         let mut functions: Vec<_> = names.filter(|&name| is_definition(name)).collect();
         let is_explained = functions.iter().all(|&name| history.explains(name));
         if let Some(chosen) = self.chosen {
-            functions.retain(|&name| name == chosen);
+            let followed = with_callees(&old.document, chosen);
+            functions.retain(|name| followed.contains(name));
             for (items, module) in items.iter_mut().zip([old, new]) {
-                items.retain(|&item| global_name(&module.document, item) == Some(chosen));
+                let name = |item| global_name(&module.document, item);
+                items.retain(|&item| name(item).is_some_and(|it| followed.contains(&it)));
             }
         }
-        let all = history.all_passes();
-        if all.is_empty() || items.iter().all(Vec::is_empty) {
+        if items.iter().all(Vec::is_empty) {
             return None;
         }
-        let passes = if functions.is_empty() { all } else { history.passes_on(&functions) };
+        let passes =
+            if functions.is_empty() { history.all_passes() } else { history.passes_on(&functions) };
+        let shows = |name| {
+            let mut sides = items.iter().zip([old, new]);
+            sides.any(|(items, it)| {
+                items.iter().any(|&item| global_name(&it.document, item) == Some(name))
+            })
+        };
+        let is_on_callee = self.chosen.is_some_and(|chosen| !shows(chosen));
         let is_on_function = is_explained && passes.iter().all(|it| it.is_on_function);
         let basis = basis(&passes, if is_on_function { Scope::Function } else { Scope::Module });
         let spans = |module: &Module, items: &[Item]| {
@@ -245,12 +290,13 @@ impl<'a> Reader<'a> {
             spans: [spans(old, &items[0]), spans(new, &items[1])],
             functions,
             basis,
+            is_on_callee,
         };
         Some((change, passes.len()))
     }
 
     /// Compares the functions of `dump` one by one, since the rest of their module is not known.
-    fn functions(&mut self, dump: &Document) -> Result<(), Error> {
+    fn functions(&mut self, dump: &Document, may_restart: bool) -> Result<(), Error> {
         let mut changed = Vec::new();
         let shown: Vec<_> = definitions(dump)
             .map(|(name, item)| {
@@ -274,7 +320,10 @@ impl<'a> Reader<'a> {
         let names: Vec<_> = changed.iter().map(|it| it.0).collect();
         let passes = self.seen.history.passes_on(&names);
         if !changed.is_empty() && !passes.is_empty() {
-            let change = self.change_of_functions(&changed, &passes);
+            let mut change = self.change_of_functions(&changed, &passes);
+            if may_restart {
+                change.basis = Basis::FunctionsAlone;
+            }
             self.push(change, passes.len())?;
         }
         for (name, text) in shown {
@@ -300,7 +349,8 @@ impl<'a> Reader<'a> {
             None => (texts.map(Document::new), Basis::FunctionsAlone),
         };
         let functions = changed.iter().map(|it| it.0).collect();
-        Change { pass: self.title(passes, true), documents, spans, functions, basis }
+        let pass = self.title(passes, true);
+        Change { pass, documents, spans, functions, basis, is_on_callee: false }
     }
 
     fn push(&mut self, change: Change, runs: usize) -> Result<(), Error> {
@@ -381,6 +431,18 @@ fn basis(passes: &[Pending], scope: Scope) -> Basis {
         true => Basis::Instrumented,
         false => Basis::Modules(scope),
     }
+}
+
+/// The inliner brings in whatever a pass did to a callee.
+fn with_callees(module: &Document, function: Name) -> FxHashSet<Name> {
+    let (mut reached, mut pending) = (FxHashSet::from_iter([function]), vec![function]);
+    while let Some(name) = pending.pop() {
+        let Some(parsed) = module.parse_definition(Symbol::Global(name)) else { continue };
+        let mentioned = parsed.function().into_iter().flat_map(|it| it.mentioned_globals());
+        let callees = mentioned.filter(|&it| module.module().global(it).is_some_and(has_body));
+        pending.extend(callees.filter(|&it| reached.insert(it)));
+    }
+    reached
 }
 
 fn name_in_ir(name: &str) -> Name {

@@ -124,6 +124,36 @@ fn a_pass_is_not_blamed_for_another_function() {
 }
 
 #[test]
+fn dumps_before_one_pass_and_after_another_are_no_pair() {
+    let (titles, summary) = steps(&[
+        ("Dump Before A on f", &module(MUL, MUL)),
+        ("Dump After B on f", &module(WRONG, MUL)),
+        ("Dump Before A on g", &module(WRONG, SHL)),
+    ]);
+    assert_eq!(titles, ["A or B on @f behavior-changed"]);
+    assert!(summary.contains("belong to no pass") && summary.contains("leaves out"), "{summary}");
+}
+
+#[test]
+fn a_callee_of_the_followed_function_has_a_step_for_a_finding() {
+    let with = |f| module(f, "call i8 @f(i8 %x)");
+    let dumps = [
+        ("Dump At Start", &*with(MUL)),
+        ("Dump After A on f", &with(SHL)),
+        ("Dump After B on f", &with(WRONG)),
+    ];
+    let log = read(&log(&dumps), Some("g"), false).unwrap();
+    assert_eq!(log.steps.iter().map(LogStep::title).collect::<Vec<_>>(), ["B on @f"]);
+}
+
+#[test]
+fn a_pipeline_that_may_start_over_is_not_judged_without_its_module() {
+    let [one, other] = [MUL, WRONG].map(|it| function("f", it));
+    let (titles, summary) = steps(&[("Dump After A on f", &one), ("Dump After A on f", &other)]);
+    assert!(titles == ["A on @f"] && summary.contains("1 step not judged"), "{summary}");
+}
+
+#[test]
 fn another_compilation_is_no_step() {
     let other = module(WRONG, MUL);
     for next in [
