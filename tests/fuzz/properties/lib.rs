@@ -42,7 +42,8 @@ fn is_comment(token: &str) -> bool {
 /// Those that no tool keeps up to date.
 fn comments(text: &str) -> impl Iterator<Item = &str> {
     let tokens = parser::tokens(text).map(|it| text[it.span].trim_end());
-    tokens.filter(|it| is_comment(it) && !it.contains("preds") && !it.contains("<label>"))
+    let generated = ["preds", "No predecessors!", "<label>"];
+    tokens.filter(move |it| is_comment(it) && !generated.iter().any(|word| it.contains(word)))
 }
 
 /// `text` as an editor on Windows saves it. `None` if it has a trace of that already.

@@ -19,7 +19,7 @@ pub fn diff(text: &str) {
     let symbol = rng.choice(functions).and_then(|item| before.declaration(item).symbol());
     let Some(Symbol::Global(name)) = symbol else { return };
     let cancel = &AtomicBool::new(false);
-    let limits = Limits { timeout: Duration::from_millis(30), cancel };
+    let limits = Limits { timeout: Duration::from_millis(500), cancel };
     let is_same = rng.u8(..4) == 0;
     let after = Document::new(if is_same { text.into() } else { after_some_pass(text, &mut rng) });
     let verdicts =
