@@ -17,7 +17,7 @@ fn a_log_of_rustc_is_read() {
     rustc.args(["-O", "--crate-type=lib", "--emit=obj", "-Ccodegen-units=1"]);
     rustc.arg("-Cllvm-args=-print-after-all -print-module-scope").arg(folder.path().join("a.rs"));
     let log = rustc.arg("--out-dir").arg(folder.path()).output().unwrap().stderr;
-    let run = phiscope(&["steps", "-", "--format", "json"], &String::from_utf8(log).unwrap());
+    let run = phiscope(&["steps", "-", "--format", "json"], String::from_utf8(log).unwrap());
     let steps = run.objects().remove(0);
     let last = steps["steps"].as_array().unwrap().iter().rfind(|it| it["function"] == "f").unwrap();
     assert!(run.status == 0 && last["after"].as_str().unwrap().contains("shl i8"), "{steps}");

@@ -136,7 +136,7 @@ impl<'a> Judge<'a> {
         for (mut step, change) in steps.collect::<Result<Vec<_>, _>>()?.into_iter().zip(&waiting) {
             if !step.findings.is_empty() {
                 step.input =
-                    self.keep_input(Some(&change.documents[0]).filter(|it| it.len() > 0))?;
+                    self.keep_input(Some(&change.documents[0]).filter(|it| !it.is_empty()))?;
             }
             if !(change.is_on_callee && step.findings.is_empty()) {
                 self.steps.push(step);

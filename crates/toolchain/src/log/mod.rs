@@ -156,7 +156,7 @@ impl Splitter {
 
     /// LLVM prints a word at a time, so the dumps of two threads end up inside one another.
     fn refuse_threads(&self, line: &str) -> Result<(), Error> {
-        let is_unquoted = |&at: &usize| line[..at].matches('"').count() % 2 == 0;
+        let is_unquoted = |&at: &usize| line[..at].matches('"').count().is_multiple_of(2);
         let is_mixed = match banner_in(line) {
             Some(banner) => banner.contains("*** IR Dump ") || self.place == Place::Function,
             None => {
