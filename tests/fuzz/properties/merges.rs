@@ -12,7 +12,7 @@ use crate::{after_some_pass, comments, errors, is_comment, rng_for};
 /// comments, and a valid one gives a file with its globals.
 pub fn merge(text: &str) {
     let document = Document::new(text.into());
-    if lit::is_test(text) || !errors(&document).is_empty() {
+    if lit::is_test(text) || !is_printable(&document) {
         return;
     }
     let mut rng = rng_for(text);
@@ -30,7 +30,7 @@ pub fn merge(text: &str) {
         let (own, added) = input.split_at(input.find("\n!phiscope.").unwrap_or(input.len()));
         let output = after_some_pass(&print(own, 0), &mut rng);
         let whole = output.clone() + added;
-        if !errors(&Document::new(whole.clone())).is_empty() {
+        if !is_printable(&Document::new(whole.clone())) {
             return [print(input, 0), whole];
         }
         valid_output = Some(output);
@@ -45,6 +45,14 @@ pub fn merge(text: &str) {
     if let Some(output) = valid_output.filter(|it| is_comparable && !it.contains("phiscope.")) {
         assert_eq!(globals(&merged), globals(&output), "{output}\nwas merged as\n{merged}");
     }
+}
+
+/// opt joins an attribute group or named metadata that is defined twice, and [`print`] does not.
+fn is_printable(module: &Document) -> bool {
+    let is_only = |item| {
+        module.declaration(item).symbol().is_none_or(|it| module.definition(it) == Some(item))
+    };
+    module.items().all(is_only) && errors(module).is_empty()
 }
 
 /// Lays a valid module out as opt does, without comments and with other numbers for its nodes.
