@@ -205,7 +205,7 @@ declare void @use(ptr, ptr)\ndefine void @f() {\n  call void @use(ptr @a, ptr @b
         };
         let plain = refusal(text);
         assert!(plain.contains("typed pointers") && !plain.contains("comments"), "{plain}");
-        assert!(refusal(&format!("; note\n{text}")).contains("drop its comments"));
+        assert!(refusal(&format!("; note\n{text}")).contains("drops its comments"));
         let diff = pass_in(22, "dce", text, &["--diff"]).stdout;
         assert!(diff.lines().next().unwrap().contains("prints it, without the pass"), "{diff}");
     }

@@ -136,7 +136,8 @@ fn whole_file(
         preview
     };
     preview.edits = vec![Edit::new(FileSpan::new(0, document.len()), preview.after.text())];
-    preview.notes.insert(0, Note::NotMerged(failure.clone()));
+    let drops_comments = preview.drops_comments(document);
+    preview.notes.insert(0, Note::NotMerged { failure: failure.clone(), drops_comments });
     preview.whole_file = Some(failure);
     Ok(preview)
 }

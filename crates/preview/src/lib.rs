@@ -252,7 +252,7 @@ impl Preview {
     }
 
     /// Whether `document`, which the pass ran on, has a comment that the result lacks.
-    pub fn drops_comments(&self, document: &Document) -> bool {
+    fn drops_comments(&self, document: &Document) -> bool {
         let (old, new) = (document.text(), self.after.text());
         let kept: FxHashSet<_> = tokens::comments(&new).collect();
         tokens::comments(&old).any(|comment| !kept.contains(comment))

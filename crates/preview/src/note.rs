@@ -9,7 +9,11 @@ pub enum Note {
     /// The RUN line has these flags, and `opt` was not given them. This note comes first.
     FlagsLeftOut(Vec<String>),
     /// The result replaces the whole file.
-    NotMerged(MergeFailure),
+    NotMerged {
+        failure: MergeFailure,
+        /// The file has a comment that the result lacks.
+        drops_comments: bool,
+    },
     /// What the verifier of the preview's LLVM says of the result.
     Verified {
         is_valid: bool,

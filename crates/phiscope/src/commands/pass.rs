@@ -134,7 +134,7 @@ pub(super) fn run(arguments: Arguments) -> Result {
         Format::Human => print_verdict(&file, &preview),
     }
     if arguments.write {
-        write(&mut source, &document, &preview, arguments.force)?;
+        write(&mut source, &preview, arguments.force)?;
     }
     Ok(if is_blamed || !preview.findings.is_empty() { Outcome::Faulty } else { Outcome::Clean })
 }
@@ -210,24 +210,14 @@ fn print(source: &mut Source, file: &str, preview: &Preview, as_diff: bool) -> i
     io::stdout().write_all(source.bytes())
 }
 
-fn write(
-    source: &mut Source,
-    document: &Document,
-    preview: &Preview,
-    is_forced: bool,
-) -> Result<()> {
+fn write(source: &mut Source, preview: &Preview, is_forced: bool) -> Result<()> {
     if preview.is_broken() && !(is_forced && preview.has_result()) {
         let remedy = if preview.has_result() { "; --force writes it" } else { "" };
         eprintln!("Not written: the result is broken{remedy}.");
         return Ok(());
     }
-    if let Some(failure) = preview.whole_file.as_ref().filter(|_| !is_forced) {
-        let reason = report::merge_failure(failure, &preview.engine);
-        let loss = if preview.drops_comments(document) { " and drop its comments" } else { "" };
-        let message = format!(
-            "not written: {reason}, so the result would replace the whole file{loss}; --force writes it"
-        );
-        return Err(message.into());
+    if let Some(reason) = report::not_merged(preview).filter(|_| !is_forced) {
+        return Err(format!("not written without --force. {reason}").into());
     }
     source.edit(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
     Ok(source.save()?)

@@ -15,7 +15,7 @@ use ir::FileSpan;
 use serde_json::{Value, json};
 
 pub(crate) use human::human;
-pub(crate) use notes::{merge_failure, notes, remark_to_json};
+pub(crate) use notes::{not_merged, notes, remark_to_json};
 pub(crate) use statistics::Statistics;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]

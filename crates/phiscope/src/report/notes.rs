@@ -42,9 +42,10 @@ fn note(note: &Note, engine: &str) -> String {
              only flags that {engine} lists, and that cannot name a program or a file.",
             flags.join(" ")
         ),
-        Note::NotMerged(failure) => format!(
-            "Not merged: {}. Applying it replaces the whole file and drops its comments.",
-            merge_failure(failure, engine)
+        Note::NotMerged { failure, drops_comments } => format!(
+            "Not merged: {}. Applying it replaces the whole file{}.",
+            merge_failure(failure, engine),
+            if *drops_comments { " and drops its comments" } else { "" }
         ),
         Note::Verified { is_valid: true } => format!("The verifier of {engine} accepts the result."),
         Note::Verified { is_valid: false } => format!("The verifier of {engine} rejects the result."),
@@ -72,7 +73,13 @@ fn note(note: &Note, engine: &str) -> String {
     }
 }
 
-pub(crate) fn merge_failure(failure: &MergeFailure, engine: &str) -> String {
+/// Why the result replaces the whole file, and what that loses. `None` if it was merged.
+pub(crate) fn not_merged(preview: &Preview) -> Option<String> {
+    let notes = preview.notes.iter().filter(|it| matches!(it, Note::NotMerged { .. }));
+    notes.map(|it| note(it, &preview.engine)).reduce(|all, next| format!("{all} {next}"))
+}
+
+fn merge_failure(failure: &MergeFailure, engine: &str) -> String {
     match failure {
         MergeFailure::TypedPointers => {
             format!("{engine} would convert the file from typed pointers to `ptr`")

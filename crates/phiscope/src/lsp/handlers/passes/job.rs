@@ -119,10 +119,7 @@ impl Job {
 
 fn warning(preview: &Preview) -> Option<Warning> {
     let summary = preview.summary();
-    let whole_file =
-        preview.whole_file.as_ref().map(|it| crate::report::merge_failure(it, &preview.engine));
-    let whole_file = whole_file
-        .map(|why| format!(" Applying it replaces the whole file and drops its comments: {why}."));
+    let whole_file = crate::report::not_merged(preview).map(|it| format!(" {it}"));
     if preview.is_broken() {
         let message = format!("The result is broken: {summary}.{}", whole_file.unwrap_or_default());
         return Some(Warning { message, consent: "Apply anyway" });
