@@ -16,6 +16,7 @@ mod reduce;
 mod reports;
 mod steps;
 mod toolchains;
+mod upgrade;
 mod usage;
 
 use std::io::{Seek, Write};

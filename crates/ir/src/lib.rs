@@ -21,6 +21,7 @@ mod keywords;
 mod layout;
 mod library;
 mod list;
+mod lookups;
 mod mangle;
 mod metadata;
 mod module;
@@ -67,6 +68,6 @@ pub use target::{Architecture, Target};
 pub use types::{Signature, Type, TypeKind};
 pub use value::{ConstantExpression, InlineAssembly, LocalName, Pool, Value, ValueKind};
 pub use view::{
-    Alloca, AtomicRmw, Binary, Branch, Call, Cast, CmpXchg, Compare, Gep, Load, Return, Select,
-    Store, Switch,
+    Alloca, AtomicRmw, Binary, Branch, Call, Cast, CmpXchg, Compare, ExtractValue, Freeze, Gep,
+    InsertValue, Load, Pad, Return, Select, Store, Switch,
 };

@@ -52,8 +52,9 @@ impl<S> Diagnostic<S> {
 
 /// For the findings on a call of `llvm.dbg.*`. Later releases make a record of it, or drop it,
 /// before they verify anything.
-pub(super) fn limit_to_debug_intrinsics(found: &mut [Diagnostic<Span>]) {
-    let calling = Releases { last: Feature::DebugRecords.releases().first - 1, ..Releases::ALL };
+pub(super) fn limit_to_debug_intrinsics(cx: &ItemContext<'_>, found: &mut [Diagnostic<Span>]) {
+    let last = if super::debug_info::is_kept(cx) { 20 } else { 18 };
+    let calling = Releases { last, ..Releases::ALL };
     for diagnostic in found.iter_mut().filter(|it| it.severity == Severity::Error) {
         diagnostic
             .rejected_by(diagnostic.rejected_by.unwrap_or(Releases::ALL).intersection(calling));
@@ -180,6 +181,8 @@ fn confirm<S>(diagnostic: &mut Diagnostic<S>, target: Option<u32>) {
 pub(crate) struct Evidence {
     newest: Option<(Feature, FileSpan)>,
     oldest: Option<(Feature, FileSpan)>,
+    /// From the first release that has `newest` to the last that has `oldest`.
+    readers: Option<Releases>,
 }
 
 impl Evidence {
@@ -191,12 +194,11 @@ impl Evidence {
         if releases.last < known.last {
             self.oldest = Some((feature, span));
         }
+        self.readers = Some(known.intersection(releases));
     }
 
-    fn readers(&self) -> Releases {
-        let of =
-            |witness: Option<(Feature, _)>| witness.map_or(Releases::ALL, |it| it.0.releases());
-        Releases { first: of(self.newest).first, last: of(self.oldest).last }
+    pub(crate) fn readers(&self) -> Releases {
+        self.readers.unwrap_or(Releases::ALL)
     }
 
     /// Decides what is left in `all`, and adds a clash between features.

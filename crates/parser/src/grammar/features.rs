@@ -23,9 +23,19 @@ impl Features {
             (_, Some(PointerStyle::Typed)) => Some(Feature::MixedPointers),
             _ => None,
         };
-        let readers = dialect.target.map_or(Releases::ALL, |it| Releases { first: it, last: it });
-        Self { uses: Vec::new(), readers, opaque_pointer }
+        Self { uses: Vec::new(), readers: readers(dialect), opaque_pointer }
     }
+
+    /// Whether the next `ptr` has to be noted.
+    #[inline]
+    pub(super) fn awaits_pointer(&self) -> bool {
+        self.opaque_pointer.is_some()
+    }
+}
+
+/// The releases that an item is read for, before anything in it has narrowed them.
+pub(super) fn readers(dialect: Dialect) -> Releases {
+    dialect.target.map_or(Releases::ALL, |it| Releases { first: it, last: it })
 }
 
 impl Parser<'_> {
@@ -107,6 +117,7 @@ fn layout_feature(specification: &str) -> Option<Feature> {
     let number = |index: usize| parts.get(index).and_then(|part| part.parse::<u32>().ok());
     Some(match (parts[0].as_bytes(), &parts[1..]) {
         ([b'G', ..], _) => Feature::GlobalsAddressSpace,
+        (b"S0", _) => Feature::LaxLayout,
         (b"m", ["a"]) => Feature::XcoffMangling,
         (b"m", ["l"]) => Feature::GoffMangling,
         ([b'p', b'a'..=b'z', ..], _) => Feature::PointerFlags,

@@ -45,7 +45,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "F")]
     function: Option<String>,
     /// Reduce a finding with this code, such as behavior-changed [default: the gravest]
-    #[arg(long)]
+    #[arg(long, value_parser = known_code)]
     code: Option<String>,
     /// Print a report in Markdown for LLVM's issue tracker
     #[arg(long)]
@@ -62,7 +62,7 @@ pub(crate) struct Arguments {
     /// After this time, stop with the smallest case so far
     #[arg(long, value_name = "SECONDS", default_value = "600", value_parser = seconds)]
     timeout: Duration,
-    /// The time limit for one run of opt [default: that of --timeout, but from 5 to 30]
+    /// The time limit for one run of opt, for each 4 MB of its input [default: that of --timeout, but from 5 to 30]
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     opt_timeout: Option<Duration>,
     #[command(flatten)]
@@ -79,8 +79,9 @@ pub(crate) struct TestArguments {
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {
-    let document =
-        Document::new(Source::read_with(&arguments.file, arguments.opt.as_deref())?.into_text());
+    let document = Document::new(
+        Source::read_with(&arguments.file, arguments.opt.as_deref())?.into_escaped_text(),
+    );
     // A second signal ends us at once.
     ctrlc::set_handler(|| {
         if INTERRUPTED.swap(true, Ordering::Relaxed) {
@@ -126,6 +127,12 @@ pub(super) fn run(arguments: Arguments) -> Result {
         let finding = arguments.code.as_deref().unwrap_or("finding");
         let hint = if uses_opt { "" } else { " With --opt, LLVM's pass runs in its place." };
         eprintln!("Nothing to reduce: {} ({engine}) gives no {finding}.{hint}", arguments.pass);
+        // That is no clean bill: some functions may not have been checked.
+        if let Ok(mut preview) = preview::run(&document, &request)
+            && preview.prove(&options.proving, &limits).is_ok()
+        {
+            eprintln!("`phiscope pass` gives the verdict: {}.", preview.summary());
+        }
         return Ok(Outcome::Faulty);
     };
     // The next signal only cuts the report short.
@@ -160,6 +167,11 @@ pub(super) fn run(arguments: Arguments) -> Result {
 pub(super) fn test(TestArguments { folder, candidate }: TestArguments) -> Result {
     let is_interesting = toolchain::ask_about_candidate(&folder, &candidate)?;
     Ok(if is_interesting { Outcome::Clean } else { Outcome::Faulty })
+}
+
+fn known_code(code: &str) -> std::result::Result<String, &'static str> {
+    let rule = diagnostics::Rule::named(code);
+    rule.map(|it| it.code.into()).ok_or("no finding is called so; `phiscope explain` lists them")
 }
 
 /// A spinner on a terminal, and now and then a line elsewhere.

@@ -55,7 +55,7 @@ impl Source {
     /// Reads a file of any kind, as it is.
     pub(crate) fn read_any(path: &Path) -> io::Result<Self> {
         let bytes =
-            if is_standard_stream(path) { read_stream(io::stdin()) } else { read_file(path) };
+            if is_standard_stream(path) { read_stream(io::stdin(), 0) } else { read_file(path) };
         let bytes = bytes.map_err(|error| failure("read", path, &error))?;
         Ok(Self { path: path.to_owned(), bytes, original: None, disassembled_by: None })
     }
@@ -75,6 +75,19 @@ impl Source {
     /// [`Self::text`] without a copy, for a file that will not be edited.
     pub(crate) fn into_text(self) -> String {
         self.bytes.into_string_lossy()
+    }
+
+    /// For a command that prints parts of the text. What is not UTF-8 becomes `\XX`, which in a
+    /// string or a name stands for the same byte.
+    pub(crate) fn into_escaped_text(self) -> String {
+        String::from_utf8(self.bytes).unwrap_or_else(|error| {
+            let mut text = String::new();
+            for chunk in error.as_bytes().utf8_chunks() {
+                text += chunk.valid();
+                text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:02X}")));
+            }
+            text
+        })
     }
 
     pub(crate) fn is_standard_input(&self) -> bool {
@@ -111,12 +124,13 @@ impl Source {
 
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     let file = fs::File::open(path)?;
-    within_limit(file.metadata()?.len())?;
-    read_stream(file)
+    let length = file.metadata()?.len();
+    within_limit(length)?;
+    read_stream(file, length as usize)
 }
 
-fn read_stream(input: impl Read) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
+fn read_stream(input: impl Read, expected_length: usize) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::with_capacity(expected_length);
     within_limit(input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
     Ok(bytes)
 }
