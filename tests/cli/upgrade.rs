@@ -1,4 +1,5 @@
 use std::fs;
+use std::process::Command;
 
 use test_support::llvm;
 
@@ -16,10 +17,13 @@ fn prints_the_file_or_a_diff() {
 }
 
 #[test]
-fn write_keeps_every_other_byte() {
+fn diff_and_write_keep_every_other_byte() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("a.ll");
     fs::write(&path, b"\xef\xbb\xbf; caf\xe9\r\n@p = global i8* null ; \xff").unwrap();
+    let mut diff = Command::new(env!("CARGO_BIN_EXE_phiscope"));
+    let diff = diff.arg("upgrade").arg(&path).arg("--diff").output().unwrap().stdout;
+    assert!(diff.windows(8).any(|it| it == b"; caf\xe9\r\n"), "{diff:?}");
     let write = || phiscope_in(folder.path(), &["upgrade", "a.ll", "--llvm", "22", "--write"], "");
     assert_eq!(write().stdout, "");
     assert_eq!(fs::read(&path).unwrap(), b"\xef\xbb\xbf; caf\xe9\r\n@p = global ptr null ; \xff");
@@ -35,6 +39,27 @@ fn what_is_left_is_reported_by_line_and_fails_the_command() {
     let json = &phiscope(&["upgrade", "-", "--llvm", "22", "--format", "json"], text).objects()[0];
     assert_eq!((&json["errors"][0]["line"], &json["changed"]), (&2.into(), &true.into()));
     assert_eq!(phiscope(&["upgrade", "-", "--llvm", "18"], text).status, 0);
+}
+
+#[test]
+fn a_repeated_note_is_printed_once() {
+    let text: String = (0..13).map(|it| format!("declare x86_mmx @f{it}()\n")).collect();
+    let notes = phiscope(&["upgrade", "-"], &text).stderr;
+    assert!(notes.starts_with("- (upgraded):1: note: `x86_mmx` became"), "{notes}");
+    assert!(notes.ends_with(" 10, 11 and 2 more)\nUpgraded to LLVM 22.\n"), "{notes}");
+    let json = &phiscope(&["upgrade", "-", "--format", "json"], &text).objects()[0];
+    assert_eq!(json["notes"][12]["line"], 13);
+}
+
+#[test]
+fn the_release_is_that_of_the_project_by_default() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("phiscope.toml"), "llvm = 15\n").unwrap();
+    fs::write(folder.path().join("a.ll"), OLD).unwrap();
+    assert_eq!(
+        phiscope_in(folder.path(), &["upgrade", "a.ll"], "").stdout,
+        OLD.replace("i32*", "ptr")
+    );
 }
 
 #[test]

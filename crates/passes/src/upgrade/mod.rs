@@ -12,6 +12,7 @@
 mod assembly;
 mod attributes;
 mod constants;
+mod coroutines;
 mod debug_records;
 mod features;
 mod intrinsics;
@@ -24,6 +25,7 @@ mod statepoints;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod use_lists;
 
 use db::{Document, Item};
 use diagnostics::Diagnostic;
@@ -81,7 +83,7 @@ pub fn upgrade(document: &Document, release: u32) -> Upgrade {
     let Progress { document: result, edits, mut notes, .. } = file;
     let (errors, others): (Vec<_>, Vec<_>) =
         diagnostics::check(&result).into_iter().partition(Diagnostic::is_error);
-    // Old releases marked coroutines themselves, and new ones skip an unmarked one in silence.
+    // With opaque pointers, the mark may have been left out on purpose.
     let unmarked = others.into_iter().filter(|it| it.code == "coro-not-presplit");
     notes.extend(unmarked.map(|it| Note { offset: it.span.start, message: it.message }));
     notes.sort_by_key(|note| note.offset);
@@ -146,14 +148,21 @@ impl Progress {
             return;
         }
         let is_before_3_7 = self.run(old_syntax::upgrade);
-        self.run(|stage| old_syntax::upgrade_calls(stage, is_before_3_7));
-        self.run(statepoints::upgrade);
-        self.run(assembly::upgrade_labels);
+        // One old call shows the age of the module too.
+        if self.run(|stage| old_syntax::upgrade_calls(stage, is_before_3_7)) && !is_before_3_7 {
+            self.run(|stage| old_syntax::upgrade_calls(stage, true));
+        }
+        let has_typed_pointers = |it: &Self| it.document.module().dialect().has_typed_pointers();
+        let had_typed_pointers = has_typed_pointers(self);
+        let mut changes_uses = self.run(statepoints::upgrade);
+        changes_uses |= self.run(assembly::upgrade_labels);
+        self.run(coroutines::upgrade);
         let mut missing = Vec::new();
         if self.run(|stage| intrinsics::upgrade(stage, &mut missing)) {
             self.run(|stage| intrinsics::declare(stage, &missing));
+            changes_uses = true;
         }
-        self.run(debug_records::upgrade);
+        changes_uses |= self.run(debug_records::upgrade);
         // This is the last stage that knows what a pointer points to.
         self.run(|stage| {
             stage.rewrite(stage.document.items().collect(), |item| {
@@ -163,11 +172,16 @@ impl Progress {
                 pointers::upgrade(item);
             })
         });
-        self.run(constants::move_inrange);
-        self.run(constants::fold);
-        self.run(constants::expand);
+        changes_uses |= self.run(constants::move_inrange);
+        changes_uses |= self.run(constants::fold);
+        changes_uses |= self.run(constants::expand);
+        // Constants that differed only in a pointee are now one.
+        if changes_uses || had_typed_pointers && !has_typed_pointers(self) {
+            self.run(use_lists::remove);
+        }
         if !self.edits.is_empty() {
             self.run(layout::note_moved_fields);
+            self.run(coroutines::note_transfers);
         }
     }
 
