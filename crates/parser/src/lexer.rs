@@ -336,6 +336,11 @@ impl<'a> Lexer<'a> {
         if self.byte(start + 1).is_ascii_digit() {
             return self.digits(start + 1, TokenKind::MetadataId);
         }
+        // To LLVM the `!` and the number are two tokens.
+        let spaced = self.skip_while(start + 1, |byte| matches!(byte, b' ' | b'\t'));
+        if self.byte(spaced).is_ascii_digit() {
+            return self.digits(spaced, TokenKind::MetadataId);
+        }
         let mut end = self.skip(start + 1, NAME);
         while self.byte(end) == b'\\' {
             end = self.skip(end + 1, NAME);

@@ -145,7 +145,7 @@ impl Mentions {
             for token in parser::tokens(text) {
                 let spelling = || &text[token.span][1..];
                 let number = |highest: &mut Option<u32>| {
-                    let number = spelling().parse().ok();
+                    let number = spelling().trim_start().parse().ok();
                     *highest = number.max(*highest);
                     number
                 };
