@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use db::Document;
 use interpreter::{Budget, Input, Replay, Scope};
 use ir::Name;
+use prover::Unknown;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use toolchain::Limits;
@@ -58,8 +59,10 @@ pub(crate) fn differences(
         let left = || limits.timeout.saturating_sub(start.elapsed());
         for (timeout, solver) in [(SHORT_PROOF, None), (limits.timeout / 3, proving.solver)] {
             verdicts.par_iter_mut().with_max_len(1).for_each(|function| {
+                // With little time, the prover may settle for an input that does not replay.
                 let is_worthwhile = function.is_open()
-                    && (function.not_proved.is_none() || function.may_yet_be_proved(proving));
+                    && (matches!(function.not_proved, None | Some(Unknown::NotReplayed))
+                        || function.may_yet_be_proved(proving));
                 if is_worthwhile && !left().is_zero() {
                     let limits = Limits { timeout: timeout.min(left()), cancel };
                     judge.prove(function, &Proving { solver, ..*proving }, &limits);
