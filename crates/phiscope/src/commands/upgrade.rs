@@ -90,6 +90,7 @@ fn print_rest(name: &str, upgrade: &Upgrade) {
     for note in &upgrade.notes {
         lines.entry(&note.message).or_default().push(line(upgrade, note));
     }
+    lines.values_mut().for_each(Vec::dedup);
     let mut notes: Vec<_> = lines.into_iter().collect();
     notes.sort_by_key(|(_, lines)| lines[0]);
     let notes = notes.iter().map(|(message, lines)| {
