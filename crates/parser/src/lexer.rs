@@ -336,10 +336,14 @@ impl<'a> Lexer<'a> {
         if self.byte(start + 1).is_ascii_digit() {
             return self.digits(start + 1, TokenKind::MetadataId);
         }
-        // To LLVM the `!` and the number are two tokens.
-        let spaced = self.skip_while(start + 1, |byte| matches!(byte, b' ' | b'\t'));
-        if self.byte(spaced).is_ascii_digit() {
-            return self.digits(spaced, TokenKind::MetadataId);
+        // `! 7 =` defines a node too, and an item is known by its first token.
+        let blanks_end = |from| self.skip_while(from, |byte| matches!(byte, b' ' | b'\t'));
+        let number = blanks_end(start + 1);
+        if self.byte(number).is_ascii_digit() {
+            let id = self.digits(number, TokenKind::MetadataId);
+            if self.byte(blanks_end(id.1)) == b'=' {
+                return id;
+            }
         }
         let mut end = self.skip(start + 1, NAME);
         while self.byte(end) == b'\\' {

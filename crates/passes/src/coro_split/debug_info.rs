@@ -126,7 +126,7 @@ const LOCAL_KINDS: [MetadataKind; 6] = [
 
 fn references(text: &str) -> impl Iterator<Item = (Span, u32)> {
     let ids = parser::tokens(text).filter(|token| token.kind == TokenKind::MetadataId);
-    ids.filter_map(|token| Some((token.span, text[token.span][1..].trim_start().parse().ok()?)))
+    ids.filter_map(|token| Some((token.span, text[token.span][1..].parse().ok()?)))
 }
 
 fn substituted(text: &str, copy_of: impl Fn(u32) -> Option<u32>) -> String {
