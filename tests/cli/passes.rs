@@ -1,6 +1,8 @@
 //! `pass`, `frame` and `cfg`.
 
 use std::fs;
+use std::io::Write;
+use std::process::Command;
 
 use crate::{Run, phiscope, phiscope_in};
 
@@ -20,6 +22,25 @@ fn write_keeps_line_ends_comments_and_bytes() {
     assert_eq!(fs::read(&path).unwrap(), expected);
     let comments = LOOP.lines().filter_map(|line| line.split_once("; ")).map(|(_, text)| text);
     comments.for_each(|comment| assert!(clean.contains(comment), "{comment}"));
+}
+
+#[test]
+fn a_diff_has_the_bytes_of_the_file() {
+    let mut file = tempfile::NamedTempFile::new().unwrap();
+    let (head, tail) = LOOP.split_once("out of fuel").unwrap();
+    file.write_all(&[head.as_bytes(), b"caf\xe9", tail.as_bytes()].concat()).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_phiscope"));
+    command.args(["pass", "structurize-cfg", "--diff"]).arg(file.path());
+    let diff = command.output().unwrap().stdout;
+    assert!(diff.windows(5).any(|it| it == b"caf\xe9\n"), "{}", String::from_utf8_lossy(&diff));
+}
+
+#[test]
+fn opt_is_not_given_a_constant_whose_bytes_are_lost() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("a.ll"), b"@s = constant [1 x i8] c\"\xe9\"\n").unwrap();
+    let run = phiscope_in(folder.path(), &["pass", "globalopt", "a.ll"], "");
+    assert!(run.status == 2 && run.stderr.contains("not UTF-8"), "{}", run.stderr);
 }
 
 #[test]

@@ -55,7 +55,8 @@ pub(super) fn run(arguments: Arguments) -> Result {
     {
         return Err("only one of the two files can be standard input".into());
     }
-    let read = |path: &PathBuf| Source::read(path).map(|source| Document::new(source.into_text()));
+    let read =
+        |path: &PathBuf| Source::read(path).map(|source| Document::new(source.into_escaped_text()));
     let (before, after) =
         (read(&arguments.before)?, arguments.after.as_ref().map(read).transpose()?);
     let function = arguments.function.as_deref().map(|name| preview::function_named(&before, name));

@@ -97,6 +97,9 @@ pub(super) fn run(arguments: Arguments) -> Result {
         folder: None,
     };
     let uses_opt = arguments.opt.is_some() || passes::find(&arguments.name).is_none();
+    if uses_opt {
+        source.refuse_raw_bytes_in_constants()?;
+    }
     let opt =
         uses_opt.then(|| preview::opt_for(&document, function, &settings, &limits)).transpose()?;
     let request = PassRequest {
@@ -196,20 +199,20 @@ fn print_verdict(file: &str, preview: &Preview) {
 }
 
 fn print(source: &mut Source, file: &str, preview: &Preview, as_diff: bool) -> io::Result<()> {
-    let after = preview.after.text();
-    if as_diff {
-        let old_name = match preview.whole_file {
-            Some(_) => &format!("{file} (as {} prints it, without the pass)", preview.engine),
-            None => file,
-        };
-        let diff = transcript::diff(old_name, file, &preview.before.text(), &after);
-        return io::stdout().write_all(diff.as_bytes());
-    }
     if preview.whole_file.is_some() {
+        let mut after = preview.after.text();
+        if as_diff {
+            let old_name = format!("{file} (as {} prints it, without the pass)", preview.engine);
+            after = transcript::diff(&old_name, file, &preview.before.text(), &after).into();
+        }
         return io::stdout().write_all(after.as_bytes());
     }
+    let before = as_diff.then(|| source.bytes().to_vec());
     source.edit(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
-    io::stdout().write_all(source.bytes())
+    match before {
+        Some(old) => io::stdout().write_all(&transcript::diff_of_bytes(file, &old, source.bytes())),
+        None => io::stdout().write_all(source.bytes()),
+    }
 }
 
 fn write(source: &mut Source, preview: &Preview, is_forced: bool) -> Result<()> {

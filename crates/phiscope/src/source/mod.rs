@@ -90,6 +90,19 @@ impl Source {
         })
     }
 
+    /// For a command that gives [`Self::text`] to LLVM, to which such a constant has another length.
+    pub(crate) fn refuse_raw_bytes_in_constants(&self) -> io::Result<()> {
+        let Cow::Owned(text) = self.text() else { return Ok(()) };
+        let spellings = parser::tokens(&text).map(|token| &text[token.span.range()]);
+        let mut pairs = spellings.clone().zip(spellings.skip(1));
+        let raw = pairs.find(|it| it.0 == "c" && it.1.contains(char::REPLACEMENT_CHARACTER));
+        raw.map_or(Ok(()), |(_, string)| {
+            let why =
+                format!("c{string} has bytes that are not UTF-8; write each as `\\E9` or the like");
+            Err(failure("use", &self.path, &io::Error::other(why)))
+        })
+    }
+
     pub(crate) fn is_standard_input(&self) -> bool {
         is_standard_stream(&self.path)
     }

@@ -48,7 +48,7 @@ fn is_near_null(function: &Function, pointer: Value) -> bool {
     let base = match function.kind(pointer) {
         ValueKind::Expression(it) if it.opcode == Opcode::GetElementPtr => it.operands[0],
         _ => (function.result_of(Opcode::GetElementPtr, pointer))
-            .map_or(pointer, |address| function.operand(address, 0)),
+            .map_or(pointer, |address| function.operand(address, ir::Gep::BASE)),
     };
     *function.kind(base) == ValueKind::Null
 }

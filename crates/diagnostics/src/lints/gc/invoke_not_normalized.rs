@@ -1,7 +1,7 @@
 use analysis::{has_statepoint_strategy, is_projection, needs_statepoint};
 use edit::FileEdit;
 use edit::ir::Place;
-use ir::{Block, Function, Inst, Intrinsic, Opcode, Type};
+use ir::{Block, Function, Inst, Intrinsic, Opcode, Span, Type};
 
 use crate::fixes::Site;
 use crate::{Fix, FunctionContext, Severity, Sink};
@@ -94,10 +94,10 @@ fn check_normal_projections(
         projection_name(function, first),
         cx.function.block_name(function[first].block),
     );
-    let diagnostic = sink.report(RULE, function.operands(first)[1].span, message);
+    let diagnostic = sink.report(RULE, token_span(function, first), message);
     diagnostic.related(function[invoke].opcode_span, "the invoke");
     for &other in others {
-        diagnostic.related(function.operands(other)[1].span, "so is this");
+        diagnostic.related(token_span(function, other), "so is this");
     }
     // On the edge they reach only the `phi`s at its end.
     let can_move = |&inst: &Inst| {
@@ -143,10 +143,15 @@ fn check_unwind_projections(cx: &FunctionContext<'_>, pad: Inst, sink: &mut Sink
         projection_name(function, first),
         cx.function.block_name(block),
     );
-    let diagnostic = sink.report(RULE, function.operands(first)[1].span, message);
+    let diagnostic = sink.report(RULE, token_span(function, first), message);
     for invoke in predecessors.iter().filter_map(|&from| function.terminator(from)) {
         diagnostic.related(function[invoke].opcode_span, "unwinds there");
     }
+}
+
+/// Where a `gc.result` or `gc.relocate` names its statepoint.
+fn token_span(function: &Function, projection: Inst) -> Span {
+    function.arguments(projection).first().map_or(function[projection].span, |token| token.span)
 }
 
 fn projection_name(function: &Function, projection: Inst) -> &'static str {

@@ -65,12 +65,12 @@ fn report_missing(cx: &ItemContext<'_>, sink: &mut Sink) {
 
 /// The call whose callee is written at `span`.
 fn call_of(function: &Function, span: Span) -> Option<Inst> {
-    let call = function.inst_at(span.start).filter(|&inst| function[inst].opcode.is_call())?;
-    (function.operands(call)[0].span == span).then_some(call)
+    let call = function.inst_at(span.start)?;
+    (function.as_call(call)?.callee().span == span).then_some(call)
 }
 
 fn declare(cx: &ItemContext<'_>, name: Name, function: &Function, call: Inst) -> Option<Fix> {
-    let (data, callee) = (&function[call], function.operands(call)[0]);
+    let (data, callee) = (&function[call], function.as_call(call)?.callee());
     let signature = data.subject_type.signature()?;
     // Only intrinsics take or give these.
     let is_special =
