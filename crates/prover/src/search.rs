@@ -138,11 +138,17 @@ impl<'a> Search<'a> {
         let behaviors = world.encode(self.unroll)?;
         let goal = refinement::goal(&mut world, &behaviors)?;
         let mut decision = Decision::new(&world, goal, self.solver(attempt))?;
+        let mut why_open = Unknown::NotReplayed;
         for replays in 0..MAX_REPLAYS {
             match decision.counterexample() {
                 Ok(Some(model)) => match self.confirm(&world, &behaviors, &mut decision, model) {
-                    Some(counterexample) => return Ok(Outcome::Differs(counterexample)),
-                    None => decision.skip_failure(),
+                    Ok(counterexample) => return Ok(Outcome::Differs(counterexample)),
+                    Err(why) => {
+                        if why == Unknown::OutOfTime {
+                            why_open = why;
+                        }
+                        decision.skip_failure();
+                    }
                 },
                 Ok(None) if replays == 0 => {
                     let goal = refinement::added_write(&world, &behaviors)?;
@@ -153,10 +159,11 @@ impl<'a> Search<'a> {
                     };
                 }
                 Err(why) if replays == 0 || why == Unknown::Cancelled => return Err(why),
+                Err(Unknown::OutOfTime) => return Err(Unknown::OutOfTime),
                 Ok(None) | Err(_) => break,
             }
         }
-        Err(Unknown::NotReplayed)
+        Err(why_open)
     }
 
     fn solver<'g>(&self, attempt: Attempt<'a>) -> Box<dyn Solver<'g> + 'g>
@@ -197,15 +204,16 @@ impl<'a> Search<'a> {
     }
 
     /// Replays the plainest input like `model` that can be found, and else `model` itself.
+    /// `OutOfTime` says that with more time it might have found one that the interpreter can run.
     fn confirm<'g>(
         &self,
         world: &World<'g>,
         behaviors: &[Behavior<'g>; 2],
         decision: &mut Decision<'_, 'g>,
         mut model: Model<'g>,
-    ) -> Option<Box<Counterexample>> {
+    ) -> Result<Box<Counterexample>, Unknown> {
         let [needed, nice] = input::wishes(world, &behaviors[0], decision);
-        let (mut best, mut granted) = (None, Vec::new());
+        let (mut best, mut granted, mut why) = (None, Vec::new(), Unknown::NotReplayed);
         for (wishes, time) in [(needed, Duration::MAX), (nice, SHRINKING_TIME)] {
             let share = world.clock.share(3).deadline;
             decision
@@ -215,6 +223,10 @@ impl<'a> Search<'a> {
                 if !best.as_mut().unwrap_or(&mut model).holds(wish) {
                     match decision.counterexample_with(&granted) {
                         Ok(Some(model)) => best = Some(model),
+                        Err(Unknown::OutOfTime) if time != SHRINKING_TIME => {
+                            why = Unknown::OutOfTime;
+                            granted.pop();
+                        }
                         Ok(None) | Err(_) => _ = granted.pop(),
                     }
                 }
@@ -223,7 +235,7 @@ impl<'a> Search<'a> {
         decision.set_deadline(world.clock.deadline);
         let budget =
             Budget { steps: Budget::FULL_STEPS, deadline: None, cancel: self.options.cancel };
-        best.into_iter().chain([model]).find_map(|mut model| {
+        let found = best.into_iter().chain([model]).find_map(|mut model| {
             let input = input::of(world, behaviors, decision, &mut model);
             // An `undef` that should not be one shows only if it is left as it is.
             let unchosen =
@@ -234,6 +246,7 @@ impl<'a> Search<'a> {
                     Replay::Agrees | Replay::Inconclusive(_) => None,
                 }
             })
-        })
+        });
+        found.ok_or(why)
     }
 }
