@@ -171,6 +171,7 @@ fn needs_llvm_each_loop_gets_its_own_answer_from_the_vectoriser() {
         let hints = hints(&mut client, &buffer);
         assert_has(&hints, "call void @unknown() | ✗ call instruction", "be vectorized");
         assert!(!hints.concat().contains('✓'), "{hints:?}");
+        assert!(!hints.concat().contains("loop not vectorized"), "{hints:?}");
 
         let buffer = client.open("b.ll", &LOOPS.replace("%n) {", "%n) noinline optnone {"));
         let skipped = choose(&mut client, &buffer, "store", WHY).unwrap()["summary"].to_string();

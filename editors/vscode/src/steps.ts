@@ -126,7 +126,8 @@ function grouped(steps: Row[]): Row[] {
   if (steps.length <= groupLength) return steps;
   return Array.from({ length: Math.ceil(steps.length / groupLength) }, (_, index) => {
     const children = steps.slice(index * groupLength, (index + 1) * groupLength);
-    const label = `${children[0]?.label ?? ""} to ${children.at(-1)?.label ?? ""}`;
+    const [from, to] = [children[0], children.at(-1)].map((step) => parseInt(step?.label ?? ""));
+    const label = `Steps ${String(from)} to ${String(to)}`;
     const icon = children.find((step) => step.icon !== "diff")?.icon ?? "group";
     return { label, icon, children, isCollapsed: true };
   });

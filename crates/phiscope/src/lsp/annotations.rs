@@ -46,12 +46,14 @@ impl Annotations {
 
     pub(super) fn hints(&self, snapshot: &Snapshot, range: FileSpan) -> Vec<InlayHint> {
         let mut hints = Vec::new();
-        for answer in self.of(snapshot) {
+        // A line may have room only for the answer to the last question.
+        for answer in self.of(snapshot).iter().rev() {
             let Some(shift) = answer.shift(snapshot, range) else { continue };
             let placed = answer.list.iter().map(|it| (it.offset.wrapping_add(shift), it));
             let placed = placed.filter(|&(offset, _)| range.touches(offset));
             hints.extend(placed.map(|(offset, annotation)| hint(snapshot, offset, annotation)));
         }
+        hints.sort_by_key(|hint| hint.position);
         hints
     }
 

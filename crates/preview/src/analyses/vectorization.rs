@@ -87,6 +87,11 @@ pub fn vectorization(
     }
     remarks.retain(|it| it.line == subject.header_line || subject.body_lines.contains(&it.line));
 
+    // Beside a reason, it says nothing.
+    if remarks.iter().any(|it| it.message != NOT_VECTORIZED) {
+        remarks.retain(|it| it.message != NOT_VECTORIZED);
+    }
+
     let engine = opt.engine();
     let said = |is_wanted: fn(RemarkKind) -> bool| {
         let messages = remarks.iter().filter(|it| is_wanted(it.kind)).map(|it| &*it.message);

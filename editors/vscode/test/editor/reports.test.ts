@@ -173,6 +173,8 @@ void describe("from a build to a report", () => {
     await code.open("long.txt");
     await code.clickLens("Step through this log");
     await code.panelRow(/600\. gvn.*the first with a finding/).waitFor();
+    await code.panelRow("Steps 501 to 600").waitFor();
+    await code.panelRow('Running pass "gvn"').waitFor();
     await code.picture("long-log");
   });
 
