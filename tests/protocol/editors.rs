@@ -50,6 +50,7 @@ fn needs_nvim_to_see_diagnostics_fix_a_phi_and_preview_a_pass() {
         "LLVM ",
         "\n-  %same = add i32 %result, 0",
         "\n-raised:",
+        "step 1, gvn on @f, is the first with a finding",
     ] {
         assert!(seen.contains(expected), "`{expected}` is not in:\n{seen}");
     }

@@ -54,3 +54,11 @@ end)
 show_preview(function()
   vim.cmd.LlvmPreview("simplifycfg")
 end)
+
+local function dump(pass, value)
+  return ("*** IR Dump After %s on f ***\ndefine i8 @f() {\n  ret i8 %d\n}\n"):format(pass, value)
+end
+vim.fn.writefile(vim.split(dump("DCEPass", 1) .. dump("GVNPass", 2), "\n"), "build.log")
+show_preview(function()
+  vim.cmd.LlvmLog("build.log")
+end)
