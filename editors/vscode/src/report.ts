@@ -83,10 +83,10 @@ export class Report implements vscode.Disposable {
       this.set(this.rows.map((old) => (old.key === row.key ? row : old)));
   }
 
-  /** Scrolls to a row and to what is under it, and expands those above it. */
+  /** Scrolls to a row and to its first child, and expands those above it. */
   async select(row: Row): Promise<void> {
-    const last = row.children?.at(-1);
-    if (last) await this.view.reveal(last, { select: false, focus: false });
+    const child = row.children?.[0];
+    if (child) await this.view.reveal(child, { select: false, focus: false });
     await this.view.reveal(row, { select: true, focus: false });
   }
 

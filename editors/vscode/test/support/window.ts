@@ -71,7 +71,9 @@ export class Window {
   async codeAction(title: string): Promise<void> {
     const row = this.first(".action-widget .monaco-list-row", title);
     const none = this.first(".monaco-editor-overlaymessage", "No code actions");
-    // Soon after the cursor has moved, VS Code asks for its light bulb, and drops a slow answer to us.
+    // 250 ms after the cursor or a diagnostic has moved, VS Code asks for its light bulb, and drops
+    // our list. The page's own timers keep their order on a slow machine.
+    await this.page.evaluate("new Promise((done) => setTimeout(done, 300))");
     for (let tries = 1; ; tries++) {
       await this.page.keyboard.press("Control+.");
       await row.or(none).first().waitFor();
