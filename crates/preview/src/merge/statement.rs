@@ -198,7 +198,11 @@ pub(super) fn refresh_label_comment(line: &str, new: &Statement<'_>) -> String {
         sorted(&line[note.range()][1..]) == sorted(new.trailing.trim().trim_start_matches(';'))
     };
     if let Some(note) = predecessor_note(&line).filter(|&note| !is_current(note)) {
-        line.replace_range(note.range(), new.trailing.trim());
+        // An entry block has no note, and the author's words after it must stay a comment.
+        let rest = line[note.end as usize..].trim_start();
+        let needs_mark =
+            new.trailing.trim().is_empty() && !rest.is_empty() && !rest.starts_with(';');
+        line.replace_range(note.range(), if needs_mark { ";" } else { new.trailing.trim() });
     }
     if let Some(number) = block_comment::number(&line).filter(|_| is_numbered_local(new.text)) {
         line.replace_range(number.range(), new.text.trim_end_matches(':'));

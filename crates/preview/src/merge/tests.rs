@@ -25,6 +25,16 @@ fn a_kept_statement_keeps_its_spelling_and_line_end() {
 }
 
 #[test]
+fn words_after_a_lost_note_of_predecessors_stay_a_comment() {
+    let text = "define void @f() {\na:\n  br label %b\nb: ; preds = %a (hot)\n  ret void\n}\n";
+    let print = |_: &str, has_run| match has_run {
+        true => "define void @f() {\nb:\n  ret void\n}\n".to_owned(),
+        false => text.replace(" (hot)", ""),
+    };
+    assert_eq!(merged(text, None, print), "define void @f() {\nb: ; (hot)\n  ret void\n}\n");
+}
+
+#[test]
 fn one_function_goes_to_opt_with_only_what_it_needs() {
     let text = "\
 @used = global ptr @far
