@@ -42,6 +42,22 @@ fn what_is_left_is_reported_by_line_and_fails_the_command() {
 }
 
 #[test]
+fn a_definition_inside_a_string_is_not_rewritten() {
+    let text = "module asm \"\ndeclare void @g(i8*)\n\"\ndefine void @f() {\n  ret void\n}\n";
+    assert_eq!(phiscope(&["check", "-"], text).status, 0);
+    for command in [&["upgrade", "-"][..], &["extract", "-", "--function", "f"]] {
+        let run = phiscope(command, text);
+        assert!(
+            run.status == 2 && run.stderr.contains("looks like a definition"),
+            "{}",
+            run.stderr
+        );
+    }
+    let upgrade = passes::upgrade::upgrade(&db::Document::new(text.into()), 22);
+    assert!(upgrade.edits.is_empty() && upgrade.notes.len() == 1);
+}
+
+#[test]
 fn a_repeated_note_is_printed_once() {
     let text: String = (0..13).map(|it| format!("declare x86_mmx @f{it}()\n")).collect();
     let notes = phiscope(&["upgrade", "-"], &text).stderr;

@@ -14,4 +14,7 @@ mod split;
 pub use grammar::{MAX_NESTING, Reader, declare, parse, parse_expression};
 pub use lexer::{Token, TokenKind, line_ending, tokens};
 pub use parsed::{Content, Error, ErrorKind, Parsed, Reference, UNCLOSED_STRING};
-pub use split::{ItemStart, Split, has_poison, name_span, pointer_style, split, starts_item};
+pub use split::{
+    CUT_STRING, ItemStart, Split, cut_string, has_poison, name_span, pointer_style, split,
+    starts_item,
+};

@@ -202,6 +202,25 @@ fn block_comments(text: &str) -> (Vec<Span>, Option<usize>) {
     (comments, None)
 }
 
+/// The first string with a line that [`starts_item`]. [`split`] cuts it there, so the items around
+/// it are not the module's, and must not be rewritten.
+pub fn cut_string(text: &str) -> Option<Span> {
+    let mut is_open = false;
+    memchr::memchr2_iter(b'"', b'\n', text.as_bytes()).find(|&at| {
+        is_open ^= text.as_bytes()[at] == b'"';
+        is_open && text.as_bytes()[at] == b'\n'
+    })?;
+    let code = tokens(text).filter(|it| !matches!(it.kind, TokenKind::Comment | TokenKind::Error));
+    code.map(|token| token.span).find(|&span| {
+        let mut lines = text[span].match_indices('\n').map(|it| span.start as usize + it.0 + 1);
+        lines.any(|line| starts_item(&text[line..]))
+    })
+}
+
+/// Why a text with a [`cut_string`] is left alone.
+pub const CUT_STRING: &str =
+    "a line of a string looks like a definition; write that string's line ends as `\\0A`";
+
 /// How the first pointer type in `text` is written.
 pub fn pointer_style(text: &str) -> Option<PointerStyle> {
     if memchr(b'*', text.as_bytes()).is_none() && memmem::find(text.as_bytes(), b"ptr").is_none() {

@@ -48,11 +48,14 @@ pub fn merge(text: &str) {
 }
 
 /// opt joins an attribute group or named metadata that is defined twice, and [`print`] does not.
+/// Nor can it lay out a string that is cut into items.
 fn is_printable(module: &Document) -> bool {
     let is_only = |item| {
         module.declaration(item).symbol().is_none_or(|it| module.definition(it) == Some(item))
     };
-    module.items().all(is_only) && errors(module).is_empty()
+    module.items().all(is_only)
+        && errors(module).is_empty()
+        && parser::cut_string(&module.text()).is_none()
 }
 
 /// Lays a valid module out as opt does, without comments and with other numbers for its nodes.

@@ -58,6 +58,12 @@ pub struct Note {
 /// release is left as it is.
 pub fn upgrade(document: &Document, release: u32) -> Upgrade {
     let mut file = Progress::new(document.clone().with_target(Some(release)), release);
+    if let Some(string) = parser::cut_string(&document.text()) {
+        let note =
+            Note { offset: string.start, message: format!("not upgraded: {}", parser::CUT_STRING) };
+        let (edits, errors) = Default::default();
+        return Upgrade { release, edits, result: file.document, notes: vec![note], errors };
+    }
     file.run(retarget);
     match parts::modules(&file.document) {
         None => file.upgrade_module(),

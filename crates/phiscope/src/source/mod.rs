@@ -46,7 +46,9 @@ impl Source {
     }
 
     fn into_module(self) -> io::Result<Self> {
-        match diagnostics::not_llvm_ir(&self.text()) {
+        let text = self.text();
+        let cut = || parser::cut_string(&text).map(|_| parser::CUT_STRING.to_owned());
+        match diagnostics::not_llvm_ir(&text).or_else(cut) {
             Some(cause) => Err(failure("use", &self.path, &io::Error::other(cause))),
             None => Ok(self),
         }

@@ -212,7 +212,7 @@ impl Merger {
         let parsed = self.document.parse(item);
         let code = &parsed.text[parsed.span.range()];
         match parsed.function() {
-            Some(function) if new.starts_with("define ") => {
+            Some(function) if new.starts_with("define ") && !function.body_span.is_empty() => {
                 body::merge(&parsed, function, old, new, newline, &self.upgraded)
             }
             _ => (statement::patch(code, old, new).filter(|_| !self.needs_upgrade(code)))
