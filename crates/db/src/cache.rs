@@ -2,10 +2,11 @@ use std::collections::VecDeque;
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use ir::{Module, Symbol};
+use ir::{FileSpan, Module, Symbol};
 use parser::Parsed;
 
 use crate::document::Placed;
+use crate::text::Text;
 
 /// An item's text and what it parses to. Spans index `text`.
 pub struct ParsedItem {
@@ -41,6 +42,8 @@ type Slot = Mutex<Option<Entry>>;
 #[derive(Default)]
 pub(crate) struct Cache {
     large: Mutex<VecDeque<Entry>>,
+    /// The item that was edited, as it was before. Its next parse takes over its memory.
+    outdated: Mutex<Option<Arc<ParsedItem>>>,
     /// By number. Function after function reads the same few, such as the types of `!tbaa`.
     tuples: Arc<OnceLock<Box<[Slot]>>>,
 }
@@ -59,8 +62,35 @@ impl Cache {
     /// The cache of a version that declares the same, but lacks these units.
     pub(crate) fn without(&self, units: &[Placed]) -> Self {
         let mut large = self.large.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        large.retain(|(key, _)| units.iter().all(|it| it.id != key.unit));
-        Self { large: Mutex::new(large), tuples: self.tuples.clone() }
+        let is_edited = |(key, _): &Entry| units.iter().any(|it| it.id == key.unit);
+        let edited = large.iter().find(|it| is_edited(it)).map(|(_, item)| item.clone());
+        large.retain(|it| !is_edited(it));
+        let outdated = Mutex::new(edited.or(self.take_outdated()));
+        Self { large: Mutex::new(large), outdated, tuples: self.tuples.clone() }
+    }
+
+    fn take_outdated(&self) -> Option<Arc<ParsedItem>> {
+        self.outdated.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    /// Parses an item, and keeps it.
+    pub(crate) fn parse(
+        &self,
+        key: Key,
+        (source, span): (&Text, FileSpan),
+        module: &Module,
+    ) -> Arc<ParsedItem> {
+        let spare = self.take_outdated().and_then(Arc::into_inner);
+        // `MAX_BYTES` counts text, so a short item must not hold the memory of a long one.
+        let item = match spare.filter(|spare| spare.text.capacity() / 3 <= span.len() as usize) {
+            Some(ParsedItem { mut text, parsed }) => {
+                source.copy_into(span, &mut text);
+                Arc::new(ParsedItem { parsed: parser::parse_reusing(&text, module, parsed), text })
+            }
+            None => ParsedItem::new(source.slice(span).into_owned(), module),
+        };
+        self.insert(key, item.clone());
+        item
     }
 
     /// The tuple `!id`, from `parse` unless it is at hand.
@@ -90,7 +120,7 @@ impl Cache {
         entries.iter().find(|(known, _)| *known == key).map(|(_, item)| item.clone())
     }
 
-    pub(crate) fn insert(&self, key: Key, item: Arc<ParsedItem>) {
+    fn insert(&self, key: Key, item: Arc<ParsedItem>) {
         let mut entries = self.large.lock().unwrap_or_else(PoisonError::into_inner);
         entries.push_front((key, item));
         let mut bytes = 0;

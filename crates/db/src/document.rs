@@ -229,15 +229,15 @@ impl Document {
     }
 
     pub fn parse(&self, item: Item) -> Arc<ParsedItem> {
-        let parse = || ParsedItem::new(self.slice(item.span).into_owned(), &self.module);
         if (item.span.len() as usize) < cache::MIN_ITEM_BYTES {
-            return parse();
+            return ParsedItem::new(self.slice(item.span).into_owned(), &self.module);
         }
-        self.cache.get(self.cache_key(item)).unwrap_or_else(|| {
-            let parsed = parse();
-            self.cache.insert(self.cache_key(item), parsed.clone());
-            parsed
-        })
+        let known = self.cache.get(self.cache_key(item));
+        known.unwrap_or_else(|| self.parse_and_keep(item, &self.module))
+    }
+
+    pub(crate) fn parse_and_keep(&self, item: Item, module: &Module) -> Arc<ParsedItem> {
+        self.cache.parse(self.cache_key(item), (&self.text, item.span), module)
     }
 
     /// The parsed definition of `symbol`.

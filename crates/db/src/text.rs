@@ -36,6 +36,15 @@ impl Text {
         }
     }
 
+    /// Replaces what `target` holds.
+    pub(crate) fn copy_into(&self, span: FileSpan, target: &mut String) {
+        target.clear();
+        match self {
+            Self::Flat(flat) => target.push_str(&flat.text[span.range()]),
+            Self::Rope(rope) => target.extend(rope.byte_slice(span.range()).chunks()),
+        }
+    }
+
     /// The start of the character that holds `offset`.
     pub(crate) fn floor_boundary(&self, offset: u32) -> u32 {
         match self {

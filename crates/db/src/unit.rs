@@ -7,7 +7,7 @@ use rayon::prelude::*;
 
 use crate::document::affects_headers;
 
-/// What is reparsed and rechecked as a whole: one function, or a run of small items. Batching
+/// What is reparsed and rechecked as a whole: one long function, or a run of small items. Batching
 /// those keeps the bookkeeping for millions of metadata lines small. It starts at a line's start.
 pub(crate) struct Unit {
     /// Unique in the process.
@@ -25,6 +25,8 @@ pub(crate) struct Unit {
 }
 
 const BATCH_BYTES: u32 = 32 << 10;
+/// Functions depend on far more than metadata does, so a run of them is checked again more often.
+const FUNCTION_BATCH_BYTES: u32 = 16 << 10;
 
 pub(crate) fn fresh_id() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
@@ -71,8 +73,13 @@ impl Unit {
 fn batches(starts: &[ItemStart], end: u32) -> Vec<(&[ItemStart], u32)> {
     let (mut batches, mut first) = (Vec::new(), 0);
     for (index, next) in starts.iter().enumerate().skip(1) {
-        let is_full = next.offset - starts[first].offset >= BATCH_BYTES;
-        if next.starts_line && (is_full || next.has_body || starts[first].has_body) {
+        let (start, has_body) = (starts[first].offset, starts[first].has_body);
+        let is_full = if has_body {
+            starts.get(index + 1).map_or(end, |it| it.offset) - start > FUNCTION_BATCH_BYTES
+        } else {
+            next.has_body || next.offset - start >= BATCH_BYTES
+        };
+        if next.starts_line && is_full {
             batches.push((&starts[first..index], next.offset));
             first = index;
         }

@@ -1,4 +1,4 @@
-use std::cell::RefCell;
+use std::cell::{LazyCell, RefCell};
 use std::sync::Arc;
 
 use ir::{Declaration, MetadataKind, Module, Symbol};
@@ -92,18 +92,18 @@ impl Document {
         compute: &impl Fn(&ItemView<'_>) -> Option<T>,
     ) -> Visit<T> {
         let placed = &self.units[unit];
-        let unit_text = self.slice(placed.span);
+        let unit_text = LazyCell::new(|| self.slice(placed.span));
         let (definitions, mut results) = (Definitions::default(), Vec::new());
         let mut reader = Reader::new(module);
         for index in 0..placed.item_count as usize {
-            let text = &unit_text[placed.unit.item_span(index).range()];
+            let span = placed.unit.item_span(index);
             let kept;
-            let parsed = if keep && text.len() >= MIN_ITEM_BYTES {
-                kept = ParsedItem::new(text.to_owned(), module);
-                self.cache.insert(self.cache_key(self.item(unit, index)), kept.clone());
-                &kept.parsed
+            let (text, parsed) = if keep && span.len() as usize >= MIN_ITEM_BYTES {
+                kept = self.parse_and_keep(self.item(unit, index), module);
+                (&*kept.text, &kept.parsed)
             } else {
-                reader.parse(text)
+                let text = &unit_text[span.range()];
+                (text, reader.parse(text))
             };
             let view = ItemView { text, parsed, module, document: self, definitions: &definitions };
             if let Some(result) = compute(&view) {

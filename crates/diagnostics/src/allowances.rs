@@ -8,7 +8,7 @@ use edit::text::lines;
 use memchr::memmem::Finder;
 use rustc_hash::FxHashSet;
 
-use crate::{Diagnostic, ItemContext, Rule};
+use crate::{Diagnostic, Rule};
 
 const MARKER: &str = "phiscope:";
 
@@ -23,15 +23,6 @@ impl Allowance {
     pub(crate) fn shifted(self, by: u32) -> Self {
         Self { line: self.line.map(|offset| offset + by), ..self }
     }
-}
-
-#[inline]
-pub(crate) fn in_item(cx: &ItemContext<'_>) -> Vec<Allowance> {
-    // Nearly every item is one line of metadata and its line end.
-    if cx.parsed.node().is_some() && cx.text.len() <= cx.parsed.span.len() as usize + 2 {
-        return Vec::new();
-    }
-    in_text(cx.text)
 }
 
 pub(crate) fn in_text(text: &str) -> Vec<Allowance> {
@@ -67,7 +58,7 @@ pub(crate) fn apply_all(document: &Document, all: &mut Vec<Diagnostic>) {
         return;
     }
     let of_item = |item: db::Item| {
-        document.view(item, in_item).into_iter().map(move |it| it.shifted(item.span.start))
+        in_text(&document.slice(item.span)).into_iter().map(move |it| it.shifted(item.span.start))
     };
     let allowances: Vec<_> =
         document.items_containing(MARKER).into_iter().flat_map(of_item).collect();

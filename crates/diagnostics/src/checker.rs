@@ -162,7 +162,7 @@ fn check_in_full(item: &ItemContext<'_>, mut sink: Sink) -> Option<Found> {
     }
     release::decide_in_item(item.module.dialect(), &mut sink.0);
     let features = item.parsed.features.clone();
-    let (diagnostics, allowances) = (sink.0, allowances::in_item(item));
+    let (diagnostics, allowances) = (sink.0, allowances::in_text(item.text));
     if diagnostics.is_empty() && allowances.is_empty() && features.is_empty() {
         return None;
     }

@@ -314,6 +314,27 @@ impl Function {
         List::append(&mut self.attachments, list)
     }
 
+    /// As [`Self::new`] with an empty pool, but in the memory of this one.
+    pub fn reset(&mut self, header: Global) {
+        fn emptied<T>(list: &mut Vec<T>) -> Vec<T> {
+            list.clear();
+            std::mem::take(list)
+        }
+        self.pool.clear();
+        self.blocks.clear();
+        self.insts.clear();
+        *self = Self {
+            parameters: emptied(&mut self.parameters),
+            layout: emptied(&mut self.layout),
+            blocks: std::mem::take(&mut self.blocks),
+            insts: std::mem::take(&mut self.insts),
+            operands: emptied(&mut self.operands),
+            attributes: emptied(&mut self.attributes),
+            attachments: emptied(&mut self.attachments),
+            ..Self::new(header, std::mem::take(&mut self.pool))
+        };
+    }
+
     /// Makes room for about this many statements.
     pub fn reserve(&mut self, statements: usize) {
         self.insts.reserve(statements);

@@ -305,6 +305,17 @@ impl Pool {
         self.nodes.push(node)
     }
 
+    /// Empties it, but keeps its memory.
+    pub(crate) fn clear(&mut self) {
+        let Self { values, constants, globals, names, nodes, fields } = self;
+        values.clear();
+        constants.clear();
+        globals.clear();
+        names.clear();
+        nodes.clear();
+        fields.clear();
+    }
+
     pub(crate) fn reserve_values(&mut self, count: usize) {
         self.values.reserve(count + count / 2);
         self.constants.reserve(count.min(1024) / 4);

@@ -11,7 +11,7 @@ mod parsed;
 mod scan;
 mod split;
 
-pub use grammar::{MAX_NESTING, Reader, declare, parse, parse_expression};
+pub use grammar::{MAX_NESTING, Reader, declare, parse, parse_expression, parse_reusing};
 pub use lexer::{Token, TokenKind, line_ending, tokens};
 pub use parsed::{Content, Error, ErrorKind, Parsed, Reference, UNCLOSED_STRING};
 pub use split::{

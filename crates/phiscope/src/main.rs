@@ -2,6 +2,7 @@
 
 mod commands;
 mod lsp;
+mod memory;
 mod project;
 mod report;
 mod source;

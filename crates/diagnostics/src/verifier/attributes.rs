@@ -331,7 +331,10 @@ fn rival<'a>(attribute: &Attribute, earlier: &'a [Attribute]) -> Option<&'a Attr
         pairs.iter().any(|pair| CONTRADICTIONS.contains(pair))
             || both_pass && kind != other.kind && !pairs.contains(&(Kind::SRet, Kind::InReg))
     };
-    let mut neighbours = earlier.iter().rev().take_while(|it| it.position == attribute.position);
+    let can_contradict =
+        PASSING.contains(&kind) || CONTRADICTIONS.iter().any(|it| it.0 == kind || it.1 == kind);
+    let mut neighbours =
+        earlier.iter().rev().take_while(|it| can_contradict && it.position == attribute.position);
     neighbours.find(contradicts).or_else(|| {
         let others = if is_unique { earlier } else { &[] };
         others.iter().find(|other| other.kind == kind && other.position != attribute.position)

@@ -229,8 +229,9 @@ fn combination_fault(
         }
         "flags" => {
             let flags = &owner.text[field.span];
-            let both =
-                |pair: [&str; 2]| flags.contains('|') && pair.iter().all(|it| flags.contains(it));
+            // Both pairs have a `V`, and few other flags do.
+            memchr::memchr(b'V', flags.as_bytes())?;
+            let both = |pair: [&str; 2]| pair.iter().all(|it| flags.contains(it));
             let is_wrong = both(["FlagLValueReference", "FlagRValueReference"])
                 || both(["FlagTypePassByValue", "FlagTypePassByReference"]);
             (is_wrong, "holds two flags that contradict each other")

@@ -33,10 +33,10 @@ use ir::{
 };
 pub use lone_expression::parse_expression;
 pub use reader::Reader;
-pub use top_level::{declare, parse};
+pub use top_level::{declare, parse, parse_reusing};
 
 use crate::lexer::{Lexer, NO_NUMBER};
-use crate::{Error, ErrorKind, Reference, Token, TokenKind};
+use crate::{Content, Error, ErrorKind, Parsed, Reference, Token, TokenKind};
 
 /// How deeply types, constants and inline metadata may nest. It bounds all recursion over them.
 pub const MAX_NESTING: u32 = 256;
@@ -101,6 +101,16 @@ impl<'a> Parser<'a> {
             attachments: Vec::new(),
             types: Vec::new(),
             fields: Vec::new(),
+        }
+    }
+
+    /// Builds in the memory of `spare`, if that is a function.
+    fn reuse(&mut self, spare: Parsed) {
+        if let Content::Function(function) = spare.content {
+            let header = std::mem::replace(&mut self.function, *function).header;
+            self.function.reset(header);
+            self.references = spare.references;
+            self.references.clear();
         }
     }
 

@@ -7,8 +7,8 @@ use super::plain_node;
 use super::top_level::parse_by_tokens;
 use crate::Parsed;
 
-/// Gives what [`parse`](crate::parse) gives, but a run of metadata nodes shares one set of buffers. A feature
-/// may be left out of a node where an earlier item of the run needs as new a release.
+/// Gives what [`parse`](crate::parse) gives, but the items share their buffers. A feature may be
+/// left out of a node where an earlier item of the run needs as new a release.
 pub struct Reader<'a> {
     module: &'a Module,
     /// The target, or else a range that holds each release which reads the items so far.
@@ -31,8 +31,8 @@ impl<'a> Reader<'a> {
     }
 
     fn parse_other(&mut self, text: &str) -> &Parsed {
-        self.other = None;
-        let parsed = self.other.insert(parse_by_tokens(text, self.module));
+        let spare = self.other.take();
+        let parsed = self.other.insert(parse_by_tokens(text, self.module, spare));
         if self.module.dialect().target.is_none() {
             let firsts = parsed.features.iter().map(|(feature, _)| feature.releases().first);
             self.readers.first = firsts.fold(self.readers.first, u32::max);

@@ -18,12 +18,20 @@ pub fn parse(text: &str, module: &Module) -> Parsed {
     let mut node = plain_node::empty();
     match plain_node::read(text, readers(module.dialect()), &mut node) {
         Some(()) => node,
-        None => parse_by_tokens(text, module),
+        None => parse_by_tokens(text, module, None),
     }
 }
 
-pub(super) fn parse_by_tokens(text: &str, module: &Module) -> Parsed {
+/// [`parse`] in the memory of `spare`. For a long function, new memory costs as much as the parse.
+pub fn parse_reusing(text: &str, module: &Module, spare: Parsed) -> Parsed {
+    parse_by_tokens(text, module, Some(spare))
+}
+
+pub(super) fn parse_by_tokens(text: &str, module: &Module, spare: Option<Parsed>) -> Parsed {
     let mut parser = Parser::new(text, module);
+    if let Some(spare) = spare {
+        parser.reuse(spare);
+    }
     let start = parser.start();
     let (content, result) = parser.item();
     if result.and_then(|()| parser.trailing_directives()).is_err() {

@@ -41,22 +41,10 @@ pub(crate) use self::transport::Ending;
 /// Serves one client on stdio.
 pub(crate) fn serve() -> io::Result<Ending> {
     panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-    return_freed_memory();
+    crate::memory::return_freed_memory();
     let (service, socket) = handlers::service();
     let scratch = service.inner().scratch.clone();
     let ending = transport::serve(service, socket);
     scratch.remove();
     ending
-}
-
-/// By default glibc gives each thread an arena, which keeps the memory of the longest function that
-/// the thread ever parsed.
-fn return_freed_memory() {
-    // SAFETY: it takes two integers, and no other thread has started.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::mallopt(libc::M_MMAP_THRESHOLD, 128 << 10);
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        libc::mallopt(libc::M_ARENA_MAX, cores as i32 + 1);
-    }
 }

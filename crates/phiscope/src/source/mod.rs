@@ -145,7 +145,7 @@ fn read_file(path: &Path) -> io::Result<Vec<u8>> {
 }
 
 fn read_stream(input: impl Read, expected_length: usize) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(expected_length);
+    let mut bytes = crate::memory::buffer(expected_length);
     within_limit(input.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)? as u64)?;
     Ok(bytes)
 }

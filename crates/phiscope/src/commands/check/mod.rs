@@ -98,6 +98,7 @@ struct Report {
 }
 
 pub(crate) fn run(arguments: Arguments) -> Result {
+    crate::memory::grow_in_large_steps();
     let opt = arguments.opt.as_deref().map(|choice| Opt::find(Some(choice))).transpose()?;
     // The fixed text of standard input takes standard output.
     let uses_stderr = arguments.fix && arguments.selection.paths.iter().any(|path| path == "-");
