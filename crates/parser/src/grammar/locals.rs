@@ -1,5 +1,7 @@
 //! The `%` names of one function.
 
+use std::hash::{BuildHasher, BuildHasherDefault, Hasher};
+
 use indexmap::IndexMap;
 use ir::{Feature, LocalName, Name, Span, Type, Value, ValueKind};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -11,7 +13,7 @@ use crate::{ErrorKind, Token, TokenKind};
 #[derive(Default)]
 pub(super) struct Locals<'a> {
     /// In the order of the text, so that the recent ones, which most uses name, are close together.
-    named: IndexMap<&'a str, Option<Value>, FxBuildHasher>,
+    named: IndexMap<&'a str, Option<Value>, BuildHasherDefault<NameHasher>>,
     numbered: Vec<Option<Value>>,
     /// Numbers too high to index by.
     sparse: FxHashMap<u32, Option<Value>>,
@@ -20,6 +22,28 @@ pub(super) struct Locals<'a> {
     spelt_parameters: u64,
     /// The value that took the last number.
     last_numbered: Option<Value>,
+}
+
+/// Puts names that differ only in their last character side by side. A generator counts its names
+/// up, so a table that outgrows the processor's cache is missed once for ten of them.
+#[derive(Default)]
+struct NameHasher(u64);
+
+impl Hasher for NameHasher {
+    #[inline]
+    fn write(&mut self, name: &[u8]) {
+        if let Some((&last, stem)) = name.split_last() {
+            // The table takes the place from the low bits, and a tag from the top seven.
+            self.0 = FxBuildHasher.hash_one(stem).wrapping_add(u64::from(last) * (1 << 56 | 1));
+        }
+    }
+
+    /// The mark that ends every string.
+    fn write_u8(&mut self, _: u8) {}
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 const DENSE_NUMBERS: u32 = 1 << 22;
