@@ -3,7 +3,7 @@
 use ir::{Access, Flags, Inst, Opcode, Type};
 
 use super::encoding::store_size;
-use super::{Machine, operand};
+use super::{Machine, leading};
 use crate::datum::Datum;
 use crate::memory::{Cell, Kind, Life};
 use crate::program::{Notes, Routine};
@@ -45,11 +45,11 @@ impl Machine<'_, '_> {
         operands: &[Datum],
     ) -> Result<Datum> {
         let (data, notes) = (&routine.function()[inst], routine.notes(self.program, inst));
-        let address = operand(operands, usize::from(data.opcode == Opcode::Store))?;
-        let ty = match data.opcode {
-            Opcode::Store => operands[0].ty,
-            Opcode::CmpXchg => operand(operands, 1)?.ty,
-            _ => data.ty,
+        let (address, ty, stored) = match (data.opcode, operands) {
+            (Opcode::Store, [value, address, ..]) => (address, value.ty, Some(value)),
+            (Opcode::CmpXchg, [address, expected, ..]) => (address, expected.ty, None),
+            (Opcode::Load | Opcode::AtomicRmw, [address, ..]) => (address, data.ty, None),
+            _ => return Err(Stop::invalid()),
         };
         let align = data.align().map_or_else(|| self.program.layout(ty).map(|it| it.align), Ok)?;
         let site = Site { is_atomic: data.ordering.is_some(), ..Site::new(address, align, notes) };
@@ -58,8 +58,8 @@ impl Machine<'_, '_> {
                 .scalar()
                 .pointer()
                 .is_some_and(|it| !matches!(it.object, ObjectId::Local(_)));
-        if data.opcode == Opcode::Store {
-            self.store(site, &operands[0])?;
+        if let Some(value) = stored {
+            self.store(site, value)?;
             if is_observed {
                 self.record_volatile(Callee::VolatileStore, operands)?;
             }
@@ -68,7 +68,7 @@ impl Machine<'_, '_> {
         let is_often_zero = data.result.is_some_and(|result| routine.nullable.contains(result));
         let mut old = self.load(site, ty, is_often_zero)?;
         if is_observed {
-            self.record_volatile(Callee::VolatileLoad, &operands[..1])?;
+            self.record_volatile(Callee::VolatileLoad, std::slice::from_ref(address))?;
         }
         match (data.opcode, data.rmw_operation) {
             (Opcode::CmpXchg, _) => {
@@ -78,9 +78,13 @@ impl Machine<'_, '_> {
                         "whether a `weak` exchange fails for no reason",
                     );
                 }
-                self.exchange(site, data.ty, old, &operands[1], operand(operands, 2)?)
+                let [_, expected, new] = leading(operands)?;
+                self.exchange(site, data.ty, old, expected, new)
             }
-            (_, Some(operation)) => self.modify(site, operation, old, operand(operands, 1)?),
+            (_, Some(operation)) => {
+                let [_, value] = leading(operands)?;
+                self.modify(site, operation, old, value)
+            }
             _ => {
                 self.constrain(&notes.promises, &mut old)?;
                 Ok(old)

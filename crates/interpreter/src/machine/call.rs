@@ -485,20 +485,18 @@ impl<'a> Machine<'_, 'a> {
             let values = (first..first + bundle.operand_count as usize)
                 .map(|it| self.read(frame, function, call, it));
             let values: Vec<_> = values.collect::<Result<_>>()?;
-            let number = |index: usize| {
-                values.get(index).and_then(|it| it.scalar().bits()).map(|it| it.saturated())
-            };
+            let number = |it: &Datum| Some(it.scalar().bits()?.saturated());
+            let numbers: Vec<_> = values.iter().map(number).collect();
             let mut promises = Promises { no_undef: true, ..Promises::default() };
             let mut subject =
                 values.first().cloned().unwrap_or(Datum::new(Type::I1, Scalar::from(true)));
-            match (bundle.tag.as_str(), number(1)) {
+            match (bundle.tag.as_str(), &*numbers) {
                 ("nonnull", _) => promises.non_null = true,
-                ("dereferenceable", Some(size)) => promises.dereferenceable = size,
-                ("align", Some(align))
-                    if align.is_power_of_two() && (values.len() == 2 || number(2).is_some()) =>
-                {
+                ("dereferenceable", &[_, Some(size), ..]) => promises.dereferenceable = size,
+                ("align", &[_, Some(align)]) if align.is_power_of_two() => promises.align = align,
+                ("align", &[_, Some(align), Some(offset)]) if align.is_power_of_two() => {
                     promises.align = align;
-                    if let Some((pointer, offset)) = subject.scalar().pointer().zip(number(2)) {
+                    if let Some(pointer) = subject.scalar().pointer() {
                         subject.lanes =
                             Scalar::Pointer(pointer.plus((offset as i64).wrapping_neg())).into();
                     }

@@ -219,7 +219,7 @@ impl Machine<'_, '_> {
         };
         self.apply_choice((inst, None), result, |index, lane, chosen| match data.opcode {
             Opcode::Freeze => {
-                matches!(operands[0].lanes.lane(index), Scalar::Undef | Scalar::Poison)
+                matches!(operands, [frozen] if matches!(frozen.lanes.lane(index), Scalar::Undef | Scalar::Poison))
             }
             Opcode::Load => *lane == Scalar::Undef,
             _ if has_made_nan && is_of(lane, class::NAN) => is_of(chosen, class::QUIET),

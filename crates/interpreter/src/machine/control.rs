@@ -6,7 +6,7 @@ use ir::{Block, Function, Inst, Opcode, Role, Type, Value, ValueKind};
 
 use super::coroutine::Part;
 use super::operation::Operation;
-use super::{Machine, operand};
+use super::{Machine, leading};
 use crate::datum::{Datum, Lanes};
 use crate::program::Routine;
 use crate::run::Completion;
@@ -216,7 +216,8 @@ impl Machine<'_, '_> {
         if routine.is_collected {
             self.check_relocated(routine, inst, operands)?;
             if data.opcode == Opcode::Load
-                && let Some(answer) = self.poll_load(routine, data.ty, operand(operands, 0)?)?
+                && let [address] = leading(operands)?
+                && let Some(answer) = self.poll_load(routine, data.ty, address)?
             {
                 self.set(frame, data.result, answer);
                 return Ok(Flow::Next);
@@ -240,12 +241,17 @@ impl Machine<'_, '_> {
         let mut result = match data.opcode {
             Opcode::Br if operands.is_empty() => return jump(0),
             Opcode::Br => {
-                self.steer_condition(self.steered_site(routine.name, inst), &operands[0]);
-                return jump(usize::from(self.concrete(&operands[0])?.is_zero()));
+                let [condition] = leading(operands)?;
+                self.steer_condition(self.steered_site(routine.name, inst), condition);
+                return jump(usize::from(self.concrete(condition)?.is_zero()));
             }
-            Opcode::Switch => return jump(self.switch_case(frame, routine, inst, &operands[0])?),
+            Opcode::Switch => {
+                let [value] = leading(operands)?;
+                return jump(self.switch_case(frame, routine, inst, value)?);
+            }
             Opcode::IndirectBr => {
-                return self.indirect_target(routine, inst, operand(operands, 0)?);
+                let [address] = leading(operands)?;
+                return self.indirect_target(routine, inst, address);
             }
             Opcode::Ret => {
                 return Ok(Flow::Leave(Completion::Returns(operands.pop().unwrap_or(Datum::VOID))));
@@ -296,7 +302,8 @@ impl Machine<'_, '_> {
                     self.steer_condition(self.steered_site(routine.name, inst), condition);
                 }
                 if matches!(data.opcode, Opcode::SDiv | Opcode::SRem | Opcode::AShr) {
-                    self.steer_sign(self.steered_site(routine.name, inst), &operands[0]);
+                    let [signed] = leading(operands)?;
+                    self.steer_sign(self.steered_site(routine.name, inst), signed);
                 }
                 result
             }

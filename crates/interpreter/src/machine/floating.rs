@@ -64,8 +64,10 @@ impl Machine<'_, '_> {
         let result = match operation {
             _ if operation.is_bitwise() && source != FloatType::PpcFp128 => {
                 let mut operands = operands;
-                if matches!(operation, Operation::CopySign) && self.side == Side::Before {
-                    operands[1] = self.loosen_zero(flags, source, operands[1].clone());
+                if let (Operation::CopySign, [_, sign], Side::Before) =
+                    (operation, &mut *operands, self.side)
+                {
+                    *sign = self.loosen_zero(flags, source, sign.clone());
                 }
                 let [(a, a_unknown), (b, b_unknown)] = [operands.first(), operands.last()]
                     .map(|it| it.unwrap_or(&Scalar::Unknown).known_bits(from.width));
@@ -138,7 +140,8 @@ impl Machine<'_, '_> {
             && are_zeros
             && self.side == Side::Before
         {
-            return Scalar::Bits(operands[0].clone()).join(&Scalar::Bits(operands[1].clone()));
+            let [left, right, _] = operands;
+            return Scalar::Bits(left.clone()).join(&Scalar::Bits(right.clone()));
         }
         if float::class_of(format, &bits) & class::NAN == 0 {
             return Scalar::Bits(bits);

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::access::Site;
 use super::call::Call;
-use super::{Machine, operand};
+use super::{Machine, leading};
 use crate::arithmetic::float::{self, NanRule, Operation};
 use crate::arithmetic::{integer, integer_intrinsic};
 use crate::bits::Bits;
@@ -109,7 +109,7 @@ impl Machine<'_, '_> {
         call: &Call<'_>,
     ) -> Result<Option<Datum>> {
         let (ty, arguments) = (call.data.ty, call.arguments);
-        let first = operand(arguments, 0)?;
+        let [first] = leading(arguments)?;
         if let Some((opcode, is_signed)) = integer_intrinsic::with_overflow(intrinsic) {
             let (mut results, mut overflows, width) =
                 (Vec::new(), Vec::new(), self.leaf(first.ty)?.width);
@@ -158,8 +158,8 @@ impl Machine<'_, '_> {
         {
             return Ok(None);
         }
-        let leaf = self.leaf(ty)?;
-        let lanes = Lanes::build(arguments[0].lanes.len(), |index| {
+        let (leaf, [first]) = (self.leaf(ty)?, leading(arguments)?);
+        let lanes = Lanes::build(first.lanes.len(), |index| {
             let operands: Vec<_> =
                 arguments.iter().map(|it| it.lanes.lane(index).clone()).collect();
             Ok(self.float(operation, call.data.flags, leaf, leaf, &operands))
@@ -178,11 +178,13 @@ impl Machine<'_, '_> {
             return self.float_call(operation, count, call);
         }
         let (ty, flags) = (call.data.ty, call.data.flags);
-        let Some(first) = call.arguments.first().filter(|it| it.ty.scalar().is_float()) else {
+        let Some((first, rest)) =
+            call.arguments.split_first().filter(|it| it.0.ty.scalar().is_float())
+        else {
             return Ok(None);
         };
         let (from, second) =
-            (self.leaf(first.ty)?, call.arguments.get(1).filter(|it| it.ty.scalar().is_int()));
+            (self.leaf(first.ty)?, rest.first().filter(|it| it.ty.scalar().is_int()));
         let lanes = match (intrinsic, second) {
             (Intrinsic::ArithmeticFence, _) => first.lanes.clone(),
             (Intrinsic::FptosiSat | Intrinsic::FptouiSat, _) => {
@@ -246,7 +248,7 @@ impl Machine<'_, '_> {
 
     fn other_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call<'_>) -> Result<Option<Datum>> {
         let (ty, arguments) = (call.data.ty, call.arguments);
-        let first = || operand(arguments, 0);
+        let first = || arguments.first().ok_or_else(Stop::invalid);
         let scalar = match intrinsic {
             Intrinsic::Expect
             | Intrinsic::ExpectWithProbability
@@ -272,11 +274,11 @@ impl Machine<'_, '_> {
                     format_args!("what `@{}` is folded to", intrinsic.name()),
                 );
                 let is_greatest = intrinsic == Intrinsic::Objectsize
-                    && *operand(arguments, 1)?.scalar() == false.into();
+                    && matches!(arguments, [_, is_least, ..] if *is_least.scalar() == false.into());
                 Scalar::Bits(Bits::from_i64(self.leaf(ty)?.width, -i64::from(is_greatest)))
             }
             Intrinsic::Ptrmask if ty.is_pointer() => {
-                let (leaf, mask) = (self.leaf(ty)?, operand(arguments, 1)?);
+                let (leaf, [pointer, mask]) = (self.leaf(ty)?, leading(arguments)?);
                 if self.leaf(mask.ty)?.width != leaf.width {
                     return Ok(None);
                 }
@@ -284,10 +286,10 @@ impl Machine<'_, '_> {
                     Opcode::And,
                     Flags::empty(),
                     leaf,
-                    first()?.scalar(),
+                    pointer.scalar(),
                     mask.scalar(),
                 )?;
-                match (first()?.scalar().pointer(), masked) {
+                match (pointer.scalar().pointer(), masked) {
                     (Some(pointer), Scalar::Bits(bits)) if !bits.is_zero() => {
                         let address = self.address(pointer).ok_or_else(Stop::invalid)?;
                         Scalar::Pointer(
@@ -301,8 +303,9 @@ impl Machine<'_, '_> {
                 Scalar::Pointer(self.allocate(Kind::Heap, 0, 16, Byte::Undef)?)
             }
             Intrinsic::InvariantStart => {
-                let size = self.concrete(first()?)?.saturated();
-                let Some(pointer) = operand(arguments, 1)?.scalar().pointer() else {
+                let [size, address] = leading(arguments)?;
+                let size = self.concrete(size)?.saturated();
+                let Some(pointer) = address.scalar().pointer() else {
                     return Ok(None);
                 };
                 let range = pointer.offset..pointer.offset.saturating_add_unsigned(size);
@@ -320,10 +323,10 @@ impl Machine<'_, '_> {
     /// Runs an intrinsic without a result. False if it has no model.
     fn effect_intrinsic(&mut self, intrinsic: Intrinsic, call: &Call<'_>) -> Result<bool> {
         let arguments = call.arguments;
-        let site = |index| Ok::<_, Stop>(Site::new(operand(arguments, index)?, 1, call.notes));
+        let site = |address| Site::new(address, 1, call.notes);
         match intrinsic {
             Intrinsic::Assume => {
-                let condition = operand(arguments, 0)?;
+                let [condition] = leading(arguments)?;
                 if self.concrete(condition)?.is_zero() {
                     self.suggest_repair(condition.node, 1);
                     return Err(Undefined::FalseAssumption.into());
@@ -335,7 +338,8 @@ impl Machine<'_, '_> {
                 self.set_live(address.scalar(), size, intrinsic == Intrinsic::LifetimeStart)?;
             }
             Intrinsic::InvariantEnd => {
-                if let Some(pointer) = operand(arguments, 2)?.scalar().pointer() {
+                let [_start, _size, address] = leading(arguments)?;
+                if let Some(pointer) = address.scalar().pointer() {
                     self.object(pointer.object)?
                         .history
                         .invariant
@@ -343,13 +347,15 @@ impl Machine<'_, '_> {
                 }
             }
             Intrinsic::VaStart => {
-                let size = self.variadic_list_size(operand(arguments, 0)?);
+                let [list] = leading(arguments)?;
+                let size = self.variadic_list_size(list);
                 let cells = self.variadic_list(call.frame, size);
-                self.store_cells(site(0)?, &cells)?;
+                self.store_cells(site(list), &cells)?;
             }
             Intrinsic::VaCopy => {
-                let size = self.variadic_list_size(operand(arguments, 0)?);
-                self.copy(site(0)?, site(1)?, size, true)?;
+                let [to, from] = leading(arguments)?;
+                let size = self.variadic_list_size(to);
+                self.copy(site(to), site(from), size, true)?;
             }
             Intrinsic::VaEnd
             | Intrinsic::Donothing

@@ -279,6 +279,7 @@ impl<'run, 'a> Machine<'run, 'a> {
     }
 }
 
-fn operand(operands: &[Datum], index: usize) -> Result<&Datum> {
-    operands.get(index).ok_or_else(Stop::invalid)
+/// The first of `operands`, as many as the caller's pattern names.
+fn leading<const N: usize>(operands: &[Datum]) -> Result<&[Datum; N]> {
+    operands.first_chunk().ok_or_else(Stop::invalid)
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use ir::{ConstantExpression, Flags, InstData, Opcode, Predicate, Type, TypeKind};
 
-use super::{Machine, operand};
+use super::Machine;
 use crate::arithmetic::{float, integer, repack::repack};
 use crate::bits::Bits;
 use crate::datum::{Datum, Lanes};
@@ -47,13 +47,14 @@ impl Machine<'_, '_> {
                 Stop::unsupported(format_args!("`{opcode}`"))
             });
         }
-        let first = operand(operands, 0)?;
-        let second = || operand(operands, 1);
-        let (lanes, node) = match opcode {
-            Opcode::Select => return self.select(flags, first, second()?, operand(operands, 2)?),
-            Opcode::Freeze => (self.freeze(first)?, first.node),
-            Opcode::BitCast if ty.scalar().is_pointer() => (first.lanes.clone(), first.node),
-            Opcode::BitCast => {
+        let [first, rest @ ..] = operands else { return Err(Stop::invalid()) };
+        let (lanes, node) = match (opcode, rest) {
+            (Opcode::Select, [if_true, if_false]) => {
+                return self.select(flags, first, if_true, if_false);
+            }
+            (Opcode::Freeze, _) => (self.freeze(first)?, first.node),
+            (Opcode::BitCast, _) if ty.scalar().is_pointer() => (first.lanes.clone(), first.node),
+            (Opcode::BitCast, _) => {
                 let count = self.program.shape(ty)?.leaves.len();
                 let lanes = self.recut(&first.lanes, self.leaf(first.ty)?, self.leaf(ty)?.width);
                 (
@@ -61,29 +62,28 @@ impl Machine<'_, '_> {
                     if count == 1 && first.lanes.len() == 1 { first.node } else { NodeId::NONE },
                 )
             }
-            Opcode::ExtractElement => {
-                let lane = self.lane_index(second()?, first.lanes.len())?;
+            (Opcode::ExtractElement, [index]) => {
+                let lane = self.lane_index(index, first.lanes.len())?;
                 (lane.map_or_else(|it| it, |index| first.lanes[index].clone()).into(), NodeId::NONE)
             }
-            Opcode::InsertElement => match self
-                .lane_index(operand(operands, 2)?, first.lanes.len())?
+            (Opcode::InsertElement, [element, index]) => match self
+                .lane_index(index, first.lanes.len())?
             {
                 Ok(index) => {
-                    (splice(&first.lanes, index..index + 1, &second()?.lanes)?.into(), NodeId::NONE)
+                    (splice(&first.lanes, index..index + 1, &element.lanes)?.into(), NodeId::NONE)
                 }
                 Err(scalar) => (self.splat(ty, scalar)?, NodeId::NONE),
             },
-            Opcode::ShuffleVector => (
-                shuffle(&first.lanes, &second()?.lanes, &operand(operands, 2)?.lanes),
-                NodeId::NONE,
-            ),
-            Opcode::ExtractValue => {
-                let range = self.member(first.ty, &operands[1..])?;
+            (Opcode::ShuffleVector, [second, mask]) => {
+                (shuffle(&first.lanes, &second.lanes, &mask.lanes), NodeId::NONE)
+            }
+            (Opcode::ExtractValue, indices) => {
+                let range = self.member(first.ty, indices)?;
                 let node = first.node.lane(range.start);
                 (first.lanes.get(range).ok_or_else(Stop::invalid)?.to_vec().into(), node)
             }
-            Opcode::InsertValue => {
-                let (element, range) = (second()?, self.member(first.ty, &operands[2..])?);
+            (Opcode::InsertValue, [element, indices @ ..]) => {
+                let range = self.member(first.ty, indices)?;
                 let nodes = |it: &Datum| {
                     (0..it.lanes.len()).map(|lane| it.node.lane(lane)).collect::<Vec<_>>()
                 };
@@ -91,13 +91,23 @@ impl Machine<'_, '_> {
                     self.trace_lanes(&splice(&nodes(first), range.clone(), &nodes(element))?);
                 (splice(&first.lanes, range, &element.lanes)?.into(), node)
             }
+            (
+                Opcode::Select
+                | Opcode::ExtractElement
+                | Opcode::InsertElement
+                | Opcode::ShuffleVector
+                | Opcode::InsertValue,
+                _,
+            ) => return Err(Stop::invalid()),
             _ => return self.lanewise(operation, operands),
         };
         Ok(Datum { node, ..self.datum(ty, lanes) })
     }
 
     fn lanewise(&mut self, operation: Operation, operands: &[Datum]) -> Result<Datum> {
-        let (first, second) = (&operands[0], operands.get(1).unwrap_or(&operands[0]));
+        let ([first, second, ..] | [first @ second]) = operands else {
+            return Err(Stop::invalid());
+        };
         let (from, to) = (self.leaf(first.ty)?, self.leaf(operation.ty)?);
         if self.taint.contains(Taint::SIGN_ONLY) {
             self.use_sign(operation, first, second);

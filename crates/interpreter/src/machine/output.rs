@@ -3,10 +3,10 @@
 
 use ir::{Name, Type};
 
-use super::Machine;
 use super::access::Site;
 use super::call::Call;
 use super::text::fits_prototype;
+use super::{Machine, leading};
 use crate::datum::Datum;
 use crate::library::{Library, Output};
 use crate::program::Contract;
@@ -55,18 +55,19 @@ impl Machine<'_, '_> {
     }
 
     fn output_text(&mut self, function: Output, call: &Call<'_>) -> Result<Option<Vec<u8>>> {
-        let first = Site::new(&call.arguments[0], 1, call.notes);
+        let [first] = leading(call.arguments)?;
+        let text = Site::new(first, 1, call.notes);
         Ok(Some(match function {
             Output::Exit => return Ok(None),
             Output::Printf => return self.formatted(call, 0),
             Output::Fprintf => return self.formatted(call, 1),
-            Output::Puts => [self.string(first)?, vec![b'\n']].concat(),
-            Output::Fputs => self.string(first)?,
-            Output::Putchar | Output::Fputc => vec![self.defined_number(&call.arguments[0])? as u8],
+            Output::Puts => [self.string(text)?, vec![b'\n']].concat(),
+            Output::Fputs => self.string(text)?,
+            Output::Putchar | Output::Fputc => vec![self.defined_number(first)? as u8],
             Output::Fwrite => {
-                let size = self.defined_number(&call.arguments[1])?;
-                let size = size.saturating_mul(self.defined_number(&call.arguments[2])?);
-                self.text_until(first, size, |_| false)?
+                let [_, size, count] = leading(call.arguments)?;
+                let size = self.defined_number(size)?.saturating_mul(self.defined_number(count)?);
+                self.text_until(text, size, |_| false)?
             }
         }))
     }

@@ -2,7 +2,7 @@
 
 use ir::{Flags, Opcode, Predicate, Type};
 
-use super::{Machine, operand};
+use super::Machine;
 use crate::bits::Bits;
 use crate::datum::{Datum, Lanes};
 use crate::program::IndexStep;
@@ -45,10 +45,11 @@ impl Machine<'_, '_> {
         operands: &[Datum],
         result: &mut Datum,
     ) {
+        let [pointer, indices @ ..] = operands else { return };
         let (base, value) =
-            (self.steered_value(operands[0].scalar()), self.steered_value(result.scalar()));
+            (self.steered_value(pointer.scalar()), self.steered_value(result.scalar()));
         let (mut node, offset) = (NodeId::NONE, value.wrapping_sub(base));
-        let variable = operands[1..].iter().zip(steps).rfind(|(index, _)| index.node.exists());
+        let variable = indices.iter().zip(steps).rfind(|(index, _)| index.node.exists());
         if let Some((index, &IndexStep::Stride(stride))) = variable {
             let own = index.scalar().bits().map_or(0, Bits::low_signed) as u64;
             let (trace, product) = (&mut self.log.steering.trace, own.wrapping_mul(stride));
@@ -63,7 +64,7 @@ impl Machine<'_, '_> {
                 node = trace.push(step(Opcode::Add, node, [product, offset.wrapping_sub(product)]));
             }
         }
-        let (step, operands) = (Step::Binary(Opcode::Add), [operands[0].node, node]);
+        let (step, operands) = (Step::Binary(Opcode::Add), [pointer.node, node]);
         result.node = self.log.steering.trace.push(Node {
             step,
             width: 64,
@@ -79,12 +80,12 @@ impl Machine<'_, '_> {
         operands: &[Datum],
         lane: usize,
     ) -> Result<Scalar> {
-        let base = operand(operands, 0)?;
+        let [base, indices @ ..] = operands else { return Err(Stop::invalid()) };
         let address_space = base.ty.scalar().address_space().ok_or_else(Stop::invalid)?;
         let width = self.program.module.data_layout().index_bits(address_space).clamp(1, 64);
         flags.set(Flags::NUSW, flags.intersects(Flags::INBOUNDS | Flags::NUSW));
         let (mut result, mut total) = (base.lanes.lane(lane).clone(), 0i128);
-        for (index, &step) in operands[1..].iter().zip(steps) {
+        for (index, &step) in indices.iter().zip(steps) {
             let index = self.number(index.lanes.lane(lane), self.leaf(index.ty)?);
             let (Some(pointer), Some(bits)) = (result.pointer(), index.bits()) else {
                 let is_undef =

@@ -65,10 +65,9 @@ impl Machine<'_, '_> {
         if !(node(0).exists() || node(1).exists()) || result.lanes.len() != 1 {
             return;
         }
-        let ty = if matches!(step, Step::Compare(_) | Step::CompareFloats) {
-            operands[0].ty
-        } else {
-            result.ty
+        let ty = match (step, operands) {
+            (Step::Compare(_) | Step::CompareFloats, [compared, ..]) => compared.ty,
+            _ => result.ty,
         };
         let width = self.leaf(ty).map_or(64, |leaf| leaf.width.min(64));
         let values =

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use ir::{Access, Type};
 
-use super::Machine;
 use super::access::Site;
 use super::call::Call;
+use super::{Machine, leading};
 use crate::bits::Bits;
 use crate::datum::Datum;
 use crate::library::Text;
@@ -55,53 +55,63 @@ impl Machine<'_, '_> {
         if call.is_tail() && arguments.iter().any(|it| self.is_on_own_stack(it, call)) {
             self.undefined_before_only(Undefined::BrokenPromise("tail"))?;
         }
-        let site = |index: usize| Site::new(&arguments[index], 1, call.notes);
-        let number = |machine: &mut Self, index: usize| machine.defined_number(&arguments[index]);
+        let [first] = leading(arguments)?;
+        let site = |address| Site::new(address, 1, call.notes);
         let length = |length: usize| Scalar::int(ty.int_bits().unwrap_or(64), length as u64);
-        let behind = |offset: Option<usize>| match (offset, arguments[0].scalar().pointer()) {
+        let behind = |offset: Option<usize>| match (offset, first.scalar().pointer()) {
             (Some(offset), Some(pointer)) => Scalar::Pointer(pointer.plus(offset as i64)),
-            (Some(_), None) => arguments[0].scalar().clone(),
+            (Some(_), None) => first.scalar().clone(),
             (None, _) => Scalar::NULL,
         };
         let result = match function {
             Text::Memcpy | Text::Memmove | Text::Mempcpy => {
-                let size = number(self, 2)?;
-                self.copy(site(0), site(1), size, function == Text::Memmove)?;
+                let [to, from, size] = leading(arguments)?;
+                let size = self.defined_number(size)?;
+                self.copy(site(to), site(from), size, function == Text::Memmove)?;
                 behind(Some(if function == Text::Mempcpy { size as usize } else { 0 }))
             }
             Text::Memset => {
-                let size = number(self, 2)?;
-                self.fill(site(0), &arguments[1], size)?;
+                let [to, byte, size] = leading(arguments)?;
+                let size = self.defined_number(size)?;
+                self.fill(site(to), byte, size)?;
                 behind(Some(0))
             }
             Text::Memcmp | Text::Bcmp => {
-                let size = number(self, 2)?;
+                let [left, right, size] = leading(arguments)?;
+                let size = self.defined_number(size)?;
                 if size > 0 {
-                    [0, 1].into_iter().try_for_each(|it| {
+                    [left, right].into_iter().try_for_each(|it| {
                         self.begin_access(site(it), size, Access::READ).map(drop)
                     })?;
                 }
-                return self.compare_text(ty, [site(0), site(1)], size, false).map(Some);
+                return self.compare_text(ty, [site(left), site(right)], size, false).map(Some);
             }
             Text::Strcmp => {
-                return self.compare_text(ty, [site(0), site(1)], u64::MAX, true).map(Some);
+                let [left, right] = leading(arguments)?;
+                return self.compare_text(ty, [site(left), site(right)], u64::MAX, true).map(Some);
             }
             Text::Strncmp => {
-                let size = number(self, 2)?;
-                return self.compare_text(ty, [site(0), site(1)], size, true).map(Some);
+                let [left, right, size] = leading(arguments)?;
+                let size = self.defined_number(size)?;
+                return self.compare_text(ty, [site(left), site(right)], size, true).map(Some);
             }
             Text::Memchr => {
-                let (wanted, size) = (number(self, 1)? as u8, number(self, 2)?);
-                let passed = self.text_until(site(0), size, |it| it == wanted)?.len();
+                let [text, wanted, size] = leading(arguments)?;
+                let (wanted, size) =
+                    (self.defined_number(wanted)? as u8, self.defined_number(size)?);
+                let passed = self.text_until(site(text), size, |it| it == wanted)?.len();
                 behind(((passed as u64) < size).then_some(passed))
             }
-            Text::Strlen => length(self.string(site(0))?.len()),
+            Text::Strlen => length(self.string(site(first))?.len()),
             Text::Strnlen => {
-                let size = number(self, 1)?;
-                length(self.text_until(site(0), size, |it| it == 0)?.len())
+                let [text, size] = leading(arguments)?;
+                let size = self.defined_number(size)?;
+                length(self.text_until(site(text), size, |it| it == 0)?.len())
             }
             Text::Strchr | Text::Strrchr => {
-                let (wanted, mut text) = (number(self, 1)? as u8, self.string(site(0))?);
+                let [text, wanted] = leading(arguments)?;
+                let (wanted, mut text) =
+                    (self.defined_number(wanted)? as u8, self.string(site(text))?);
                 text.push(0);
                 let mut characters = text.iter();
                 behind(if function == Text::Strchr {
@@ -111,26 +121,29 @@ impl Machine<'_, '_> {
                 })
             }
             Text::Strcpy | Text::Stpcpy | Text::Strcat => {
-                let start = if function == Text::Strcat { self.string(site(0))?.len() } else { 0 };
-                let size = self.string(site(1))?.len();
+                let [to, from] = leading(arguments)?;
+                let start = if function == Text::Strcat { self.string(site(to))?.len() } else { 0 };
+                let size = self.string(site(from))?.len();
                 self.log.control |= self.taint - Taint::UNDEF;
-                self.copy(site(0).plus(start as u64), site(1), size as u64 + 1, false)?;
+                self.copy(site(to).plus(start as u64), site(from), size as u64 + 1, false)?;
                 behind(Some(if function == Text::Stpcpy { size } else { 0 }))
             }
             Text::Strncpy => {
-                let size = number(self, 2)?;
-                let copied = self.text_until(site(1), size, |it| it == 0)?.len() as u64;
+                let [to, from, size] = leading(arguments)?;
+                let size = self.defined_number(size)?;
+                let copied = self.text_until(site(from), size, |it| it == 0)?.len() as u64;
                 self.log.control |= self.taint - Taint::UNDEF;
-                self.copy(site(0), site(1), copied, false)?;
+                self.copy(site(to), site(from), copied, false)?;
                 self.fill(
-                    site(0).plus(copied),
+                    site(to).plus(copied),
                     &Datum::new(Type::I8, Scalar::int(8, 0)),
                     size - copied,
                 )?;
                 behind(Some(0))
             }
             Text::Strstr | Text::Strspn | Text::Strcspn | Text::Strpbrk => {
-                let (text, other) = (self.string(site(0))?, self.string(site(1))?);
+                let [text, other] = leading(arguments)?;
+                let (text, other) = (self.string(site(text))?, self.string(site(other))?);
                 let first = |is_in: bool| text.iter().position(|it| other.contains(it) == is_in);
                 match function {
                     Text::Strstr => {
@@ -141,23 +154,23 @@ impl Machine<'_, '_> {
                 }
             }
             Text::Sprintf | Text::Snprintf => {
-                let is_bounded = function == Text::Snprintf;
+                let ([to, room], is_bounded) = (leading(arguments)?, function == Text::Snprintf);
                 let Some(mut text) = self.formatted(call, 1 + usize::from(is_bounded))? else {
                     return Ok(None);
                 };
                 let (whole, room) =
-                    (text.len(), if is_bounded { number(self, 1)? } else { u64::MAX });
+                    (text.len(), if is_bounded { self.defined_number(room)? } else { u64::MAX });
                 self.log.control |= self.taint - Taint::UNDEF;
                 if room > 0 {
                     text.truncate(usize::try_from(room - 1).unwrap_or(usize::MAX));
                     let cells: Vec<_> =
                         text.into_iter().chain([0]).map(|it| Cell::from(Byte::Bits(it))).collect();
-                    self.store_cells(site(0), &cells)?;
+                    self.store_cells(site(to), &cells)?;
                 }
                 length(whole)
             }
             Text::Abs | Text::Isdigit | Text::Isascii | Text::Toascii | Text::Ffs | Text::Fls => {
-                match self.number(arguments[0].scalar(), self.leaf(arguments[0].ty)?) {
+                match self.number(first.scalar(), self.leaf(first.ty)?) {
                     Scalar::Bits(bits) if function == Text::Abs && bits.abs().is_negative() => {
                         Scalar::Poison
                     }

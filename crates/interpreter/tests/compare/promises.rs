@@ -21,6 +21,32 @@ fn alignment_and_size_are_promises() {
 }
 
 #[test]
+fn an_argument_in_memory_must_be_there_in_full() {
+    let patch = "
+declare void @take(ptr KIND(i32))
+@byte = global i8 0
+@word = global i32 0
+define i8 @f(i1 noundef %c) {
+entry:
+  br i1 %c, label %call, label %end
+call:
+  call void @take(ptr KIND(i32) POINTER)
+- ret i8 1
++ ret i8 2
+end:
+  ret i8 0
+}";
+    for kind in ["byval", "byref", "sret", "inalloca"] {
+        let patch = |pointer| patch.replace("KIND", kind).replace("POINTER", pointer);
+        for pointer in ["null", "poison", "@byte"] {
+            let verdict = crate::verdict(&patch(pointer), crate::Scope::Function);
+            assert!(verdict.starts_with("tested"), "{kind} {pointer}: {verdict}");
+        }
+        differs(&patch("@word"), "returns 1");
+    }
+}
+
+#[test]
 fn a_load_may_be_speculated_only_from_what_is_dereferenceable() {
     let patch = "
 define i32 @f(ptr align 4 SIZE %p, i1 noundef %c) {

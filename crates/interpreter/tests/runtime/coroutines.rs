@@ -95,6 +95,35 @@ fn a_right_split_and_its_parts_are_tested() {
 }
 
 #[test]
+fn a_coroutine_that_never_suspends_needs_no_addresses_in_its_frame() {
+    let module = |attributes: &str, body: &str| {
+        format!(
+            "declare void @keep(ptr)\ndefine void @f(ptr %memory) {attributes} {{\n{body}
+call void @keep(ptr %handle)\nret void\n}}{DECLARATIONS}"
+        )
+    };
+    let id = "%id = call token @llvm.coro.id(i32 0, ptr null, ptr null, ptr null)";
+    let begin = "%handle = call ptr @llvm.coro.begin(token %id, ptr %memory)";
+    for (ask, split, expected) in [
+        ("", "%handle = getelementptr i8, ptr %memory, i64 0", "tested"),
+        ("", "%handle = getelementptr i8, ptr %memory, i64 8", "differs"),
+        ("call i1 @llvm.coro.alloc(token %id)", "%handle = alloca [96 x i8], align 8", "tested"),
+    ] {
+        let before = module("presplitcoroutine", &[id, ask, begin].join("\n"));
+        let verdict = verdict(&before, &module("", split), "f");
+        assert!(verdict.starts_with(expected), "{split}: {verdict}");
+    }
+}
+
+#[test]
+fn a_coroutine_that_suspends_needs_its_parts() {
+    let ramp = SPLIT.split("\n}").next().unwrap().to_owned() + "\n}";
+    let lines: Vec<_> = ramp.lines().filter(|line| !line.contains("ptr @f.")).collect();
+    let verdict = split_verdict(&lines.join("\n"), "f");
+    assert!(verdict.starts_with("differs"), "{verdict}");
+}
+
+#[test]
 fn a_lost_spill_names_the_value_and_the_suspend() {
     check_broken(
         "store i32 %x, ptr %x.spill.addr",

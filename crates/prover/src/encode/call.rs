@@ -104,9 +104,12 @@ impl<'g> Encoder<'_, 'g> {
                     .copied()
                     .filter(|it| it.position == AttributePosition::Parameter(index))
             };
-            // With `byval`, these speak of the copy.
-            let is_copied = own().any(|it| it.kind == AttributeKind::ByVal);
-            let facts = self.facts(own().filter(|_| !(is_copied && self.is_before)))?;
+            // With `byval`, the others speak of the copy.
+            let copy = own().find(|it| it.kind == AttributeKind::ByVal);
+            let facts = match copy.filter(|_| self.is_before) {
+                Some(copy) => self.facts([copy].into_iter())?,
+                None => self.facts(own())?,
+            };
             let lanes = self.recorded(operand)?;
             arguments.push(self.apply(&facts, lanes, operand.ty)?);
         }

@@ -48,7 +48,11 @@ impl<'g> Encoder<'_, 'g> {
         attributes: impl Iterator<Item = Attribute>,
     ) -> Result<Vec<Fact<'g>>, Unknown> {
         let mut facts = Vec::new();
-        for attribute in attributes.filter(|attribute| Fact::is_one(attribute.kind)) {
+        for attribute in attributes {
+            facts.extend(self.pointee_fact(attribute));
+            if !Fact::is_one(attribute.kind) {
+                continue;
+            }
             facts.push(match (attribute.kind, attribute.argument) {
                 (AttributeKind::NoUndef, _) => Fact::NoUndef,
                 (AttributeKind::NonNull, _) => Fact::NonNull,
@@ -69,6 +73,16 @@ impl<'g> Encoder<'_, 'g> {
             });
         }
         Ok(facts)
+    }
+
+    /// `byval` and its kin say that a whole value of their type is there.
+    fn pointee_fact(&self, attribute: Attribute) -> Option<Fact<'g>> {
+        use AttributeKind as A;
+        let has_pointee =
+            matches!(attribute.kind, A::ByVal | A::ByRef | A::SRet | A::InAlloca | A::Preallocated);
+        let layout = self.module.layout(attribute.ty().filter(|_| has_pointee)?).ok()?;
+        let bytes = layout.store_size;
+        (bytes > 0).then_some(Fact::Dereferenceable { bytes, or_null: false })
     }
 
     /// The value as it is once `facts` have made it poison, or behaviour undefined.

@@ -135,8 +135,8 @@ impl<'g> Encoder<'_, 'g> {
     ) -> Result<Lane<'g>, Unknown> {
         let Operation { opcode, flags, predicate, .. } = *operation;
         let mut poison = self.graph.any(lanes.iter().map(|lane| lane.poison));
-        if matches!(opcode, Opcode::SiToFp | Opcode::UiToFp) {
-            let (x, format) = (lanes[0].bits, format_of(to)?);
+        if let (Opcode::SiToFp | Opcode::UiToFp, [integer]) = (opcode, lanes) {
+            let (x, format) = (integer.bits, format_of(to)?);
             poison |= self.graph.truth(flags.contains(Flags::NNEG)) & x.sign();
             return Ok(Lane::new(
                 self.float_of_integer(x, format, opcode == Opcode::SiToFp)?,

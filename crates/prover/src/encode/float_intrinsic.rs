@@ -19,8 +19,9 @@ impl<'g> Encoder<'_, 'g> {
         use Intrinsic as I;
         let (format, never) = (format_of(ty)?, self.graph.truth(false));
         let floats: Vec<_> = lanes.iter().map(|lane| Float { bits: lane.bits, format }).collect();
-        if let (I::IsFpclass, &[x, mask]) = (intrinsic, floats.as_slice()) {
-            return Ok(mask.bits.as_u64().map(|mask| Lane::new(x.is_in(mask), lanes[0].poison)));
+        if let (I::IsFpclass, &[x, mask]) = (intrinsic, lanes) {
+            let float = Float { bits: x.bits, format };
+            return Ok(mask.bits.as_u64().map(|mask| Lane::new(float.is_in(mask), x.poison)));
         }
         if !matches!(intrinsic, I::Fabs | I::Copysign) {
             self.need_default_environment()?;

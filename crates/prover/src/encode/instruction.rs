@@ -16,21 +16,35 @@ pub(super) struct Operation<'g> {
     pub(super) operands: Vec<(Type, Lanes<'g>)>,
 }
 
+impl Operation<'_> {
+    /// For operands that the opcode does not take.
+    pub(super) fn malformed(&self) -> Unknown {
+        Unknown::Unsupported(format!("this `{}`", self.opcode))
+    }
+}
+
+/// The number that an index is known to be, in the first lane if it is a vector.
+pub(super) fn constant_index(index: &[Lane<'_>]) -> Option<u64> {
+    index.first()?.bits.as_u64()
+}
+
 impl<'g> Encoder<'_, 'g> {
     pub(super) fn instruction(&mut self, inst: Inst) -> Result<(), Unknown> {
         let (function, data) = (self.function, &self.function[inst]);
         let operands = function.operands(inst);
-        let lanes = match data.opcode {
+        let lanes = match (data.opcode, operands) {
             // These got their values on the edge into the block.
-            Opcode::Phi | Opcode::LandingPad => return Ok(()),
+            (Opcode::Phi | Opcode::LandingPad, _) => return Ok(()),
             _ if function.is_debug(inst) => return Ok(()),
-            Opcode::Alloca => vec![self.alloca(inst)?],
-            Opcode::Load => self.load(inst)?,
-            Opcode::Store => self.store(inst).map(|()| Vec::new())?,
-            Opcode::Fence | Opcode::CmpXchg | Opcode::AtomicRmw => self.ordered_access(inst)?,
-            Opcode::Call => self.call(inst)?,
-            Opcode::Freeze => self.freeze(operands[0])?,
-            opcode => {
+            (Opcode::Alloca, _) => vec![self.alloca(inst)?],
+            (Opcode::Load, _) => self.load(inst)?,
+            (Opcode::Store, _) => self.store(inst).map(|()| Vec::new())?,
+            (Opcode::Fence | Opcode::CmpXchg | Opcode::AtomicRmw, _) => {
+                self.ordered_access(inst)?
+            }
+            (Opcode::Call, _) => self.call(inst)?,
+            (Opcode::Freeze, &[value]) => self.freeze(value)?,
+            (opcode, _) => {
                 self.only_facts(inst)?;
                 let mut values = Vec::new();
                 for &operand in operands.iter().filter(|operand| operand.role != Role::Debug) {
@@ -71,7 +85,10 @@ impl<'g> Encoder<'_, 'g> {
             Opcode::ExtractValue | Opcode::InsertValue => self.aggregate_operation(operation),
             Opcode::Select => {
                 let lanes = self.lanewise(operation, |_, lanes| {
-                    Ok(Lane::select(lanes[0].bits, lanes[1], lanes[2]).poison_if(lanes[0].poison))
+                    let &[condition, if_true, if_false] = lanes else {
+                        return Err(operation.malformed());
+                    };
+                    Ok(Lane::select(condition.bits, if_true, if_false).poison_if(condition.poison))
                 })?;
                 self.with_fast_math(lanes, ty, flags)
             }

@@ -2,6 +2,7 @@
 
 use ir::{
     Access, AttributeKind, AttributeMeaning, AttributePosition, Family, Inst, Intrinsic, Opcode,
+    Operand,
 };
 
 use super::access::Request;
@@ -32,39 +33,42 @@ impl<'g> Encoder<'_, 'g> {
         }
         let first: Vec<_> = arguments.iter().filter_map(|lanes| lanes.first().copied()).collect();
         let is_poison = |lanes: &[Lane<'g>]| graph.any(lanes.iter().map(|lane| lane.poison));
-        let lanes = match (intrinsic, first.as_slice()) {
-            (I::Donothing | I::NoaliasScopeDecl, _) => Vec::new(),
-            (I::Expect | I::ExpectWithProbability | I::SsaCopy | I::ThreadlocalAddress, _) => {
-                arguments[0].clone()
-            }
-            (I::Assume, &[condition]) => self.assume(inst, condition).map(|()| Vec::new())?,
-            (I::LifetimeStart | I::LifetimeEnd, &[.., pointer]) => {
+        let lanes = match (intrinsic, first.as_slice(), arguments) {
+            (I::Donothing | I::NoaliasScopeDecl, ..) => Vec::new(),
+            (
+                I::Expect | I::ExpectWithProbability | I::SsaCopy | I::ThreadlocalAddress,
+                _,
+                [value, ..],
+            ) => value.clone(),
+            (I::Assume, &[condition], _) => self.assume(inst, condition).map(|()| Vec::new())?,
+            (I::LifetimeStart | I::LifetimeEnd, &[.., pointer], _) => {
                 self.mark_lifetime(intrinsic, pointer).map(|()| Vec::new())?
             }
             (
                 I::Memcpy | I::MemcpyInline | I::Memmove | I::Memset | I::MemsetInline,
                 &[to, from, size, is_volatile],
+                _,
             ) if is_volatile.bits.is_zero() => {
                 self.transfer(inst, intrinsic, [to, from, size]).map(|()| Vec::new())?
             }
-            (I::Ptrmask, _) => {
-                let pairs = arguments[0].iter().zip(&arguments[1]);
+            (I::Ptrmask, _, [pointers, masks]) => {
+                let pairs = pointers.iter().zip(masks);
                 let masked = |(pointer, mask): (&Lane<'g>, &Lane<'g>)| Lane {
                     bits: pointer.bits & mask.bits.resize(pointer.bits.width()),
                     ..pointer.poison_if(mask.poison)
                 };
                 pairs.map(masked).collect()
             }
-            (I::VectorReverse, _) => arguments[0].iter().rev().copied().collect(),
-            (_, &[lane]) if combine(intrinsic, lane.bits, lane.bits).is_some() => {
-                let total = arguments[0]
+            (I::VectorReverse, _, [vector]) => vector.iter().rev().copied().collect(),
+            (_, &[lane], [vector]) if combine(intrinsic, lane.bits, lane.bits).is_some() => {
+                let total = vector
                     .iter()
                     .map(|it| it.bits)
                     .reduce(|x, y| combine(intrinsic, x, y).unwrap_or(x));
-                vec![Lane::new(total.unwrap_or(lane.bits), is_poison(&arguments[0]))]
+                vec![Lane::new(total.unwrap_or(lane.bits), is_poison(vector))]
             }
-            (_, &[x, y]) if with_overflow(intrinsic, x.bits, y.bits).is_some() => {
-                let pairs = || arguments[0].iter().zip(&arguments[1]);
+            (_, &[x, y], [left, right]) if with_overflow(intrinsic, x.bits, y.bits).is_some() => {
+                let pairs = || left.iter().zip(right);
                 let part = |index: usize| {
                     pairs().filter_map(move |(x, y)| {
                         Some(Lane::new(
@@ -100,22 +104,19 @@ impl<'g> Encoder<'_, 'g> {
             I::VectorReduceFmaximum => Some(I::Maximum),
             _ => None,
         };
-        if let Some(step) = step {
-            let mut total = Some(arguments[0][0]);
-            for &lane in &arguments[0] {
+        if let (Some(step), [vector]) = (step, arguments) {
+            let mut total = vector.first().copied();
+            for &lane in vector {
                 total = total.map_or(Ok(None), |total| {
                     self.float_intrinsic(step, flags, ty, &[total, lane])
                 })?;
             }
             return Ok(total.map(|total| vec![total]));
         }
-        if !matches!(intrinsic.family(), Family::Integer | Family::Float)
-            || ty.is_aggregate()
-            || operands.is_empty()
-        {
-            return Ok(None);
-        }
-        let (from, mut is_known) = (operands[0].ty.scalar(), true);
+        let is_numeric =
+            matches!(intrinsic.family(), Family::Integer | Family::Float) && !ty.is_aggregate();
+        let Some(first) = operands.first().filter(|_| is_numeric) else { return Ok(None) };
+        let (from, mut is_known) = (first.ty.scalar(), true);
         if arguments.iter().any(Vec::is_empty)
             || (intrinsic.family() == Family::Float && !from.is_float())
         {
@@ -136,7 +137,7 @@ impl<'g> Encoder<'_, 'g> {
                 false => lanewise(intrinsic, lanes, encoder.width(ty.scalar())?),
             };
             is_known &= result.is_some();
-            Ok(result.unwrap_or(lanes[0]))
+            Ok(result.unwrap_or(Lane::poison(encoder.graph, encoder.width(ty.scalar())?)))
         })?;
         Ok(is_known.then_some(lanes))
     }
@@ -182,27 +183,31 @@ impl<'g> Encoder<'_, 'g> {
         self.undefined_if(!holds);
         for bundle in self.function.bundles(inst) {
             let operands = self.function.bundle_operands(inst, bundle);
-            let number = |index: usize| self.function.as_unsigned(operands.get(index)?.value);
-            let fact = match (bundle.tag.as_str(), operands.len(), number(1)) {
-                ("ignore" | "cold", ..) => continue,
-                ("noundef", 1, _) => Fact::NoUndef,
-                ("nonnull", 1, _) => Fact::NonNull,
-                ("align", 2 | 3, Some(bytes)) if bytes.is_power_of_two() => Fact::Align(bytes),
-                ("dereferenceable", 2, Some(bytes)) => {
-                    Fact::Dereferenceable { bytes, or_null: false }
+            let number = |it: &Operand| self.function.as_unsigned(it.value);
+            let tag = bundle.tag.as_str();
+            let fact = match (tag, operands) {
+                ("ignore" | "cold", _) => continue,
+                ("noundef", [_]) => Some(Fact::NoUndef),
+                ("nonnull", [_]) => Some(Fact::NonNull),
+                ("align", [_, bytes] | [_, bytes, _]) => {
+                    number(bytes).filter(|it| it.is_power_of_two()).map(Fact::Align)
                 }
-                (tag, ..) => {
-                    self.cannot_check(|| format!("this assumption of `{tag}`"))?;
-                    continue;
+                ("dereferenceable", [_, bytes]) => {
+                    number(bytes).map(|bytes| Fact::Dereferenceable { bytes, or_null: false })
                 }
+                _ => None,
             };
-            let mut lanes = self.operand(operands[0])?;
-            if let (Some(&offset), [pointer]) = (operands.get(2), &mut lanes[..]) {
+            let (Some(fact), &[subject, ..]) = (fact, operands) else {
+                self.cannot_check(|| format!("this assumption of `{tag}`"))?;
+                continue;
+            };
+            let mut lanes = self.operand(subject)?;
+            if let (&[_, _, offset], [pointer]) = (operands, &mut lanes[..]) {
                 let offset = self.scalar(offset)?;
                 pointer.bits = pointer.bits - offset.bits.resize_signed(pointer.bits.width());
                 pointer.poison |= offset.poison;
             }
-            self.apply(&[fact, Fact::NoUndef], lanes, operands[0].ty)?;
+            self.apply(&[fact, Fact::NoUndef], lanes, subject.ty)?;
         }
         Ok(())
     }

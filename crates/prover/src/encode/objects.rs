@@ -271,13 +271,14 @@ impl<'g> Objects<'g> {
             return None;
         };
         let operands = question.operands();
+        let (&object, rest) = operands.split_first()?;
         let answers = self.globals.iter().take(MAX_DISJOINT).map(|global| {
-            let answer = match name {
-                "bound" => self.bounds(global.id)[end as usize],
-                "writable" => self.is_writable(global.id),
-                _ => self.is_allocated(global.id, operands[1]),
+            let answer = match (name, rest) {
+                ("bound", _) => self.bounds(global.id)[end as usize],
+                ("allocated", &[generation]) => self.is_allocated(global.id, generation),
+                _ => self.is_writable(global.id),
             };
-            operands[0].equals(global.id).implies(question.equals(answer))
+            object.equals(global.id).implies(question.equals(answer))
         });
         Some(self.graph.all(answers))
     }

@@ -2,7 +2,7 @@
 
 use ir::{Flags, GepStep, Inst, Opcode, Type, Value};
 
-use super::instruction::Operation;
+use super::instruction::{Operation, constant_index};
 use super::integer::overflows;
 use super::objects::{BASIS_BITS, OBJECT_BITS};
 use super::{Encoder, INTEGER, Kind, Lane, Lanes, NO_OBJECT, Place, unsupported};
@@ -180,15 +180,16 @@ impl<'g> Encoder<'_, 'g> {
         &mut self,
         operation: &Operation<'g>,
     ) -> Result<Lanes<'g>, Unknown> {
-        let constant = |lanes: &Lanes<'g>| lanes[0].bits.as_u64().map(|index| index as i64);
-        let indices = operation.operands[1..].iter().map(|(_, lanes)| constant(lanes));
+        let [_base, indices @ ..] = &*operation.operands else { return Err(operation.malformed()) };
+        let indices = indices.iter().map(|(_, lanes)| Some(constant_index(lanes)? as i64));
         let steps: Option<Vec<_>> =
             self.module.gep_steps(operation.subject_type, indices).collect();
         let Some(steps) = steps else {
             return unsupported("a `getelementptr` into a type of no fixed size");
         };
-        self.lanewise(operation, |encoder, lanes| {
-            Ok(encoder.offset(lanes[0], &lanes[1..], &steps, operation.flags))
+        self.lanewise(operation, |encoder, lanes| match lanes {
+            [base, indices @ ..] => Ok(encoder.offset(*base, indices, &steps, operation.flags)),
+            [] => Err(operation.malformed()),
         })
     }
 

@@ -2,7 +2,7 @@
 
 use ir::{Opcode, Type, TypeKind};
 
-use super::instruction::Operation;
+use super::instruction::{Operation, constant_index};
 use super::lane::MAX_WIDTH;
 use super::{Encoder, Lane, Lanes, unsupported};
 use crate::Unknown;
@@ -70,11 +70,16 @@ impl<'g> Encoder<'_, 'g> {
         &mut self,
         operation: &Operation<'g>,
     ) -> Result<Lanes<'g>, Unknown> {
-        let is_insertion = operation.opcode == Opcode::InsertValue;
-        let (values, indices) = operation.operands.split_at(1 + usize::from(is_insertion));
-        let (mut ty, mut lanes) = values[0].clone();
+        let (aggregate, inserted, indices) = match (operation.opcode, &*operation.operands) {
+            (Opcode::InsertValue, [aggregate, (_, inserted), indices @ ..]) => {
+                (aggregate, Some(inserted), indices)
+            }
+            (Opcode::ExtractValue, [aggregate, indices @ ..]) => (aggregate, None, indices),
+            _ => return Err(operation.malformed()),
+        };
+        let (mut ty, mut lanes) = aggregate.clone();
         let mut start = 0;
-        for index in indices.iter().map(|index| index.1[0].bits.as_u64().unwrap_or(u64::MAX)) {
+        for index in indices.iter().map(|(_, index)| constant_index(index).unwrap_or(u64::MAX)) {
             let skipped = match self.module.resolve(ty).kind() {
                 TypeKind::Struct { fields, .. } => {
                     fields.get(..index as usize).map(<[Type]>::to_vec)
@@ -93,21 +98,19 @@ impl<'g> Encoder<'_, 'g> {
             ty = element;
         }
         let range = start..start + self.scalars(ty)?.len();
-        if !is_insertion {
-            return Ok(lanes[range].to_vec());
-        }
-        lanes[range].copy_from_slice(&values[1].1);
+        let Some(inserted) = inserted else { return Ok(lanes[range].to_vec()) };
+        lanes[range].copy_from_slice(inserted);
         Ok(lanes)
     }
 
     /// A lane of the result is poison if any lane that it overlaps is.
     pub(super) fn bitcast(&mut self, operation: &Operation<'g>) -> Result<Lanes<'g>, Unknown> {
-        let lanes = &operation.operands[0].1;
+        let [(from, lanes)] = &*operation.operands else { return Err(operation.malformed()) };
         let count = self.scalars(operation.ty)?.len() as u32;
         if count as usize == lanes.len() {
             return Ok(lanes.clone());
         }
-        let (from, to) = (lanes[0].bits.width(), self.width(operation.ty.scalar())?);
+        let (from, to) = (self.width(from.scalar())?, self.width(operation.ty.scalar())?);
         if count * to > MAX_WIDTH {
             return Err(Unknown::TooLarge);
         }

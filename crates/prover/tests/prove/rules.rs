@@ -21,6 +21,8 @@ declare i8 @get()
 declare void @use(i8)
 declare void @keep(ptr)
 declare void @look(ptr captures(none))
+declare void @copy(ptr byval(i32))
+declare void @fill(ptr sret(i32))
 declare i8 @read() memory(read) nounwind willreturn
 declare i8 @pure(i8) memory(none) nounwind willreturn
 declare void @check() memory(none)

@@ -21,7 +21,7 @@ use self::stale::Move;
 use super::call::Call;
 use super::control::Frame;
 use super::forward::Forwarded;
-use super::{Machine, operand};
+use super::{Machine, leading};
 use crate::cause::{Cause, Instruction};
 use crate::datum::{Datum, Lanes};
 use crate::run::Completion;
@@ -85,9 +85,10 @@ impl Machine<'_, '_> {
 
     fn statepoint(&mut self, frame: &mut Frame, call: &Call<'_>) -> Result<Completion> {
         let function = call.routine.function();
-        let count = self.concrete(operand(call.arguments, CALLEE + 1)?)?.saturated() as usize;
+        let [_id, patch_bytes, target, count] = leading(call.arguments)?;
+        let count = self.concrete(count)?.saturated() as usize;
         let arguments = call.arguments.get(FIRST_ARGUMENT..FIRST_ARGUMENT.saturating_add(count));
-        let (arguments, target) = (arguments.ok_or_else(Stop::invalid)?, &call.arguments[CALLEE]);
+        let arguments = arguments.ok_or_else(Stop::invalid)?;
         // Up to LLVM 10 the live pointers were arguments.
         let live = match function.bundles(call.inst).iter().find(|it| it.tag.as_str() == "gc-live")
         {
@@ -105,7 +106,7 @@ impl Machine<'_, '_> {
                 .collect::<Result<_>>()?,
             None => call.arguments.to_vec(),
         };
-        let is_patched = call.arguments[1].scalar().bits().is_some_and(|it| !it.is_zero());
+        let is_patched = patch_bytes.scalar().bits().is_some_and(|it| !it.is_zero());
         if is_patched && *target.scalar() == Scalar::NULL {
             return Err(Stop::undecided("has a statepoint whose call is patched in later"));
         }
@@ -141,11 +142,9 @@ impl Machine<'_, '_> {
 
     /// A collector finds the object through the base, and keeps the derived pointer's offset to it.
     fn relocate(&mut self, statepoint: &Statepoint, call: &Call<'_>) -> Result<Datum> {
-        let live = |index: usize| {
-            let index = call.arguments.get(index)?.scalar().bits()?.saturated();
-            statepoint.live.get(index as usize)
-        };
-        let (base, derived) = live(1).zip(live(2)).ok_or_else(Stop::invalid)?;
+        let [_token, base, derived] = leading(call.arguments)?;
+        let live = |index: &Datum| statepoint.live.get(index.scalar().bits()?.saturated() as usize);
+        let (base, derived) = live(base).zip(live(derived)).ok_or_else(Stop::invalid)?;
         let (function, mut former) = (call.routine.function(), FxHashMap::default());
         let moved = Move { statepoint: statepoint.at, relocate: Some(call.instruction()) };
         let lanes = Lanes::build(derived.lanes.len(), |index| {

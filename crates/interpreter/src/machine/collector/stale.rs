@@ -122,7 +122,7 @@ impl Machine<'_, '_> {
         let used = match (function[inst].opcode, function.intrinsic(inst)) {
             (_, Some(Intrinsic::GcStatepoint)) => operands.len(),
             (_, Some(other)) if !other.is_memory_transfer() && !other.is_memory_set() => 0,
-            (Opcode::ICmp, _) if operands.len() == 2 && operands[0].lanes.len() == 1 => {
+            (Opcode::ICmp, _) if matches!(operands, [left, _] if left.lanes.len() == 1) => {
                 2 * usize::from(operands.iter().any(is_current))
             }
             (Opcode::Load | Opcode::Store | Opcode::CmpXchg | Opcode::AtomicRmw, _)

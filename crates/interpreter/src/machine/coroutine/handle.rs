@@ -9,7 +9,7 @@ use crate::machine::activation::CallSite;
 use crate::machine::call::Call;
 use crate::machine::control::Frame;
 use crate::machine::forward::Forwarded;
-use crate::machine::{Machine, operand};
+use crate::machine::{Machine, leading};
 use crate::memory::Kind;
 use crate::program::{IndexStep, Notes};
 use crate::run::Completion;
@@ -25,10 +25,11 @@ impl Machine<'_, '_> {
         intrinsic: Intrinsic,
         call: &Call<'_>,
     ) -> Result<Option<Datum>> {
-        let (ty, handle) = (call.data.ty, operand(call.arguments, 0)?);
-        let number = |index: usize| Some(call.arguments.get(index)?.scalar().bits()?.low());
-        Ok(Some(match (intrinsic, number(1), number(2)) {
-            (Intrinsic::CoroDone, ..) => {
+        let (ty, [handle]) = (call.data.ty, leading(call.arguments)?);
+        let number = |it: &Datum| Some(it.scalar().bits()?.low());
+        let numbers: Vec<_> = call.arguments.iter().map(number).collect();
+        Ok(Some(match (intrinsic, &*numbers) {
+            (Intrinsic::CoroDone, _) => {
                 let (resume, leaf) = (self.load_slot(handle, 0)?, self.leaf(handle.ty)?);
                 let is_null = self.compare(
                     Predicate::Eq,
@@ -39,8 +40,10 @@ impl Machine<'_, '_> {
                 );
                 self.datum(ty, is_null)
             }
-            (Intrinsic::CoroSubfnAddr, Some(slot @ (0 | 1)), _) => self.load_slot(handle, slot)?,
-            (Intrinsic::CoroPromise, Some(align), Some(from_promise)) => {
+            (Intrinsic::CoroSubfnAddr, &[_, Some(slot @ (0 | 1))]) => {
+                self.load_slot(handle, slot)?
+            }
+            (Intrinsic::CoroPromise, &[_, Some(align), Some(from_promise)]) => {
                 let offset = (2 * pointer_size(self.program)).next_multiple_of(align.max(1));
                 let offset = if from_promise == 1 { offset.wrapping_neg() } else { offset };
                 self.within_frame(ty, handle, offset)?

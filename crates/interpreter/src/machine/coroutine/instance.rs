@@ -13,7 +13,7 @@ use crate::machine::access::Site;
 use crate::machine::activation::CallSite;
 use crate::machine::call::{Call, MAX_DEPTH};
 use crate::machine::control::Frame;
-use crate::machine::{Machine, operand};
+use crate::machine::{Machine, leading};
 use crate::memory::{Cell, Life};
 use crate::program::{Contract, Program, Routine};
 use crate::run::Completion;
@@ -24,6 +24,9 @@ use crate::verdict::{Side, Undefined};
 /// What forbids a store to the part of a frame that is the split's to use.
 const RESERVATION: Promise = Promise::Intrinsic(Intrinsic::CoroBegin);
 
+/// What the two addresses at the start of a frame stand for.
+const PARTS: [Intrinsic; 2] = [Intrinsic::CoroResume, Intrinsic::CoroDestroy];
+
 pub(super) struct Instance {
     pub(super) routine: Rc<Routine>,
     /// The side whose module has `routine`.
@@ -33,6 +36,8 @@ pub(super) struct Instance {
     pub(super) number: u32,
     pub(super) handle: Pointer,
     size: u64,
+    /// The frame has the addresses of [`PARTS`] only while the coroutine is suspended.
+    has_brief_header: bool,
     /// Where it would go on. A coroutine counts as suspended from `llvm.coro.save` on.
     saved: Option<Saved>,
     /// How often it has been resumed.
@@ -96,7 +101,10 @@ impl<'a> Machine<'_, 'a> {
         let handle = self.begin_access(site, layout.size, ir::Access::WRITE)?.place();
         self.note_need(handle, layout.size.next_multiple_of(layout.align), layout.align, true);
         self.write(handle, &vec![Byte::Poison.into(); layout.size as usize])?;
-        self.write_header(handle, [Intrinsic::CoroResume, Intrinsic::CoroDestroy])?;
+        let has_brief_header = layout.lacks_parts && self.side == Side::Before;
+        if !has_brief_header {
+            self.write_header(handle, PARTS)?;
+        }
         let is_own = std::ptr::eq(self.program, &self.world.programs[0]);
         let instance = Instance {
             routine: frame.routine.clone(),
@@ -105,6 +113,7 @@ impl<'a> Machine<'_, 'a> {
             number: frame.number,
             handle,
             size: layout.size,
+            has_brief_header,
             saved: None,
             resumptions: 0,
             running: 1,
@@ -193,8 +202,8 @@ impl<'a> Machine<'_, 'a> {
                 Scalar::int(8, u8::MAX.into())
             }
             Intrinsic::CoroEnd => {
-                let unwinds = *operand(call.arguments, 1)?.scalar() == true.into();
-                match unwinds {
+                let [_handle, unwinds] = leading(call.arguments)?;
+                match *unwinds.scalar() == true.into() {
                     true => self.end_by_exception(frame, part)?,
                     false if part.is_ramp() => {}
                     false => frame.ending = Some(Completion::Returns(Datum::VOID)),
@@ -210,6 +219,9 @@ impl<'a> Machine<'_, 'a> {
         let instance = &mut self.coroutines.instances[part.instance];
         instance.saved = Some(Saved { suspend, registers: frame.registers.clone() });
         let handle = instance.handle;
+        if instance.has_brief_header {
+            self.write_header(handle, PARTS)?;
+        }
         if is_set(frame.routine.function(), suspend, "final") {
             self.write_slot(handle, 0, &Scalar::NULL)?;
         }
@@ -252,6 +264,9 @@ impl<'a> Machine<'_, 'a> {
         instance.running += 1;
         let (resumptions, side) = (instance.resumptions, instance.side);
         let mut frame = Frame::new(&routine, instance.number)?;
+        if let Instance { has_brief_header: true, handle, .. } = *instance {
+            (0..2).try_for_each(|slot| self.write_slot(handle, slot, &Scalar::Poison))?;
+        }
         frame.part = Some(Part { instance: index, resumptions, destroys, has_suspended: false });
         (frame.block, frame.registers) = (function[suspend].block, registers);
         let position = function[frame.block].insts.iter().position(|&it| it == suspend);

@@ -21,7 +21,7 @@ pub(super) use self::instance::Part;
 pub(crate) use self::outline::{FrameLayout, Outline, coroutine_of};
 use super::call::Call;
 use super::control::Frame;
-use super::{Machine, operand};
+use super::{Machine, leading};
 use crate::datum::Datum;
 use crate::memory::Kind;
 use crate::run::Completion;
@@ -62,15 +62,16 @@ impl Machine<'_, '_> {
         intrinsic: Intrinsic,
         call: &Call<'_>,
     ) -> Result<Option<Completion>> {
-        let (ty, first) = (call.data.ty, || operand(call.arguments, 0));
+        let ty = call.data.ty;
         let scalar = match intrinsic {
             Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => {
                 let is_in_frame = self.mark_lifetime_in_frame(intrinsic, call)?;
                 return Ok(is_in_frame.then_some(Completion::Returns(Datum::VOID)));
             }
             Intrinsic::CoroResume | Intrinsic::CoroDestroy => {
-                let destroys = intrinsic == Intrinsic::CoroDestroy;
-                return self.resume_from(frame, first()?, destroys, call).map(Some);
+                let ([handle], destroys) =
+                    (leading(call.arguments)?, intrinsic == Intrinsic::CoroDestroy);
+                return self.resume_from(frame, handle, destroys, call).map(Some);
             }
             Intrinsic::CoroAwaitSuspendVoid
             | Intrinsic::CoroAwaitSuspendBool
@@ -105,7 +106,7 @@ impl Machine<'_, '_> {
             Intrinsic::CoroFree => {
                 let is_elided = self.is_elided(frame, call);
                 self.release_frame(frame, call, is_elided)?;
-                let handle = operand(call.arguments, 1)?;
+                let [_id, handle] = leading(call.arguments)?;
                 if is_elided { Scalar::NULL } else { handle.scalar().clone() }
             }
             _ => match self.part_intrinsic(frame, intrinsic, call)? {
@@ -119,7 +120,8 @@ impl Machine<'_, '_> {
     /// Runs `llvm.coro.id`.
     fn note_coroutine(&mut self, call: &Call<'_>) {
         self.script.coroutines.has_any = true;
-        let is_split = call.arguments.get(3).is_some_and(|parts| *parts.scalar() != Scalar::NULL);
+        let is_split =
+            matches!(call.arguments, [_, _, _, parts] if *parts.scalar() != Scalar::NULL);
         let is_nested = call.frame != OUTERMOST;
         // Moving a frame to the caller's stack drops the calls that allocate and free it.
         if self.side == Side::Before
@@ -130,8 +132,8 @@ impl Machine<'_, '_> {
     }
 
     fn begin(&mut self, frame: &mut Frame, call: &Call<'_>) -> Result<Completion> {
-        let (mut handle, is_elided) =
-            (operand(call.arguments, 1)?.clone(), self.is_elided(frame, call));
+        let [_id, memory] = leading(call.arguments)?;
+        let (mut handle, is_elided) = (memory.clone(), self.is_elided(frame, call));
         if is_elided {
             let layout = self.frame_layout(call.routine);
             let memory = self.allocate(Kind::Heap, layout.size, layout.align, Byte::Undef)?;

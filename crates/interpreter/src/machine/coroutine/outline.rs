@@ -51,6 +51,9 @@ pub(crate) struct FrameLayout {
     pub(super) is_known: bool,
     /// The coroutine never suspends, and the split left out its allocation.
     pub(super) is_elided: bool,
+    /// The split made no resume function, as for a coroutine that never stays suspended. It then
+    /// stores no addresses in the frame.
+    pub(super) lacks_parts: bool,
 }
 
 impl Outline {
@@ -169,7 +172,13 @@ impl Machine<'_, '_> {
         let size = least.saturating_add(SPARE_BYTES) / align * align + align;
         let split = after.routine(routine.name).ok();
         if split.as_ref().is_some_and(|it| outline_in(after, it).is_unsplit) {
-            return FrameLayout { size, align, is_known: true, is_elided: false };
+            return FrameLayout {
+                size,
+                align,
+                is_known: true,
+                is_elided: false,
+                lacks_parts: false,
+            };
         }
         let name = |suffix| Name::new(&format!("{}.{suffix}", routine.name.as_str()));
         let resume = after.routine(name("resume")).ok();
@@ -181,10 +190,12 @@ impl Machine<'_, '_> {
         let allocated = split.and_then(|split| outline.allocated_size(function, split));
         let known = allocated.or(stated.map(|it| it.0));
         let allocator = outline.allocation.and_then(|(call, _)| function.callee(call));
+        let mentions = |intrinsic| function.mentioned_intrinsics().any(|it| it == intrinsic);
         let may_allocate = |split: &Function| {
             let is_allocation =
                 |it: Name| Some(it) == allocator || it.intrinsic() == Some(Intrinsic::CoroAlloc);
-            allocator.is_none() || split.mentioned_globals().any(is_allocation)
+            allocator.is_none() && mentions(Intrinsic::CoroSuspend)
+                || split.mentioned_globals().any(is_allocation)
         };
         FrameLayout {
             // A frame that is too small for the promise is the pass's fault.
@@ -192,8 +203,9 @@ impl Machine<'_, '_> {
             align: stated.map_or(align, |it| it.1.max(1)),
             is_known: known.is_some(),
             is_elided: resume.is_none()
-                && function.mentioned_intrinsics().any(|it| it == Intrinsic::CoroAlloc)
+                && mentions(Intrinsic::CoroAlloc)
                 && !split.is_none_or(may_allocate),
+            lacks_parts: resume.is_none(),
         }
     }
 }

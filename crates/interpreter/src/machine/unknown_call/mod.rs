@@ -15,6 +15,7 @@ use ir::{Access, MemoryEffects, Opcode, Type, TypeKind};
 use rustc_hash::FxHasher;
 
 use super::Machine;
+use super::access::Site;
 use super::call::Call;
 use super::control::is_volatile_assembly;
 use super::script::{Answer, Mode};
@@ -68,6 +69,10 @@ impl Machine<'_, '_> {
                 !call.contract.access_through(index).is_empty() && promises.by_value.is_none();
             if call.is_tail() && is_used && self.is_on_own_stack(argument, call) {
                 return Err(Stop::broken("tail"));
+            }
+            // The call makes the copy, whether or not the callee looks at it.
+            if let Some(size @ 1..) = self.copied_size(promises)? {
+                self.reach(Site::new(argument, 1, call.notes), size, Access::READ)?;
             }
             self.overwrite_initialized(argument, promises)?;
         }
