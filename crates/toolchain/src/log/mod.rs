@@ -6,6 +6,7 @@ mod crash;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::io::{BufRead, ErrorKind};
 use std::mem;
 
@@ -42,9 +43,10 @@ type Visit<'a> = dyn FnMut(LogEntry<'_>) -> Result<(), Error> + 'a;
 
 /// Whether a file that starts with `head` has IR dumps. One dump alone may be a saved module.
 pub fn is_log(head: &str) -> bool {
-    let banners = head.trim_start_matches('\u{feff}').lines().filter_map(|line| {
-        Some((line.starts_with(';'), Banner::parse(banner_in(line.trim_end())?)?))
-    });
+    let banners = head
+        .split(['\n', '\r'])
+        .map(as_printed)
+        .filter_map(|line| Some((line.starts_with(';'), Banner::parse(banner_in(&line)?)?)));
     banners.enumerate().any(|(index, (is_comment, _))| index > 0 || !is_comment)
 }
 
@@ -139,12 +141,8 @@ impl Splitter {
     }
 
     fn push_line(&mut self, line: &[u8], visit: &mut Visit<'_>) -> Result<(), Error> {
-        let mut text =
-            str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
-        if line.contains(&b'\x1b') {
-            text = anstream::adapter::strip_str(&text).to_string().into();
-        }
-        let line = text.trim_ascii_end().trim_start_matches('\u{feff}');
+        let text = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+        let line = &*as_printed(&text);
         if line.as_bytes().contains(&b'*') && line.contains(BANNER) {
             self.refuse_threads(line)?;
             if let Some(banner) = banner_in(line) {
@@ -262,6 +260,15 @@ impl Splitter {
         self.dump.clear();
         Ok(())
     }
+}
+
+/// `line` without what a terminal, an editor or a web page has done to it. LLVM's IR is ASCII.
+fn as_printed(line: &str) -> Cow<'_, str> {
+    if line.is_ascii() && !line.as_bytes().contains(&b'\x1b') {
+        return line.trim_ascii_end().into();
+    }
+    let plain = anstream::adapter::strip_str(line.trim_start_matches('\u{feff}')).to_string();
+    plain.trim_end().replace(|it: char| it.is_whitespace() && !it.is_ascii(), " ").into()
 }
 
 /// What follows `*** IR `. Later releases write a banner as a comment, of IR or of machine code.

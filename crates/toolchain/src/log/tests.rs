@@ -73,6 +73,9 @@ fn a_dump_ends_with_its_ir() {
     {
         let log = format!("\u{feff}*** IR Dump At Start ***\n{MODULE}{rest}");
         assert_eq!(entries(&log), expected, "{rest}");
+        for space in ["\u{a0}", "\u{202f}"] {
+            assert_eq!(entries(&log.replace(' ', space)), expected, "{rest}");
+        }
         for line_end in ["\r\n", "\r", "\x1b[0m\n"] {
             assert_eq!(entries(log.replace('\n', line_end).trim_end()), expected, "{rest}");
         }
@@ -130,4 +133,7 @@ fn a_dump_past_the_limit_is_refused() {
 fn a_saved_dump_is_no_log() {
     let dump = "; *** IR Dump After GVNPass on f ***\n@a = global i8 0\n";
     assert!(!is_log(dump) && is_log(&dump.repeat(2)) && is_log(&dump[2..]));
+    for (old, new) in [(" ", "\u{a0}"), ("\n", "\r"), ("; ", "\x1b[1m; ")] {
+        assert!(is_log(&dump.repeat(2).replace(old, new)), "{new:?}");
+    }
 }
