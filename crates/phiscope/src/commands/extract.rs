@@ -1,14 +1,13 @@
 //! `phiscope extract`.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::AtomicBool;
 use std::time::Duration;
 
 use db::Document;
 use passes::DebugInfo;
-use preview::testing::{extract_test, pipeline_for_test};
-use toolchain::lit::UpdateScript;
+use preview::testing::{TestSettings, new_test};
 use toolchain::{Limits, OptSettings};
 
 use super::{Outcome, Result, seconds};
@@ -54,35 +53,18 @@ pub(super) fn run(arguments: Arguments) -> Result {
     let mut text = passes::extract(&document, function, debug_info)
         .ok_or_else(|| format!("the file defines no function `{}`", arguments.function))?;
     if let Some(pipeline) = &arguments.pass {
-        let test = as_test(&text.replace("\r\n", "\n"), pipeline, &arguments)?;
-        text = test.replace('\n', document.line_ending());
+        let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
+        let opt = OptSettings { opt: arguments.opt, ..OptSettings::default() };
+        // An opt that is asked for by name must be there.
+        opt.opt.as_ref().map(|_| opt.find()).transpose()?;
+        let settings = TestSettings { opt, script: arguments.script, ..TestSettings::default() };
+        let test = new_test(&text, pipeline, Ok(std::env::current_dir()?), &settings, &limits)?;
+        if let (Err(error), Some(_)) = (&test.script, settings.script) {
+            return Err(error.clone().into());
+        }
+        test.messages().iter().for_each(|message| eprintln!("{message}"));
+        text = test.text;
     }
     io::stdout().write_all(text.as_bytes())?;
     Ok(Outcome::Clean)
-}
-
-/// With full CHECK lines if the script is named, or the current folder is in a checkout of LLVM.
-fn as_test(module: &str, pipeline: &str, arguments: &Arguments) -> Result<String> {
-    let limits = Limits { timeout: arguments.timeout, cancel: &AtomicBool::new(false) };
-    let settings = OptSettings { opt: arguments.opt.clone(), ..OptSettings::default() };
-    let path = std::path::absolute(Path::new("extracted.ll"))?;
-    let mut test = extract_test(module, pipeline)?;
-    let opt = preview::opt_for(&Document::new(module.into()), None, &settings, &limits);
-    let is_opt_missing = arguments.opt.is_some() && opt.is_err();
-    let updated = opt.and_then(|opt| {
-        test = extract_test(module, &pipeline_for_test(module, pipeline, &opt, &limits)?)?;
-        let script = UpdateScript::find(&opt, arguments.script.as_deref(), &path)?;
-        script.run(&path, &test, &[], &limits)
-    });
-    match updated {
-        Ok(updated) => {
-            updated.warnings.iter().for_each(|it| eprintln!("update_test_checks.py says: {it}"));
-            Ok(updated.text)
-        }
-        Err(error) if arguments.script.is_some() || is_opt_missing => Err(error.into()),
-        Err(why) => {
-            eprintln!("The test checks only the function's name: {why}");
-            Ok(test)
-        }
-    }
 }

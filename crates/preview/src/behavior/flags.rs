@@ -139,7 +139,7 @@ fn written(text: &str, span: Span, keyword: &str) -> Option<Span> {
             word if word == keyword => {
                 return Some(Span::new(start - 1, start + word.len() as u32));
             }
-            word if word.is_empty() || Flags::KEYWORDS.iter().any(|it| it.0 == word) => {}
+            word if word.is_empty() || Flags::from_keyword(word).is_some() => {}
             _ => break,
         }
     }

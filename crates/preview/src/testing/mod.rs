@@ -13,7 +13,7 @@ use lit::Test;
 use toolchain::lit::{Lit, LitCode, LitResult, how_to_get, suite_of};
 use toolchain::{Error, Limits, Opt, OptSettings};
 
-pub use self::new_test::{extract_test, pipeline_for_test};
+pub use self::new_test::{NewTest, new_test};
 pub use self::update::{Update, update};
 use self::verdicts::verdicts;
 

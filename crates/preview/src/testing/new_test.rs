@@ -1,17 +1,66 @@
 //! Makes a lit test of a module.
 
+use std::path::PathBuf;
+
 use db::Document;
 use edit::Edit;
 use edit::text::{comments, lines, statements};
 use ir::{Linkage, Span};
 use lit::Test;
+use toolchain::lit::UpdateScript;
 use toolchain::{Error, Limits, Opt};
 
+use super::TestSettings;
 use crate::changes::global_name;
+
+/// A lit test of an extracted module.
+pub struct NewTest {
+    pub text: String,
+    /// What `update_test_checks.py` said, or why the test checks only the function's name.
+    pub script: Result<Vec<String>, Error>,
+}
+
+impl NewTest {
+    /// What to tell the user.
+    pub fn messages(&self) -> Vec<String> {
+        match &self.script {
+            Ok(warnings) => {
+                warnings.iter().map(|it| format!("update_test_checks.py says: {it}")).collect()
+            }
+            Err(why) => vec![format!("The test checks only the function's name: {why}")],
+        }
+    }
+}
+
+/// A test that runs `pipeline` on `module`. It has full CHECK lines if LLVM's script would write
+/// them for a test in `folder`. An error in place of that says why the script is not to run.
+pub fn new_test(
+    module: &str,
+    pipeline: &str,
+    folder: Result<PathBuf, Error>,
+    settings: &TestSettings,
+    limits: &Limits<'_>,
+) -> Result<NewTest, Error> {
+    let (line_ending, module) = (parser::line_ending(module), module.replace("\r\n", "\n"));
+    let mut text = extract_test(&module, pipeline)?;
+    let opt = crate::opt_for(&Document::new(module.clone()), None, &settings.opt, limits);
+    let script = opt.and_then(|opt| {
+        text = extract_test(&module, &pipeline_for_test(&module, pipeline, &opt, limits)?)?;
+        let path = folder?.join("extracted.ll");
+        let script = UpdateScript::find(&opt, settings.script.as_deref(), &path)?;
+        let updated = script.run(&path, &text, &[], limits)?;
+        text = updated.text;
+        Ok(updated.warnings)
+    });
+    match script {
+        Err(Error::Cancelled) => Err(Error::Cancelled),
+        script => Ok(NewTest { text: text.replace('\n', line_ending), script }),
+    }
+}
 
 /// `module`, whose lines end in `\n`, under a RUN line for `pipeline`. FileCheck fails a test
 /// without a CHECK line, so it has one, for the function's name.
-pub fn extract_test(module: &str, pipeline: &str) -> Result<String, Error> {
+fn extract_test(module: &str, pipeline: &str) -> Result<String, Error> {
     // lit would take `%` for a substitution, and the rest would end the quotes or the line.
     let is_special = |it: char| it.is_control() || "'%".contains(it);
     if pipeline.trim().is_empty() || pipeline.contains(is_special) {
@@ -25,7 +74,7 @@ pub fn extract_test(module: &str, pipeline: &str) -> Result<String, Error> {
 
 /// `pipeline` as written, unless plain `opt` runs it on `module` only under another spelling. A bare
 /// `instcombine`, for one, aborts on much real code. It is an error if `opt` knows neither.
-pub fn pipeline_for_test(
+fn pipeline_for_test(
     module: &str,
     pipeline: &str,
     opt: &Opt,

@@ -1,12 +1,10 @@
 //! Extracts one function, with what it needs, into a new file.
 
-use std::sync::atomic::AtomicBool;
+use std::path::PathBuf;
 
-use db::Document;
 use passes::DebugInfo;
-use preview::testing::{extract_test, pipeline_for_test};
+use preview::testing::new_test;
 use toolchain::Error;
-use toolchain::lit::UpdateScript;
 use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{Command, MessageType};
 
@@ -57,8 +55,15 @@ pub(super) async fn extract(server: &Server, params: ExtractParams) -> Result<Op
         let (name, mut text) = (ide::function_at(&document, offset).and_then(extracted))
             .ok_or_else(|| errors::failed("Put the cursor in a function."))?;
         if let Some(pass) = pass {
-            let test = as_test(&server, &snapshot, &text.replace("\r\n", "\n"), &pass, cancel);
-            text = test.map_err(errors::failed)?.replace('\n', document.line_ending());
+            let (tests, limits) = (
+                server.test_settings(&settings, Some(&snapshot.uri)),
+                settings.test_limits(cancel),
+            );
+            let folder = script_folder(&server, &snapshot);
+            let test = new_test(&text, &pass, folder, &tests, &limits).map_err(errors::failed)?;
+            let kind = if test.script.is_ok() { MessageType::WARNING } else { MessageType::INFO };
+            test.messages().into_iter().for_each(|message| server.tell(kind, message));
+            text = test.text;
         }
         let file = NewFile { language: Language::Llvm, text: text.clone() };
         server.show_new_file(format!("@{name}, with what it needs."), &name.to_string(), file);
@@ -67,40 +72,11 @@ pub(super) async fn extract(server: &Server, params: ExtractParams) -> Result<Op
     .await?
 }
 
-/// With full CHECK lines if LLVM's script would write them for a test beside the file.
-fn as_test(
-    server: &Server,
-    source: &Snapshot,
-    module: &str,
-    pipeline: &str,
-    cancel: &AtomicBool,
-) -> std::result::Result<String, Error> {
-    let settings = server.settings();
-    let (tests, limits) =
-        (server.test_settings(&settings, Some(&source.uri)), settings.test_limits(cancel));
-    let mut test = extract_test(module, pipeline)?;
-    let opt = preview::opt_for(&Document::new(module.into()), None, &tests.opt, &limits);
-    let updated = opt.and_then(|opt| {
-        test = extract_test(module, &pipeline_for_test(module, pipeline, &opt, &limits)?)?;
-        if server.support().is_untrusted {
-            return Err(Error::Refused("LLVM's script runs only in a trusted workspace".into()));
-        }
-        let unsaved = |()| Error::Refused("the file is not saved".into());
-        let path = source.uri.to_file_path().map_err(unsaved)?.with_file_name("extracted.ll");
-        UpdateScript::find(&opt, tests.script.as_deref(), &path)?.run(&path, &test, &[], &limits)
-    });
-    match updated {
-        Ok(updated) => {
-            for warning in updated.warnings {
-                server.tell(MessageType::WARNING, format!("update_test_checks.py says: {warning}"));
-            }
-            Ok(updated.text)
-        }
-        Err(Error::Cancelled) => Err(Error::Cancelled),
-        Err(why) => {
-            let message = format!("The test checks only the function's name: {why}");
-            server.tell(MessageType::INFO, message);
-            Ok(test)
-        }
+/// The folder of the file, if LLVM's script may be looked for from there.
+fn script_folder(server: &Server, source: &Snapshot) -> std::result::Result<PathBuf, Error> {
+    if server.support().is_untrusted {
+        return Err(Error::Refused("LLVM's script runs only in a trusted workspace".into()));
     }
+    let unsaved = |()| Error::Refused("the file is not saved".into());
+    Ok(source.uri.to_file_path().map_err(unsaved)?.with_file_name(""))
 }
