@@ -36,11 +36,17 @@ fn a_diff_has_the_bytes_of_the_file() {
 }
 
 #[test]
-fn opt_is_not_given_a_constant_whose_bytes_are_lost() {
+#[ignore = "needs LLVM"]
+fn needs_llvm_opt_gets_the_raw_bytes_of_strings_and_they_stay() {
+    let head = b"@\"\xe8\" = constant [2 x i8] c\"\xe9\xff\" ; caf\xe9\ndefine i8 @f() {\n";
+    let file = |body: &[u8]| [head, body, b"\n}\n"].concat();
     let folder = tempfile::tempdir().unwrap();
-    fs::write(folder.path().join("a.ll"), b"@s = constant [1 x i8] c\"\xe9\"\n").unwrap();
-    let run = phiscope_in(folder.path(), &["pass", "globalopt", "a.ll"], "");
-    assert!(run.status == 2 && run.stderr.contains("not UTF-8"), "{}", run.stderr);
+    let path = folder.path().join("a.ll");
+    fs::write(&path, file(b"  %x = load i8, ptr @\"\xe8\"\n  ret i8 %x")).unwrap();
+    let arguments = ["pass", "instsimplify", "a.ll", "--write", "--runs", "1"];
+    let run = phiscope_in(folder.path(), &arguments, "");
+    assert_eq!(run.status, 0, "{}", run.stderr);
+    assert_eq!(fs::read(&path).unwrap(), file(b"  ret i8 -23"));
 }
 
 #[test]

@@ -55,6 +55,37 @@ fn needs_llvm_each_file_gets_a_release_that_reads_it() {
 
 #[test]
 #[ignore = "needs LLVM"]
+fn needs_llvm_the_syntax_of_another_release_is_a_note_and_no_finding() {
+    let text =
+        "define <2 x i8> @f(<2 x i8> %x) {\n  %y = add <2 x i8> %x, %x\n  ret <2 x i8> %y\n}";
+    for (release, comment) in [(json!(14), ""), (Value::Null, "; phiscope: llvm(14)\n")] {
+        let (mut client, _programs) = start(json!({"runs": 1, "llvm": release, "opt": "opt-22"}));
+        let buffer = client.open("a.ll", &format!("{comment}{text}"));
+        let preview = run(&mut client, "previewPass", &buffer, "instcombine").unwrap();
+        assert_eq!(preview["findings"], json!([]));
+        let notes = preview["notes"].to_string();
+        assert!(
+            notes.contains("The file is for LLVM 14") && notes.contains("no difference"),
+            "{notes}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs LLVM"]
+fn needs_llvm_bytes_that_the_editor_has_replaced_are_named() {
+    let (mut client, _programs) = start(json!({"runs": 1}));
+    let mut preview = |length: u32| {
+        let text = format!("@s = constant [{length} x i8] c\"\u{fffd}\"\n{}", twice(""));
+        let buffer = client.open("a.ll", &text);
+        run(&mut client, "previewPass", &buffer, "instcombine")
+    };
+    assert!(preview(1).unwrap_err()["message"].as_str().unwrap().contains("not UTF-8"));
+    assert_eq!(preview(3).unwrap()["changed"], true);
+}
+
+#[test]
+#[ignore = "needs LLVM"]
 fn needs_llvm_switching_from_an_error_clears_it() {
     let (mut client, _programs) = start(json!({"opt": "opt"}));
     let buffer = client.open("a.ll", &twice("memory(none)"));

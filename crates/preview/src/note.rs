@@ -18,6 +18,11 @@ pub enum Note {
     Verified {
         is_valid: bool,
     },
+    /// The file is for this release, which rejects what an `opt` of another has written.
+    NotForRelease {
+        release: u32,
+        message: String,
+    },
     /// A built-in pass left this function alone. The line counts from 1.
     Declined {
         function: Name,

@@ -23,9 +23,21 @@ pub(crate) fn judge(
     scope: Scope,
     request: &PassRequest<'_>,
 ) -> Result<(), Error> {
-    let Preview { before, after, changed_functions, .. } = &*preview;
-    let (old, new) = (diagnostics::check(before), diagnostics::check(after));
+    let Preview { before, after, changed_functions, notes, .. } = preview;
+    let (before, after) = (&*before, &*after);
+    let (mut old, mut new) = (diagnostics::check(before), diagnostics::check(after));
     let mut findings = introduced(before, &old, after, &new);
+    // Another release's opt writes its own syntax, which is no fault of the pass.
+    let is_other = |&release: &u32| request.opt.is_some_and(|opt| opt.release() != release);
+    if let Some(release) = before.module().dialect().target().filter(is_other) {
+        [old, new] = [before, after].map(|it| diagnostics::check(&for_any_release(it)));
+        let in_release = mem::replace(&mut findings, introduced(before, &old, after, &new));
+        let is_own =
+            |it: &Diagnostic| it.is_error() && findings.iter().all(|any| any.span != it.span);
+        if let Some(Diagnostic { message, .. }) = in_release.into_iter().find(is_own) {
+            notes.push(Note::NotForRelease { release, message });
+        }
+    }
 
     let definition = |&name| after.definition(Symbol::Global(name));
     let mut items: Vec<_> = changed_functions.iter().filter_map(definition).collect();
@@ -64,6 +76,15 @@ pub(crate) fn judge(
         preview.after = after;
     }
     result
+}
+
+/// `document` with no target release, neither from a setting nor from a comment. No span moves.
+fn for_any_release(document: &Document) -> Document {
+    let mut text = document.text().into_owned();
+    if let Some(span) = document.target_comment() {
+        text.replace_range(span.range(), &" ".repeat(span.range().len()));
+    }
+    Document::new(text)
 }
 
 /// `document` with the layout and triple that opt used, unless it states them already. Releases up

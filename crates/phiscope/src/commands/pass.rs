@@ -83,10 +83,8 @@ pub(super) fn run(arguments: Arguments) -> Result {
         true => Source::read_to_write(&arguments.file)?,
         false => Source::read_with(&arguments.file, arguments.opt.as_deref())?,
     };
-    // A chosen `opt` prints its own release's syntax, which is no fault of the pass.
     let target = crate::project::target_for(&arguments.file, None)?;
-    let target = target.filter(|_| arguments.opt.is_none());
-    let document = Document::new(source.text().into_owned()).with_target(source.target(target));
+    let document = Document::new(source.exact_text()).with_target(source.target(target));
     let file = arguments.file.to_string_lossy();
     let function =
         arguments.function.as_deref().map(|name| preview::function_named(&document, name));
@@ -97,9 +95,6 @@ pub(super) fn run(arguments: Arguments) -> Result {
         folder: None,
     };
     let uses_opt = arguments.opt.is_some() || passes::find(&arguments.name).is_none();
-    if uses_opt {
-        source.refuse_raw_bytes_in_constants()?;
-    }
     let opt =
         uses_opt.then(|| preview::opt_for(&document, function, &settings, &limits)).transpose()?;
     let request = PassRequest {
@@ -208,7 +203,7 @@ fn print(source: &mut Source, file: &str, preview: &Preview, as_diff: bool) -> i
         return io::stdout().write_all(after.as_bytes());
     }
     let before = as_diff.then(|| source.bytes().to_vec());
-    source.edit(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
+    source.edit_exact(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
     match before {
         Some(old) => io::stdout().write_all(&transcript::diff_of_bytes(file, &old, source.bytes())),
         None => io::stdout().write_all(source.bytes()),
@@ -224,7 +219,7 @@ fn write(source: &mut Source, preview: &Preview, is_forced: bool) -> Result<()> 
     if let Some(reason) = report::not_merged(preview).filter(|_| !is_forced) {
         return Err(format!("not written without --force. {reason}").into());
     }
-    source.edit(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
+    source.edit_exact(preview.edits.iter().map(|edit| (edit.span, &*edit.text)))?;
     Ok(source.save()?)
 }
 

@@ -56,6 +56,9 @@ fn note(note: &Note, engine: &str) -> String {
         ),
         Note::Verified { is_valid: true } => format!("The verifier of {engine} accepts the result."),
         Note::Verified { is_valid: false } => format!("The verifier of {engine} rejects the result."),
+        Note::NotForRelease { release, message } => {
+            format!("The file is for LLVM {release}, but {engine} wrote the result: {message}.")
+        }
         Note::Declined { function, line, reason } => format!("Declined @{function} at line {line}: {reason}."),
         Note::Unchanged { function, reason } => format!("@{function} {}.", no_change(*reason)),
         Note::AlsoChanged(other) => format!("@{other} changes too, since the new code is right only with that change."),

@@ -83,25 +83,8 @@ impl Source {
     /// string or a name stands for the same byte.
     pub(crate) fn into_escaped_text(self) -> String {
         String::from_utf8(self.bytes).unwrap_or_else(|error| {
-            let mut text = String::new();
-            for chunk in error.as_bytes().utf8_chunks() {
-                text += chunk.valid();
-                text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:02X}")));
-            }
-            text
-        })
-    }
-
-    /// For a command that gives [`Self::text`] to LLVM, to which such a constant has another length.
-    pub(crate) fn refuse_raw_bytes_in_constants(&self) -> io::Result<()> {
-        let Cow::Owned(text) = self.text() else { return Ok(()) };
-        let spellings = parser::tokens(&text).map(|token| &text[token.span.range()]);
-        let mut pairs = spellings.clone().zip(spellings.skip(1));
-        let raw = pairs.find(|it| it.0 == "c" && it.1.contains(char::REPLACEMENT_CHARACTER));
-        raw.map_or(Ok(()), |(_, string)| {
-            let why =
-                format!("c{string} has bytes that are not UTF-8; write each as `\\E9` or the like");
-            Err(failure("use", &self.path, &io::Error::other(why)))
+            let chunks = error.as_bytes().utf8_chunks();
+            chunks.map(|it| it.valid().to_owned() + &ir::escape(it.invalid())).collect()
         })
     }
 
