@@ -2,6 +2,7 @@
 //! under fresh names.
 
 use std::cell::OnceCell;
+use std::mem;
 
 use db::{Document, Item, ParsedItem};
 use ir::{Declaration, FileSpan, Name, Pool, Span, Symbol, Type, Value};
@@ -19,7 +20,14 @@ pub struct ModuleEditor<'a> {
     newline: &'static str,
     /// The function that is being edited.
     current: Option<Item>,
-    changed: Vec<(Item, Finished)>,
+    changed: FxHashSet<Item>,
+    /// Of the changed functions. Each is printed and freed at once, if it can be.
+    edits: Vec<FileEdit>,
+    /// Those that must wait for the block numbers of all others.
+    unprinted: Vec<(Item, Finished)>,
+    blocks: BlockNames,
+    /// The changed functions, and the globals that they mention or used to.
+    mentioned: FxHashSet<Name>,
     /// Each with the function that asked for it.
     additions: Vec<(Item, Addition)>,
     symbols: FreshSymbols<'a>,
@@ -52,7 +60,11 @@ impl<'a> ModuleEditor<'a> {
             document,
             newline: document.line_ending(),
             current: None,
-            changed: Vec::new(),
+            changed: FxHashSet::default(),
+            edits: Vec::new(),
+            unprinted: Vec::new(),
+            blocks: BlockNames::default(),
+            mentioned: FxHashSet::default(),
             additions: Vec::new(),
             symbols: FreshSymbols::new(document),
             groups: FxHashMap::default(),
@@ -74,7 +86,7 @@ impl<'a> ModuleEditor<'a> {
         let (additions, symbols) = (self.additions.len(), self.symbols.count());
         let result = change(self, &mut editor);
         if matches!(result, Ok(true)) {
-            self.changed.push((item, Finished::new(editor)));
+            self.keep(item, Finished::new(editor));
             return Ok(());
         }
         self.symbols.release_after(symbols);
@@ -86,6 +98,21 @@ impl<'a> ModuleEditor<'a> {
             }
         }
         result.map(drop)
+    }
+
+    fn keep(&mut self, item: Item, function: Finished) {
+        self.changed.insert(item);
+        self.mentioned.extend(function.globals());
+        function.note_block_numbers(&mut self.blocks);
+        match function.has_block_address() {
+            true => self.unprinted.push((item, function)),
+            false => self.print(item, &function),
+        }
+    }
+
+    fn print(&mut self, item: Item, function: &Finished) {
+        let edits = function.edits(&self.blocks).into_iter();
+        self.edits.extend(edits.map(|it| it.in_file(item.span.start)));
     }
 
     /// An editor whose changes are not kept, for a function to read or to inline. `None` unless the
@@ -164,28 +191,24 @@ impl<'a> ModuleEditor<'a> {
     }
 
     /// In order and disjoint.
-    pub fn into_edits(self) -> Vec<FileEdit> {
+    pub fn into_edits(mut self) -> Vec<FileEdit> {
         if self.changed.is_empty() {
             return Vec::new();
         }
-        let mut blocks = BlockNames::default();
-        self.changed.iter().for_each(|(_, function)| function.note_block_numbers(&mut blocks));
-        let mut edits = Vec::new();
-        for (item, function) in &self.changed {
-            edits.extend(function.edits(&blocks).into_iter().map(|it| it.in_file(item.span.start)));
+        for (item, function) in mem::take(&mut self.unprinted) {
+            self.print(item, &function);
         }
-        edits.extend(self.edits_of_other_items(&blocks));
-        edits.extend(self.edits_that_add(&blocks));
+        let mut edits = mem::take(&mut self.edits);
+        edits.extend(self.edits_of_other_items());
+        edits.extend(self.edits_that_add());
         edits.sort_by_key(|edit| edit.span);
         edits
     }
 
     /// Follows renumbered blocks, and drops the `uselistorder`s that count a changed function's uses.
-    fn edits_of_other_items(&self, blocks: &BlockNames) -> Vec<FileEdit> {
-        let document = self.document;
-        let mut done: FxHashSet<Item> = self.changed.iter().map(|(item, _)| *item).collect();
-        let mentioned: OnceCell<FxHashSet<Name>> = OnceCell::new();
-        let globals = || self.changed.iter().flat_map(|(_, function)| function.globals()).collect();
+    fn edits_of_other_items(&self) -> Vec<FileEdit> {
+        let Self { document, blocks, mentioned, .. } = self;
+        let mut done = self.changed.clone();
         let mut edits = Vec::new();
         for item in document.items() {
             if *document.declaration(item) != Declaration::Nothing
@@ -193,7 +216,7 @@ impl<'a> ModuleEditor<'a> {
             {
                 continue;
             }
-            let (directive, mentioned) = (document.parse(item), mentioned.get_or_init(globals));
+            let directive = document.parse(item);
             let mut symbols = directive.references.iter().map(|reference| reference.symbol);
             if symbols.any(|it| matches!(it, Symbol::Global(name) if mentioned.contains(&name))) {
                 edits.push(Edit::new(directive.span.in_file(item.span.start), ""));
@@ -204,13 +227,16 @@ impl<'a> ModuleEditor<'a> {
         splice::safe_in_file(document, edits)
     }
 
-    fn edits_that_add(&self, blocks: &BlockNames) -> Vec<FileEdit> {
+    fn edits_that_add(&self) -> Vec<FileEdit> {
         let (mut edits, mut lines) = (Vec::new(), Vec::new());
         for (item, addition) in &self.additions {
             match addition {
                 Addition::Function(function) => {
                     let end = FileSpan::empty(placement::end_of_last_line(self.document, *item));
-                    edits.push(Edit::new(end, self.newline.repeat(2) + &function.text(blocks)));
+                    edits.push(Edit::new(
+                        end,
+                        self.newline.repeat(2) + &function.text(&self.blocks),
+                    ));
                 }
                 Addition::Line(text) => lines.push(text.clone()),
                 Addition::Group(members) => {

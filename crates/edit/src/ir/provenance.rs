@@ -12,8 +12,9 @@ pub(super) struct Provenance {
     pub(super) text: String,
     pub(super) newline: &'static str,
     pub(super) statements: Statements,
-    /// The value that the text names at an offset, as an operand or a definition.
-    pub(super) written: FxHashMap<u32, Value>,
+    /// The value that the text names at an offset, as an operand or a definition. It is sorted:
+    /// the emitter follows the text, and would miss the cache at each step through a hash table.
+    written: Vec<(u32, Value)>,
     /// Where each constant is written, so that it keeps its spelling when it is used elsewhere.
     pub(super) spellings: FxHashMap<Value, Span>,
     /// The values whose name is only a wish.
@@ -38,7 +39,7 @@ impl Provenance {
             text: text.to_owned(),
             newline,
             statements: Statements::split(function, text),
-            written: FxHashMap::default(),
+            written: Vec::new(),
             spellings: FxHashMap::default(),
             fresh: FxHashSet::default(),
             insts: SecondaryMap::new(),
@@ -47,10 +48,10 @@ impl Provenance {
         };
         for inst in function.insts() {
             provenance.insts[inst].statement = provenance.statements.at(function[inst].span);
-            function.operands(inst).iter().for_each(|operand| provenance.note(function, operand));
             if let Some(result) = function[inst].result {
-                provenance.written.insert(function.definition(result).start, result);
+                provenance.note_written(function.definition(result).start, result);
             }
+            function.operands(inst).iter().for_each(|operand| provenance.note(function, operand));
         }
         provenance
     }
@@ -60,10 +61,29 @@ impl Provenance {
         if operand.span.is_empty() {
             return;
         }
-        self.written.insert(operand.span.start, operand.value);
+        self.note_written(operand.span.start, operand.value);
         if !function.kind(operand.value).is_local() && operand.role != Role::Index {
             self.spellings.entry(operand.value).or_insert(operand.span);
         }
+    }
+
+    fn note_written(&mut self, offset: u32, value: Value) {
+        match self.written.last() {
+            Some(&(last, _)) if last >= offset => match self.find_written(offset) {
+                Ok(index) => self.written[index].1 = value,
+                Err(index) => self.written.insert(index, (offset, value)),
+            },
+            _ => self.written.push((offset, value)),
+        }
+    }
+
+    /// Whether the text names `value` at the start of `span`.
+    pub(super) fn names(&self, span: Span, value: Value) -> bool {
+        self.find_written(span.start).is_ok_and(|index| self.written[index].1 == value)
+    }
+
+    fn find_written(&self, offset: u32) -> Result<usize, usize> {
+        self.written.binary_search_by_key(&offset, |&(at, _)| at)
     }
 
     /// Gives `text` a span, after all others.

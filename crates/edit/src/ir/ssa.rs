@@ -2,6 +2,7 @@
 //!
 //! Only the `phi`s that a query reaches are made.
 
+use std::mem;
 use std::ops::Range;
 
 use analysis::{Cfg, Dominators, Use};
@@ -156,12 +157,17 @@ impl SsaUpdater {
         editor: &mut Editor,
         mut phis: Vec<Inst>,
     ) -> FxHashMap<Value, Value> {
-        phis.sort_by_key(|&phi| self.cfg.order(editor[phi].block));
+        phis.sort_by_cached_key(|&phi| self.cfg.order(editor[phi].block));
         let mut replacements = FxHashMap::default();
         loop {
             let count = phis.len();
-            let mut seen = FxHashMap::default();
+            // Only those of one block can repeat each other.
+            let (mut seen, mut current) = (FxHashMap::default(), None);
             phis.retain(|&phi| {
+                let order = self.cfg.order(editor[phi].block);
+                if mem::replace(&mut current, order) != order {
+                    seen = FxHashMap::default();
+                }
                 for operand in editor.operands_mut(phi) {
                     operand.value = final_replacement(&replacements, operand.value);
                 }

@@ -2,44 +2,50 @@
 //! not take over a dangling reference, such as a `#0` that LLVM reads as no attributes.
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 
 use db::Document;
 use ir::{Function, Name, Symbol};
 use parser::TokenKind;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 /// Hands out names for the values and blocks of one function. Names are without `%` and quotes;
 /// [`ir::LocalName`] prints them.
 #[derive(Default)]
 pub struct FreshLocals {
-    taken: FxHashSet<String>,
+    /// The hashes of the names. Should two be equal, a name gets a suffix that it does not need.
+    taken: FxHashSet<u64>,
     /// The last suffix that each wish was given, so that many equal wishes take linear time.
-    suffixes: FxHashMap<String, u32>,
+    suffixes: FxHashMap<u64, u32>,
 }
 
 impl FreshLocals {
     /// Avoids every name that the function defines or uses.
     pub fn new(function: &Function) -> Self {
         let names = function.values().filter_map(|value| function.text_name(value));
-        Self { taken: names.map(str::to_owned).collect(), ..Self::default() }
+        Self { taken: names.map(hash).collect(), ..Self::default() }
     }
 
     /// Takes `name`, and says whether it was free.
     pub fn reserve(&mut self, name: &str) -> bool {
-        self.taken.insert(name.to_owned())
+        self.taken.insert(hash(name))
     }
 
     /// `wish`, with a number after it if it is taken.
     pub fn name(&mut self, wish: &str) -> String {
-        let suffix = self.suffixes.entry(wish.to_owned()).or_default();
+        let suffix = self.suffixes.entry(hash(wish)).or_default();
         let dot = if wish.ends_with(|last: char| last.is_ascii_digit()) { "." } else { "" };
         let mut name = wish.to_owned();
-        while !self.taken.insert(name.clone()) {
+        while !self.taken.insert(hash(&name)) {
             *suffix += 1;
             name = format!("{wish}{dot}{suffix}");
         }
         name
     }
+}
+
+fn hash(name: &str) -> u64 {
+    FxBuildHasher.hash_one(name)
 }
 
 /// Hands out the names and numbers of new items in one module.

@@ -1,5 +1,7 @@
 //! Carries values along the new edges.
 
+use std::collections::BTreeMap;
+
 use analysis::{Dominators, Use};
 use edit::ir::{Editor, Point, SsaUpdater};
 use ir::{Block, EntityRef, Flags, Inst, Intrinsic, Opcode, Role, SecondaryMap, Type, Value};
@@ -101,7 +103,7 @@ pub(super) fn restore_dominance(
     nest: &Nest,
     routes: &Routes,
 ) -> Result<(), Decline> {
-    let mut stranded: SecondaryMap<Value, Vec<(Use, Point)>> = SecondaryMap::new();
+    let mut stranded: BTreeMap<Value, Vec<(Use, Point)>> = BTreeMap::new();
     for inst in editor.insts() {
         for (index, operand) in editor.operands(inst).iter().enumerate() {
             let Some(definition) = editor.as_inst(operand.value) else { continue };
@@ -110,14 +112,15 @@ pub(super) fn restore_dominance(
                 && !updater.dominators.dominates(editor[definition].block, block)
             {
                 check_allows_phi(editor, definition, inst)?;
-                stranded[operand.value].push((Use { inst, operand: index }, Point::Start(block)));
+                let uses = stranded.entry(operand.value).or_default();
+                uses.push((Use { inst, operand: index }, Point::Start(block)));
             }
         }
     }
     let hubs = hubs_crossed(updater, before, nest, routes);
     let across = (!hubs.is_empty()).then(|| SsaUpdater::new(editor));
-    for (value, uses) in stranded.iter() {
-        let Some(definition) = editor.as_inst(value).filter(|_| !uses.is_empty()) else { continue };
+    for (value, uses) in stranded {
+        let Some(definition) = editor.as_inst(value) else { continue };
         let (home, ty) = (editor[definition].block, editor[definition].ty);
         let mut definitions = vec![(home, value)];
         let mut chosen = updater;
@@ -191,8 +194,9 @@ pub(super) fn tidy_phis(
     let phis = [&changed[..], &new_phis(editor)].concat();
     let replacements = updater.remove_needless_phis(editor, phis);
     editor.replace_uses(&replacements);
-    let mut unnamed: FxHashSet<Inst> = new_phis(editor).into_iter().collect();
-    for phi in new_phis(editor) {
+    let kept = new_phis(editor);
+    let mut unnamed: FxHashSet<Inst> = kept.iter().copied().collect();
+    for phi in kept {
         let (dead, zero) = (editor.poison(editor[phi].ty), editor.zero(editor[phi].ty));
         let entries = editor.operands_mut(phi).iter_mut();
         entries.filter(|it| it.value == dead).for_each(|it| it.value = zero);

@@ -231,11 +231,11 @@ impl Editor {
                 (block, index + usize::from(matches!(place, Place::After(_))))
             }
             Place::Start(block) => {
-                let phis = self.phis(block).count();
-                let pad = self.first_non_phi(block).filter(|&first| {
-                    let is_pad = self[first].opcode.is_pad() && !self[first].is_terminator();
-                    is_pad && self[inst].opcode != Opcode::Phi
-                });
+                // A block may get thousands of `phi`s, one at a time.
+                let is_phi = |&inst: &Inst| self[inst].opcode == Opcode::Phi;
+                let phis = self[block].insts.partition_point(is_phi);
+                let first = (!is_phi(&inst)).then(|| self.first_non_phi(block)).flatten();
+                let pad = first.filter(|&it| self[it].opcode.is_pad() && !self[it].is_terminator());
                 match pad {
                     Some(pad) => return self.place(inst, Place::After(pad)),
                     None => (block, phis),

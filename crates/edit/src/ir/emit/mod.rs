@@ -58,6 +58,11 @@ impl Finished {
         }
     }
 
+    /// Whether its text may depend on the block numbers of other functions.
+    pub(super) fn has_block_address(&self) -> bool {
+        self.editor.provenance.text.contains("blockaddress")
+    }
+
     /// The function itself, and each global that it mentions or used to.
     pub(super) fn globals(&self) -> impl Iterator<Item = Name> {
         self.editor.mentioned_globals().chain([self.editor.header.name])
@@ -254,11 +259,11 @@ impl Printer<'_> {
         let mut patches = text.patches.clone();
         let is_as_written = |at: Span, value: Value| {
             let is_renamed = editor.kind(value).is_local() && self.fates[value] != Fate::Unchanged;
-            provenance.written.get(&at.start) == Some(&value) && !is_renamed
+            provenance.names(at, value) && !is_renamed
         };
         if let Some(result) = editor[inst].result {
             let (at, name) = (editor.definition(result), editor.local(result));
-            let is_implied = at.is_empty() && provenance.written.get(&at.start) == Some(&result);
+            let is_implied = at.is_empty() && provenance.names(at, result);
             if !is_implied && !is_as_written(at, result) {
                 patches.push((at, format!("{name}{}", if at.is_empty() { " = " } else { "" })));
             }

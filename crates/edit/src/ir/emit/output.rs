@@ -52,7 +52,11 @@ impl<'a> Output<'a> {
         let mut best_ends: Vec<usize> = Vec::new();
         let mut previous = Vec::with_capacity(self.copies.len());
         for (index, (span, _)) in self.copies.iter().enumerate() {
-            let count = best_ends.partition_point(|&end| self.copies[end].0.end <= span.start);
+            let is_before = |&end: &usize| self.copies[end].0.end <= span.start;
+            let count = match best_ends.last().is_none_or(is_before) {
+                true => best_ends.len(),
+                false => best_ends.partition_point(is_before),
+            };
             previous.push(best_ends[..count].last().copied());
             match best_ends.get_mut(count) {
                 Some(end) if self.copies[*end].0.end > span.end => *end = index,
