@@ -53,7 +53,7 @@ void describe("the tour", () => {
   });
 
   void it("applies structurize-cfg, and one undo restores the text", async () => {
-    await code.command("File: Save");
+    await code.save();
     await code.goTo("br i1 %hit");
     await code.codeAction("Apply structurize-cfg");
     await code.editorLine(/br.i1.%more,.label.%head,.label.%missing/).waitFor({
@@ -96,7 +96,7 @@ void describe("the tour", () => {
     await page.locator(".monaco-diff-editor .codelens-decoration a", { hasText: "Apply" }).click();
     await page.locator(".monaco-diff-editor").waitFor({ state: "detached" });
     await page.locator(".tab.dirty").waitFor();
-    await code.command("File: Revert File");
+    await code.revert();
   });
 
   void it("shows what a pass of opt broke, on the result", async () => {

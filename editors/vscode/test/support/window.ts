@@ -46,12 +46,20 @@ export class Window {
     return this.read();
   }
 
+  /** Takes the active file back to its saved text. The cursor moves when that text arrives. */
+  async revert(): Promise<void> {
+    await this.command("File: Revert File");
+    await this.page.locator(".tab.active.dirty").waitFor({ state: "detached" });
+  }
+
   /** Puts the cursor where `needle` starts in the saved text of the file that was opened last. */
   async goTo(needle: string): Promise<void> {
     const text = this.read();
     assert.ok(text.includes(needle), `${needle} is not in ${this.file}`);
     const lines = text.slice(0, text.indexOf(needle)).split("\n");
     const [line, column] = [lines.length, (lines.at(-1)?.length ?? 0) + 1];
+    // A tab shows before its text has arrived.
+    await this.page.locator(`.monaco-editor[data-uri$="/${this.file}"]`).first().waitFor();
     await this.page.keyboard.press("F1");
     await this.choose(`:${line}:${column}`, `line ${line}`);
     await this.statusItem(`Ln ${line}, Col ${column}`).waitFor();

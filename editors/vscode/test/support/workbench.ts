@@ -10,7 +10,7 @@ import { delimiter, dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { after, afterEach, before } from "node:test";
 
-import { type Browser, chromium } from "playwright-core";
+import { type Browser, chromium, type Page } from "playwright-core";
 
 import { llvmTool, onPath } from "./tools";
 import { Window } from "./window";
@@ -111,6 +111,7 @@ class Workbench {
 
     const page = await this.browser.newPage({ viewport: { width: 1280, height: 800 } });
     page.setDefaultTimeout(Number(process.env.PHISCOPE_TIMEOUT ?? 120) * 1000);
+    if (process.env.PHISCOPE_LAG !== undefined) await lag(page, Number(process.env.PHISCOPE_LAG));
     await page.goto(`http://${this.host}/?${new URLSearchParams({ folder }).toString()}`);
     const window = new Window(page, folder);
     await window.open(Object.keys(files)[0] ?? "");
@@ -152,6 +153,15 @@ class Workbench {
     ]);
     return vsix;
   }
+}
+
+/** Delays each message to the window, which fails a test that goes on before an action has ended. */
+async function lag(page: Page, milliseconds: number): Promise<void> {
+  await page.routeWebSocket(/./, (socket) => {
+    socket.connectToServer().onMessage((message) => {
+      setTimeout(() => socket.send(message), milliseconds);
+    });
+  });
 }
 
 function write(path: string, text: string): void {
