@@ -100,6 +100,13 @@ declare void @e() #5 section \"; phiscope: allow(undefined-attribute-group)\"
     }
 
     #[test]
+    fn a_comment_counts_inside_a_node() {
+        let node = |comment| format!("!0 = !DILocation({comment}\n  scope: !1)\n!1 = !{{}}\n");
+        assert_eq!(lines(&node("")), [2]);
+        assert_eq!(lines(&node("; phiscope: allow-file(debug-info)")), [0; 0]);
+    }
+
+    #[test]
     fn errors_are_never_silenced() {
         assert_eq!(lines("@a = global ptr @b ; phiscope: allow(undefined-name)"), [1]);
     }

@@ -5,7 +5,6 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use db::{Document, Item, Memo, Scope};
 use ir::{Releases, Span};
-use parser::Content;
 
 use crate::allowances::{self, Allowance};
 use crate::cap::{self, MOST_DIAGNOSTICS};
@@ -131,14 +130,8 @@ impl Found {
 #[inline]
 fn check_item(item: &ItemContext<'_>) -> Option<Found> {
     let mut sink = Sink::default();
-    let parsed = item.parsed;
-    // Nearly every item is a sound node and its line end, which few of the checks can fault.
-    if matches!(parsed.content, Content::Metadata { .. })
-        && item.text.len() <= parsed.span.len() as usize + 2
-        && parsed.errors.is_empty()
-        && parsed.features.is_empty()
-        && parsed.pool().is_some_and(|pool| pool.values().len() == 0)
-    {
+    // Nearly every item is one, and few of the checks can fault it.
+    if item.parsed.is_bare_node {
         isolate(item, &mut sink, |sink| check_bare_node(item, sink));
         if sink.0.is_empty() {
             debug_assert!(check_in_full(item, sink).is_none(), "`check_bare_node` lacks a rule");
@@ -219,7 +212,6 @@ fn collect<'a>(
         return vec![cause];
     }
     allowances::apply(document, &allowances, &mut all);
-    all.sort_by_key(|diagnostic| diagnostic.span.start);
     undefined_names::merge_attribute_groups(&mut all);
     undefined_names::complete(document, &mut all);
     all.extend((uncollected > 0).then(|| cap::notice(uncollected, uncollected)));

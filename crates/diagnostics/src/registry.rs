@@ -86,8 +86,8 @@ pub(crate) const ITEM_CHECKS: &[fn(&ItemContext<'_>, &mut Sink)] = &[
     crate::lints::front_end::debug_info::check_item,
 ];
 
-/// Those of [`ITEM_CHECKS`] that can fault a numbered node without constants, comments, parse
-/// errors or dated features. A file may have millions.
+/// Those of [`ITEM_CHECKS`] that can fault an item that
+/// [`is_bare_node`](parser::Parsed::is_bare_node). A file may have millions.
 #[inline]
 pub(crate) fn check_bare_node(cx: &ItemContext<'_>, sink: &mut Sink) {
     crate::verifier::undefined_names::check_symbols(cx, sink);

@@ -18,6 +18,8 @@ pub struct Parsed {
     /// With a target release, each use of what it does not read. Without one, enough of the uses
     /// to tell which releases read the item, apart from `ptr`, which the dialect tells of.
     pub features: Vec<(Feature, Span)>,
+    /// It is known to be a numbered node without constants, comments, errors or features.
+    pub is_bare_node: bool,
 }
 
 #[derive(Clone, Debug)]

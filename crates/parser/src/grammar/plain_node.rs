@@ -49,6 +49,7 @@ pub(super) fn empty() -> Parsed {
         block_addresses: Vec::new(),
         errors: Vec::new(),
         features: Vec::new(),
+        is_bare_node: true,
     }
 }
 

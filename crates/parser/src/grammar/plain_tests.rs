@@ -3,7 +3,7 @@
 use ir::{Dialect, Module, Releases};
 
 use super::plain_node;
-use crate::{Reader, parse, tokens};
+use crate::{Parsed, Reader, parse, parse_reusing, tokens};
 
 const NODES: &[&str] = &[
     "!1 = !DILocation(line: 1234567, column: 65535, scope: !20, inlinedAt: !3)\n",
@@ -62,7 +62,9 @@ fn a_plain_node_is_what_the_grammar_reads() {
             );
             for text in with_damage(text) {
                 if plain_node::read(&text, readers, &mut buffers).is_some() {
-                    let plain = format!("{:?}", reader.parse(&text));
+                    // The grammar never claims that a node is bare.
+                    let plain = Parsed { is_bare_node: false, ..reader.parse(&text).clone() };
+                    let plain = format!("{plain:?}");
                     assert_eq!(plain, by_the_grammar(&text, &module), "{text}");
                 }
             }
@@ -79,6 +81,16 @@ fn plain_operands_are_what_the_grammar_reads() {
             by_the_grammar(&text, &module),
             "{text}"
         );
+    }
+}
+
+#[test]
+fn nothing_is_left_of_a_function_whose_memory_is_reused() {
+    let module = module_for(22);
+    let spare = FUNCTION.replace("  ret", "  call void @g(i8 noundef 1) [\"b\"(i8 2)]\n  ret");
+    for text in ["define i1 @h(i1 %c) {\n  ret i1 true\n}", "@v = global i8 1", "!0 = !{!\"a\"}"] {
+        let reused = parse_reusing(text, &module, parse(&spare, &module));
+        assert_eq!(format!("{reused:?}"), format!("{:?}", parse(text, &module)));
     }
 }
 

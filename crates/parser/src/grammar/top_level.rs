@@ -41,7 +41,15 @@ pub(super) fn parse_by_tokens(text: &str, module: &Module, spare: Option<Parsed>
     parser.note_block_comments();
     let Parser { references, block_addresses, errors, features, function, .. } = parser;
     let content = content.unwrap_or_else(|| Content::Function(Box::new(function)));
-    Parsed { content, span, references, block_addresses, errors, features: features.uses }
+    Parsed {
+        content,
+        span,
+        references,
+        block_addresses,
+        errors,
+        features: features.uses,
+        is_bare_node: false,
+    }
 }
 
 /// Reads no more of an item than it takes to say what it declares. Of `module`, only the type

@@ -159,7 +159,9 @@ class Workbench {
 async function lag(page: Page, milliseconds: number): Promise<void> {
   await page.routeWebSocket(/./, (socket) => {
     socket.connectToServer().onMessage((message) => {
-      setTimeout(() => socket.send(message), milliseconds);
+      setTimeout(() => {
+        socket.send(message);
+      }, milliseconds);
     });
   });
 }
