@@ -34,7 +34,8 @@ impl Hasher for NameHasher {
     fn write(&mut self, name: &[u8]) {
         if let Some((&last, stem)) = name.split_last() {
             // The table takes the place from the low bits, and a tag from the top seven.
-            self.0 = FxBuildHasher.hash_one(stem).wrapping_add(u64::from(last) * (1 << 57 | 1));
+            let last = u64::from(last);
+            self.0 = FxBuildHasher.hash_one(stem).wrapping_add(last << 57 | last);
         }
     }
 
