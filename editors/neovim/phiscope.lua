@@ -33,14 +33,31 @@ vim.lsp.config("phiscope", {
         client:exec_cmd({ title = name, command = "phiscope." .. command, arguments = { params } })
       end, { nargs = 1 })
     end
-
-    -- :LlvmLog build.log, :LlvmBitcode a.bc
-    for name, command in pairs({ LlvmLog = "readLog", LlvmBitcode = "disassemble" }) do
-      vim.api.nvim_buf_create_user_command(buffer, name, function(typed)
-        local params = { uri = vim.uri_from_fname(vim.fs.abspath(typed.args)) }
-        client:exec_cmd({ title = name, command = "phiscope." .. command, arguments = { params } })
-      end, { nargs = 1, complete = "file" })
-    end
   end,
 })
 vim.lsp.enable("phiscope")
+
+-- The server, which is started if no .ll file has been opened yet.
+local function server()
+  local running = vim.lsp.get_clients({ name = "phiscope" })[1]
+  if running then
+    return running
+  end
+  local config = vim.tbl_extend("force", vim.lsp.config.phiscope, { root_dir = vim.fs.root(".", ".git") })
+  local id = assert(vim.lsp.start(config, { attach = false }), "cannot start phiscope")
+  local client = assert(vim.lsp.get_client_by_id(id))
+  local is_ready = vim.wait(10000, function()
+    return client.initialized
+  end)
+  assert(is_ready, "phiscope does not answer")
+  return client
+end
+
+-- :LlvmLog build.log, :LlvmBitcode a.bc. Without a name they take the current file.
+for name, command in pairs({ LlvmLog = "readLog", LlvmBitcode = "disassemble" }) do
+  vim.api.nvim_create_user_command(name, function(typed)
+    local path = typed.args == "" and vim.api.nvim_buf_get_name(0) or vim.fs.abspath(typed.args)
+    local params = { uri = vim.uri_from_fname(path) }
+    server():exec_cmd({ title = name, command = "phiscope." .. command, arguments = { params } })
+  end, { nargs = "?", complete = "file" })
+end

@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::{env, fs};
 
 use tempfile::TempDir;
+use test_support::llvm;
 
 use crate::{BINARY, TOUR};
 
@@ -32,17 +33,52 @@ fn editor(program: &str, set_up: &str, place: &str) -> (Command, TempDir) {
     (command, home)
 }
 
-#[test]
-#[ignore = "needs Neovim and LLVM"]
-fn needs_nvim_to_see_diagnostics_fix_a_phi_and_preview_a_pass() {
-    let (mut nvim, _home) =
-        editor("nvim", "editors/neovim/phiscope.lua", "nvim/plugin/phiscope.lua");
+fn neovim() -> (Command, TempDir) {
+    editor("nvim", "editors/neovim/phiscope.lua", "nvim/plugin/phiscope.lua")
+}
+
+/// Runs a script of this folder, which must print each of `expected`.
+#[track_caller]
+fn run_script(mut nvim: Command, script: &str, expected: &[&str]) {
     // Without `-u`, a script runs with no plugins.
-    nvim.args(["--headless", "-u", "NORC", "-l"]).arg(repository("tests/protocol/neovim.lua"));
+    nvim.args(["--headless", "-u", "NORC", "-l"]).arg(repository("tests/protocol").join(script));
     let output = nvim.output().unwrap();
     let seen = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success(), "{seen}\n{}", String::from_utf8_lossy(&output.stderr));
-    for expected in [
+    for expected in expected {
+        assert!(seen.contains(expected), "`{expected}` is not in:\n{seen}");
+    }
+}
+
+fn helix() -> (Command, TempDir) {
+    editor("script", "editors/helix/languages.toml", "helix/languages.toml")
+}
+
+/// Opens `place` in Helix, to which `script` gives a terminal. Each step waits for a word on the
+/// screen, and then presses keys.
+#[track_caller]
+fn press_keys(mut script: Command, place: &str, steps: &[(&str, &str)]) {
+    let helix = format!("stty rows 40 columns 200; timeout --foreground 120 hx {place}");
+    script.args(["--quiet", "--command", &helix, "/dev/null"]).env("TERM", "xterm");
+    let mut terminal = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    for (shown, keys) in steps {
+        let mut screen = Vec::new();
+        while !String::from_utf8_lossy(&screen).contains(shown) {
+            let mut drawn = [0; 4096];
+            let length = terminal.stdout.as_mut().unwrap().read(&mut drawn).unwrap();
+            assert!(length > 0, "no `{shown}` in:\n{}", String::from_utf8_lossy(&screen));
+            screen.extend(&drawn[..length]);
+        }
+        terminal.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
+    }
+    assert!(terminal.wait_with_output().unwrap().status.success());
+}
+
+#[test]
+#[ignore = "needs Neovim and LLVM"]
+fn needs_nvim_to_see_diagnostics_fix_a_phi_and_preview_a_pass() {
+    let (nvim, _home) = neovim();
+    let expected = [
         "phi-stale-entry at line 12",
         "undef-flow-phi at line 24",
         "spill-order at line 42",
@@ -51,29 +87,36 @@ fn needs_nvim_to_see_diagnostics_fix_a_phi_and_preview_a_pass() {
         "\n-  %same = add i32 %result, 0",
         "\n-raised:",
         "step 1, gvn on @f, is the first with a finding",
-    ] {
-        assert!(seen.contains(expected), "`{expected}` is not in:\n{seen}");
-    }
+    ];
+    run_script(nvim, "neovim.lua", &expected);
+}
+
+#[test]
+#[ignore = "needs Neovim and LLVM"]
+fn needs_nvim_to_read_bitcode_compare_two_builds_and_upgrade() {
+    let (mut nvim, home) = neovim();
+    let old = "define i32 @f(i8 %x) readnone {\n  %low = and i8 %x, 7 ; mine\n  \
+        %wide = sext i8 %low to i32\n  ret i32 %wide\n}\n";
+    fs::write(home.path().join("old.ll"), old).unwrap();
+    let mut assemble = Command::new(llvm::tool("llvm-as", 22));
+    assert!(
+        assemble.args(["old.ll", "-o", "a b.bc"]).current_dir(&home).status().unwrap().success()
+    );
+    nvim.env("OLD_OPT", llvm::tool("opt", 14)).env("NEW_OPT", llvm::tool("opt", 22));
+    let expected = [
+        "attributes #0 = { memory(none) }",
+        "\n-  %wide = zext i8 %low to i32\n+  %wide = zext nneg i8 %low to i32",
+        "define i32 @f(i8 %x) memory(none) {\n  %low = and i8 %x, 7 ; mine",
+    ];
+    run_script(nvim, "neovim_builds.lua", &expected);
 }
 
 #[test]
 #[ignore = "needs Helix"]
 fn needs_helix_to_show_a_diagnostic() {
-    let (mut script, _home) =
-        editor("script", "editors/helix/languages.toml", "helix/languages.toml");
-    // `script` gives it a terminal. The cursor is on the stale entry, so its message is drawn.
-    let helix = "stty rows 40 columns 160; timeout --foreground 60 hx tour.ll:12:44";
-    script.args(["--quiet", "--command", helix, "/dev/null"]).env("TERM", "xterm");
-    let mut terminal = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    let mut screen = Vec::new();
-    while !String::from_utf8_lossy(&screen).contains("branch") {
-        let mut drawn = [0; 4096];
-        let length = terminal.stdout.as_mut().unwrap().read(&mut drawn).unwrap();
-        assert!(length > 0, "no diagnostic in:\n{}", String::from_utf8_lossy(&screen));
-        screen.extend(&drawn[..length]);
-    }
-    terminal.stdin.as_mut().unwrap().write_all(b":quit\r").unwrap();
-    assert!(terminal.wait_with_output().unwrap().status.success());
+    let (script, _home) = helix();
+    // The cursor is on the stale entry, so its message is drawn.
+    press_keys(script, "tour.ll:12:44", &[("branch", ":quit\r")]);
 }
 
 /// Puts a test whose sixth line is wrong into `home`, as into a checkout of LLVM.
@@ -88,42 +131,24 @@ fn add_lit_test(home: &TempDir) {
 #[test]
 #[ignore = "needs Neovim and LLVM"]
 fn needs_nvim_to_run_a_test_and_regenerate_its_lines() {
-    let (mut nvim, home) =
-        editor("nvim", "editors/neovim/phiscope.lua", "nvim/plugin/phiscope.lua");
+    let (nvim, home) = neovim();
     add_lit_test(&home);
-    nvim.args(["--headless", "-u", "NORC", "-l"])
-        .arg(repository("tests/protocol/neovim_lit_test.lua"));
-    let output = nvim.output().unwrap();
-    let seen = String::from_utf8_lossy(&output.stdout);
-    assert!(output.status.success(), "{seen}\n{}", String::from_utf8_lossy(&output.stderr));
-    for expected in ["test-failed at line 6", "\n+; CHECK: ret i32 %twice"] {
-        assert!(seen.contains(expected), "`{expected}` is not in:\n{seen}");
-    }
+    run_script(
+        nvim,
+        "neovim_lit_test.lua",
+        &["test-failed at line 6", "\n+; CHECK: ret i32 %twice"],
+    );
 }
 
 #[test]
 #[ignore = "needs Helix and LLVM"]
 fn needs_helix_to_run_a_test() {
-    let (mut script, home) =
-        editor("script", "editors/helix/languages.toml", "helix/languages.toml");
+    let (script, home) = helix();
     add_lit_test(&home);
     // A dead line gives a diagnostic, which shows that the server is ready.
     let test = fs::read_to_string(home.path().join("stale.ll")).unwrap() + "; CHECK-NEXT ret\n";
     fs::write(home.path().join("stale.ll"), &test).unwrap();
-    let last = test.lines().count();
-    let helix = format!("stty rows 40 columns 200; timeout --foreground 120 hx stale.ll:{last}:3");
-    script.args(["--quiet", "--command", &helix, "/dev/null"]).env("TERM", "xterm");
-    let mut terminal = script.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
     // The second action, after the line's own fix, is "Run test".
-    for (shown, keys) in [("colon", " a"), ("Regenerate", "\t\r"), ("nearest", ":quit\r")] {
-        let mut screen = Vec::new();
-        while !String::from_utf8_lossy(&screen).contains(shown) {
-            let mut drawn = [0; 4096];
-            let length = terminal.stdout.as_mut().unwrap().read(&mut drawn).unwrap();
-            assert!(length > 0, "no `{shown}` in:\n{}", String::from_utf8_lossy(&screen));
-            screen.extend(&drawn[..length]);
-        }
-        terminal.stdin.as_mut().unwrap().write_all(keys.as_bytes()).unwrap();
-    }
-    assert!(terminal.wait_with_output().unwrap().status.success());
+    let steps = [("colon", " a"), ("Regenerate", "\t\r"), ("nearest", ":quit\r")];
+    press_keys(script, &format!("stale.ll:{}:3", test.lines().count()), &steps);
 }
