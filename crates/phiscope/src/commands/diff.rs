@@ -10,7 +10,7 @@ use preview::Verdict;
 use toolchain::Limits;
 
 use super::proofs::ProofArguments;
-use super::{Outcome, Result, seconds};
+use super::{Format, Outcome, Result, seconds};
 use crate::report;
 use crate::source::Source;
 
@@ -38,13 +38,6 @@ pub(crate) struct Arguments {
     proofs: ProofArguments,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {

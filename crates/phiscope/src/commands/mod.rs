@@ -31,6 +31,14 @@ pub(crate) enum Outcome {
     Faulty,
 }
 
+/// For the commands that have no report but these two.
+#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
+enum Format {
+    #[default]
+    Human,
+    Json,
+}
+
 /// An error is why the command could not run: it is printed, and the exit status is 2.
 pub(crate) type Result<T = Outcome> =
     std::result::Result<T, Box<dyn std::error::Error + Send + Sync>>;

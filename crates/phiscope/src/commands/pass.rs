@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use toolchain::{Limits, OptSettings};
 
 use super::proofs::ProofArguments;
-use super::{Outcome, Result, seconds};
+use super::{Format, Outcome, Result, seconds};
 use crate::report;
 use crate::source::Source;
 use crate::transcript;
@@ -69,13 +69,6 @@ pub(crate) struct Arguments {
     proofs: ProofArguments,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-pub(super) enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {

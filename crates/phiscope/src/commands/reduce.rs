@@ -13,9 +13,8 @@ use preview::{PassRequest, Proving};
 use serde_json::json;
 use toolchain::{Limits, OptSettings};
 
-use super::pass::Format;
 use super::proofs::ProofArguments;
-use super::{Outcome, Result, seconds};
+use super::{Format, Outcome, Result, seconds};
 use crate::source::Source;
 
 const EXAMPLES: &str = "\

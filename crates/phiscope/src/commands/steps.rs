@@ -10,8 +10,8 @@ use preview::LogRequest;
 use serde_json::json;
 use toolchain::{Limits, Opt};
 
-use super::pass::{Format, step_to_json};
-use super::{Outcome, Result, progress_bar, seconds};
+use super::pass::step_to_json;
+use super::{Format, Outcome, Result, progress_bar, seconds};
 use crate::transcript::write_steps;
 
 const EXAMPLES: &str = "\

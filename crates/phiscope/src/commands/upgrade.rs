@@ -9,8 +9,7 @@ use diagnostics::MOST_DIAGNOSTICS;
 use passes::upgrade::{Note, Upgrade, upgrade};
 use serde_json::{Value, json};
 
-use super::pass::Format;
-use super::{Outcome, Result};
+use super::{Format, Outcome, Result};
 use crate::source::Source;
 use crate::{project, report, transcript};
 

@@ -13,7 +13,7 @@ use preview::frames::{FrameConfirmation, FrameField, FrameReport, frames};
 use serde_json::json;
 use toolchain::{Limits, Opt};
 
-use super::{Outcome, Result, seconds};
+use super::{Format, Outcome, Result, seconds};
 use crate::source::Source;
 
 /// Print the frames of coroutines: what each slot holds, and why
@@ -34,14 +34,8 @@ pub(crate) struct Arguments {
     /// How long opt may run
     #[arg(long, value_name = "SECONDS", default_value = "60", value_parser = seconds)]
     timeout: Duration,
-    #[arg(long, value_enum, default_value_t = Format::Human)]
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Human,
-    Json,
 }
 
 pub(super) fn run(arguments: Arguments) -> Result {

@@ -13,7 +13,7 @@ use preview::testing::{self, Failure, Outcome as TestOutcome, TestFile, TestResu
 use serde::Serialize;
 use toolchain::{Error, Limits, OptSettings};
 
-use super::{Outcome, Result, progress_bar, seconds};
+use super::{Format, Outcome, Result, progress_bar, seconds};
 use crate::source::{Source, test_files};
 
 const EXAMPLES: &str = "\
@@ -52,13 +52,6 @@ pub(crate) struct Arguments {
     timeout: Duration,
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Human,
-    Json,
 }
 
 /// A line of `--format json`.
