@@ -96,6 +96,18 @@ fn needs_llvm_bitcode_is_read_only_with_trust_or_consent() {
 }
 
 #[test]
+fn bitcode_past_the_limit_is_refused_unread() {
+    for (has_views, megabytes) in [(true, 50), (false, 256)] {
+        let mut client = client_with(has_views, json!({}));
+        let file = fs::File::create(client.folder().join("a.bc")).unwrap();
+        file.set_len((megabytes << 20) + 1).unwrap();
+        let params = json!({"uri": client.uri("a.bc")});
+        let refusal = run_command(&mut client, "disassemble", params).unwrap_err().to_string();
+        assert!(refusal.contains(&format!("is over {megabytes} MB")), "{refusal}");
+    }
+}
+
+#[test]
 #[ignore = "needs LLVM"]
 fn needs_llvm_two_builds_are_compared_on_one_function() {
     // LLVM 22 infers `nneg`, which 14 does not have.

@@ -10,7 +10,6 @@ const TOOL: &str = "llvm-dis";
 const MAGIC: &[u8] = b"BC\xc0\xde";
 /// Starts the header that Apple's targets put before the bitcode.
 const WRAPPER_MAGIC: &[u8] = b"\xde\xc0\x17\x0b";
-const MAX_TEXT_BYTES: usize = 1 << 30;
 
 /// The text of a module that was bitcode.
 #[derive(Debug)]
@@ -29,14 +28,20 @@ pub fn is_bitcode(bytes: &[u8]) -> bool {
 impl OptSettings {
     /// Tries the `llvm-dis` of the `opt` that is set, and then those on `PATH`. A later release
     /// upgrades what it reads, so the one that wrote the file comes first, then the nearest later.
-    pub fn disassemble(&self, bitcode: &[u8], limits: &Limits<'_>) -> Result<Disassembly, Error> {
+    /// A text of more than `longest` bytes is [`Error::Flooded`].
+    pub fn disassemble(
+        &self,
+        bitcode: &[u8],
+        longest: usize,
+        limits: &Limits<'_>,
+    ) -> Result<Disassembly, Error> {
         let producer = producer_release(bitcode);
         let set = self.opt.as_ref().map(|_| self.find()).transpose()?;
         let set = set.and_then(|opt| Some((opt.release(), opt.tool(TOOL).ok()?)));
         let others = std::iter::once_with(|| readers_on_path(producer, limits)).flatten();
         let mut failures = Vec::new();
         for (release, program) in set.into_iter().chain(others) {
-            match run(&program, bitcode, limits)? {
+            match run(&program, bitcode, longest, limits)? {
                 Ok(text) => return one_module(text, release),
                 Err(message) => failures.push((release, message)),
             }
@@ -86,18 +91,20 @@ fn readers_on_path(producer: Option<u32>, limits: &Limits<'_>) -> Vec<(u32, Prog
 fn run(
     program: &Program,
     bitcode: &[u8],
+    longest: usize,
     limits: &Limits<'_>,
 ) -> Result<Result<String, String>, Error> {
     let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let status = program.stream(bitcode, limits, |stream, bytes| {
         if stream == Stream::Stdout { &mut stdout } else { &mut stderr }.extend_from_slice(bytes);
-        match stdout.len() + stderr.len() > MAX_TEXT_BYTES {
-            true => Err(program.flooded(MAX_TEXT_BYTES)),
+        match stdout.len() + stderr.len() > longest {
+            true => Err(program.flooded(longest)),
             false => Ok(()),
         }
     })?;
     if status.success() && !stdout.is_empty() {
-        return Ok(Ok(String::from_utf8_lossy(&stdout).into_owned()));
+        return Ok(Ok(String::from_utf8(stdout)
+            .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())));
     }
     let stderr = String::from_utf8_lossy(&stderr);
     Ok(Err(match stderr.lines().next() {

@@ -8,6 +8,7 @@ mod convert;
 mod diagnostic;
 mod documents;
 mod errors;
+mod files;
 mod folders;
 mod framing;
 mod handlers;

@@ -7,7 +7,7 @@ use std::time::Duration;
 use db::Document;
 use toolchain::{Limits, OptSettings};
 
-use super::{Source, failure};
+use super::{MAX_FILE_BYTES, Source, failure};
 
 /// Enough for a module whose text is as long as a file may be.
 const TIMEOUT: Duration = Duration::from_secs(300);
@@ -21,7 +21,7 @@ impl Source {
         }
         let settings = OptSettings { opt: opt.map(Into::into), ..OptSettings::default() };
         let limits = Limits { timeout: TIMEOUT, cancel: &AtomicBool::new(false) };
-        let module = (settings.disassemble(&self.bytes, &limits))
+        let module = (settings.disassemble(&self.bytes, MAX_FILE_BYTES as usize, &limits))
             .map_err(|error| failure("read", &self.path, &io::Error::other(error)))?;
         Ok(Self { bytes: module.text.into_bytes(), disassembled_by: Some(module.release), ..self })
     }

@@ -1,6 +1,5 @@
 //! The steps in a compiler's log.
 
-use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::sync::Arc;
 
@@ -10,6 +9,7 @@ use tower_lsp::jsonrpc::Result;
 use tower_lsp::lsp_types::{CodeLens, Command, MessageType, ProgressToken, Range, Url};
 
 use super::show::describe_step;
+use crate::lsp::files::open_regular_file;
 use crate::lsp::protocol::{
     self, FindingSource, LogEntry, LogParams, LogStepId, ShowLogSteps, command,
 };
@@ -43,7 +43,10 @@ pub(in crate::lsp) async fn read(
         let text = text.or_else(|| Some(open?.document.text().into_owned()));
         let (input, length): (Box<dyn BufRead>, u64) = match &text {
             Some(text) => (Box::new(text.as_bytes()), text.len() as u64),
-            None => open_file(&uri)?,
+            None => {
+                let (file, length) = open_regular_file(&uri)?;
+                (Box::new(BufReader::with_capacity(1 << 20, file)), length)
+            }
         };
         let settings = server.settings();
         let chosen = server.opt_settings(&settings, Some(&uri));
@@ -66,21 +69,6 @@ pub(in crate::lsp) async fn read(
         show(&server, uri, log)
     })
     .await?
-}
-
-/// With its length.
-fn open_file(uri: &Url) -> Result<(Box<dyn BufRead>, u64)> {
-    let path = uri.to_file_path().map_err(|()| errors::failed("Save the log first."))?;
-    let unreadable = |why: &dyn std::fmt::Display| {
-        errors::failed(format!("cannot read {}: {why}", path.display()))
-    };
-    let metadata = path.metadata().map_err(|error| unreadable(&error))?;
-    // Nothing could cancel a read that waits on a pipe.
-    if !metadata.is_file() {
-        return Err(unreadable(&"it is not a regular file"));
-    }
-    let file = File::open(&path).map_err(|error| unreadable(&error))?;
-    Ok((Box::new(BufReader::with_capacity(1 << 20, file)), metadata.len()))
 }
 
 fn show(server: &Server, uri: Url, log: Log) -> Result<protocol::LogSummary> {
