@@ -173,6 +173,11 @@ impl Document {
         FileSpan::new(self.text.line_start(line), self.text.line_start(line.saturating_add(1)))
     }
 
+    /// See [`parser::cut_string`]. Whatever rewrites items asks this first. It reads all the text.
+    pub fn cut_string(&self) -> Option<FileSpan> {
+        parser::cut_string(&self.text()).map(|string| string.in_file(0))
+    }
+
     /// There is always at least one.
     pub fn items(&self) -> impl DoubleEndedIterator<Item = Item> + '_ {
         (0..self.units.len()).flat_map(|unit| self.items_of(unit))

@@ -42,6 +42,9 @@ pub fn format(document: &Document, range: FileSpan) -> Vec<FileEdit> {
 }
 
 fn format_module(document: &Document, range: FileSpan) -> Vec<FileEdit> {
+    if document.cut_string().is_some() {
+        return Vec::new();
+    }
     let lines = |offset| document.line_span(document.line_of(offset));
     let range = lines(range.start).cover(lines(range.end));
     let mut edits = Vec::new();
@@ -127,6 +130,12 @@ fn spacing(before: Token, after: Token, follows_name: bool) -> Option<&'static s
         (Equals, _) | (_, Equals) if follows_name => Some(" "),
         _ => (before.span.end < after.span.start).then_some(" "),
     }
+}
+
+#[test]
+fn a_line_of_a_string_stays_even_if_it_looks_like_a_definition() {
+    let document = Document::new("module asm \"\n@a  =  b\n\"\n".to_owned());
+    assert!(format(&document, FileSpan::new(0, document.len())).is_empty());
 }
 
 #[test]

@@ -39,6 +39,9 @@ pub fn rename(document: &Document, offset: u32, new: &str) -> Result<Vec<FileEdi
     if let Some(of_variable) = lit_test::rename_variable(document, offset, new) {
         return of_variable;
     }
+    if document.cut_string().is_some() {
+        return Err(format!("Nothing is renamed, since {}.", parser::CUT_STRING));
+    }
     let offset = lit_test::in_ir(document, offset);
     let (scope, target) = resolve(document, offset).ok_or("There is no name here.")?;
     let edits = match target {
@@ -182,4 +185,10 @@ fn symbols_renumbered_after(document: &Document, gone: Symbol) -> FxHashMap<Symb
         Some((symbol(name), symbol(Name::numbered(number - 1))))
     };
     names.into_iter().filter_map(moved).collect()
+}
+
+#[test]
+fn a_string_that_looks_like_a_definition_is_not_edited() {
+    let document = Document::new("@a = global i8 0\nmodule asm \"\n@b = @a\n\"\n".to_owned());
+    assert!(rename(&document, 1, "c").unwrap_err().contains(parser::CUT_STRING));
 }

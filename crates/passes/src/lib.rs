@@ -128,14 +128,16 @@ impl Pass {
             None => document.functions().collect(),
         };
         let mut module = ModuleEditor::new(document);
-        let mut declined = Vec::new();
+        let (mut declined, has_cut_string) = (Vec::new(), document.cut_string().is_some());
         for item in items {
             let parsed = document.parse(item);
             let Some(function) = parsed.function().filter(|found| self.applies(document, found))
             else {
                 continue;
             };
-            let result = refuse_unknown_target(document)
+            let cut = has_cut_string.then(|| Decline::new(Span::default(), parser::CUT_STRING));
+            let result = cut
+                .map_or_else(|| refuse_unknown_target(document), Err)
                 .and_then(|()| refuse_errors(document, item))
                 .and_then(|()| module.edit(item, &parsed, self.run));
             if let Err(Decline { span, reason }) = result {

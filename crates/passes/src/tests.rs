@@ -52,6 +52,14 @@ fn a_function_with_an_error_is_declined() {
 }
 
 #[test]
+fn a_module_with_a_string_that_looks_like_a_definition_is_declined() {
+    for pass in PASSES {
+        let found = declined(pass, &format!("module asm \"\ndeclare it\n\"\n{BUSY}"));
+        assert!(found.ends_with(parser::CUT_STRING), "{found}");
+    }
+}
+
+#[test]
 fn each_part_of_a_split_file_is_changed_as_if_it_were_alone() {
     let file = |part: &str| format!("; RUN: split-file %s %t\n;--- a.ll\n{part};--- b.ll\n{part}");
     for pass in PASSES {

@@ -55,7 +55,7 @@ fn is_printable(module: &Document) -> bool {
     };
     module.items().all(is_only)
         && errors(module).is_empty()
-        && parser::cut_string(&module.text()).is_none()
+        && module.cut_string().is_none()
 }
 
 /// Lays a valid module out as opt does, without comments and with other numbers for its nodes.

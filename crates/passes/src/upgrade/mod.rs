@@ -58,7 +58,7 @@ pub struct Note {
 /// release is left as it is.
 pub fn upgrade(document: &Document, release: u32) -> Upgrade {
     let mut file = Progress::new(document.clone().with_target(Some(release)), release);
-    if let Some(string) = parser::cut_string(&document.text()) {
+    if let Some(string) = document.cut_string() {
         let note =
             Note { offset: string.start, message: format!("not upgraded: {}", parser::CUT_STRING) };
         let (edits, errors) = Default::default();

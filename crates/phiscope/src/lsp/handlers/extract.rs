@@ -49,6 +49,12 @@ pub(super) async fn extract(server: &Server, params: ExtractParams) -> Result<Op
     run_blocking(move |cancel| {
         let offset = snapshot.offset(params.position);
         let document = snapshot.module_at(offset).document;
+        if document.cut_string().is_some() {
+            return Err(errors::failed(format!(
+                "Nothing is extracted, since {}.",
+                parser::CUT_STRING
+            )));
+        }
         let debug_info =
             if params.strip_debug == Some(true) { DebugInfo::Strip } else { DebugInfo::Keep };
         let extracted = |name| Some((name, passes::extract(&document, name, debug_info)?));
