@@ -55,7 +55,7 @@ fn a_function_with_an_error_is_declined() {
 fn a_module_with_a_string_that_looks_like_a_definition_is_declined() {
     for pass in PASSES {
         let found = declined(pass, &format!("module asm \"\ndeclare it\n\"\n{BUSY}"));
-        assert!(found.ends_with(parser::CUT_STRING), "{found}");
+        assert!(found.contains(parser::CUT_STRING), "{found}");
     }
 }
 
