@@ -12,6 +12,7 @@ rule! {
     /// function of the C library that is declared with the wrong prototype for the target.
     ///
     /// A declaration with only `(...)`, which is how C spells one without a prototype, fits any call.
+    /// Attributes are not compared for a declaration whose name starts with `__`, the compiler's runtime.
     ///
     /// ```llvm
     /// declare fastcc void @tick()
@@ -75,13 +76,19 @@ pub(super) fn check(cx: &FunctionContext<'_>, call: Inst, callee: &Global, sink:
             span,
             format!("`@{name}` is not variadic, but this call passes it more arguments"),
         );
-    } else {
+    } else if !is_compiler_runtime(callee) {
         check_attributes(cx, call, callee, declared.parameters.len(), sink);
     }
 }
 
 pub(crate) fn has_no_prototype(signature: Signature<'_>) -> bool {
     signature.variadic && signature.parameters.is_empty()
+}
+
+/// Clang and the sanitizers put the attributes of such a function on its declaration or on its
+/// calls, not on both. The backend takes them from either.
+fn is_compiler_runtime(callee: &Global) -> bool {
+    !callee.is_definition && callee.name.as_str().starts_with("__")
 }
 
 /// Such a function passes on its registers as they are.
@@ -259,7 +266,9 @@ define void @f(ptr %p) {
     #[test]
     fn what_c_compilers_write_is_quiet() {
         let text = r"
+declare void @__muldc3(ptr, double)
 define void @f(ptr %p) {
+  call void @__muldc3(ptr sret({ double, double }) %p, double 1.0)
   call cc 8 float @quick()
   call void (ptr, ...) @log_to(ptr %p, ptr byval(i64) %p)
   call void @depth(ptr byval({ i64, i64, i64 }) %p)

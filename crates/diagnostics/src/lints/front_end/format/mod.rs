@@ -50,6 +50,10 @@ pub(super) fn check(cx: &FunctionContext<'_>, call: Inst, prototype: &Prototype,
             );
             return;
         };
+        // Clang pads with `undef` where MIPS wants the next argument in an even register.
+        if *cx.function.kind(argument.value) == ir::ValueKind::Undef {
+            return;
+        }
         let position = AttributePosition::Parameter((fixed + index) as u32);
         let has = |kind| cx.module.has_attribute(cx.function.attributes(call), position, kind);
         let is_widened = conversion.ty == Some(CType::Int)
@@ -163,5 +167,19 @@ define spir_kernel void @opencl_has_other_formats(float %x) {
         |  %wide = fpext float %x to double
         |  call i32 (ptr, ...) @printf(ptr @mixed, double %wide, i32 2, i8 3, ptr @open)
     "#]],
+    );
+}
+
+#[test]
+fn padding_is_no_argument() {
+    crate::fixture::check(
+        r#"
+target triple = "mips64el-unknown-linux-gnuabin32"
+@format = constant [6 x i8] c"%Lf%p\00"
+declare i32 @printf(ptr, ...)
+define void @f(fp128 %x, ptr %p) {
+  call i32 (ptr, ...) @printf(ptr @format, i64 undef, fp128 %x, ptr %p)
+  ret void
+}"#,
     );
 }
