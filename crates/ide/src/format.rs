@@ -3,7 +3,7 @@
 
 use db::Document;
 use edit::{Edit, FileEdit};
-use ir::{FileSpan, Opcode, Span};
+use ir::{AttributeKind, FileSpan, Opcode, Span};
 use parser::TokenKind;
 use rustc_hash::FxHashMap;
 
@@ -66,7 +66,7 @@ fn format_module(document: &Document, range: FileSpan) -> Vec<FileEdit> {
 fn format_item(scope: &Scope<'_>, starts_line: bool, set: &mut dyn FnMut(Span, &str)) {
     let indents = indents(scope);
     let mut previous: Option<Token> = None;
-    let mut is_statement_name = false;
+    let (mut is_statement_name, mut is_in_pair) = (false, false);
     let end = Token { kind: TokenKind::End, span: Span::empty(scope.whole().end) };
     let tokens = scope.tokens(scope.whole()).map(|it| Token { kind: it.kind, span: it.span });
     for token in tokens.chain([end]) {
@@ -79,6 +79,7 @@ fn format_item(scope: &Scope<'_>, starts_line: bool, set: &mut dyn FnMut(Span, &
                     set(gap, "");
                 }
             }
+            (Some(before), None) if is_in_pair && before.kind == TokenKind::Comma => {}
             (Some(before), None) => {
                 let wanted = spacing(before, token, is_statement_name);
                 wanted.into_iter().for_each(|wanted| set(gap, wanted));
@@ -96,6 +97,13 @@ fn format_item(scope: &Scope<'_>, starts_line: bool, set: &mut dyn FnMut(Span, &
         }
         is_statement_name = indents.contains_key(&token.span.start)
             || is_statement_name && token.kind == TokenKind::Equals;
+        if token.kind == TokenKind::Word {
+            // LLVM prints no space between their two numbers.
+            let attribute = AttributeKind::from_keyword(&scope.text[token.span.range()]);
+            is_in_pair =
+                matches!(attribute, Some(AttributeKind::AllocSize | AttributeKind::VScaleRange));
+        }
+        is_in_pair &= token.kind != TokenKind::RightParen;
         previous = Some(token);
     }
 }
@@ -130,6 +138,13 @@ fn spacing(before: Token, after: Token, follows_name: bool) -> Option<&'static s
         (Equals, _) | (_, Equals) if follows_name => Some(" "),
         _ => (before.span.end < after.span.start).then_some(" "),
     }
+}
+
+#[test]
+fn the_pairs_that_llvm_prints_stay() {
+    let text = "declare ptr @f(i8,i8) allocsize(0,1) vscale_range(1, 16)";
+    let edits = format(&Document::new(text.to_owned()), FileSpan::new(0, 1));
+    assert_eq!(edits.iter().map(|edit| edit.span.start).collect::<Vec<_>>(), [18]);
 }
 
 #[test]
