@@ -54,6 +54,11 @@ impl Dialect {
         self.releases().last <= release
     }
 
+    /// Whether `x86_amx` may stand wherever other types do, as in the release that brought it.
+    pub fn has_ordinary_tiles(self) -> bool {
+        self.target == Some(Feature::X86Amx.releases().first)
+    }
+
     /// The one release to follow where releases spell a thing in different ways.
     pub fn likely_release(self) -> u32 {
         let guess =

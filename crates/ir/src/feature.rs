@@ -6,7 +6,7 @@
 use std::fmt;
 
 use crate::release::{ALWAYS, between, since, until};
-use crate::{AttributeKind, Flags, MetadataKind, Opcode, Releases, RmwOperation};
+use crate::{AttributeKind, Flags, MetadataKind, Opcode, Releases, RmwOperation, TargetType, Type};
 
 macro_rules! features {
     ($($variant:ident = $name:literal, $releases:expr, $instead:literal;)*) => {
@@ -17,13 +17,19 @@ macro_rules! features {
             Attribute(AttributeKind),
             /// A calling convention's keyword.
             Convention(&'static str),
-            Expression(Opcode),
+            /// Such as `DW_OP_LLVM_arg`. See [`Feature::dwarf_name`].
+                DwarfName(&'static str),
+                Expression(Opcode),
             Field(MetadataKind, &'static str),
             Flag(Opcode, Flags),
             Instruction(Opcode),
             Node(MetadataKind),
             RmwOperation(RmwOperation),
-        }
+                /// A vector of a target's type.
+                TargetLane(Type),
+                /// The `zeroinitializer` of a target's type.
+                TargetZero(Type),
+            }
 
         impl Feature {
             #[inline]
@@ -32,12 +38,15 @@ macro_rules! features {
                     $(Self::$variant => $releases,)*
                     Self::Attribute(kind) => kind.releases(),
                     Self::Convention(keyword) => of_convention(keyword),
+                    Self::DwarfName(name) => dated_dwarf_name(name).map_or(ALWAYS, |it| it.1),
                     Self::Expression(opcode) => of_expression(opcode),
                     Self::Field(kind, name) => of_field(kind, name),
                     Self::Flag(opcode, flag) => of_flag(opcode, flag),
                     Self::Instruction(opcode) => of_instruction(opcode),
                     Self::Node(kind) => of_node(kind),
                     Self::RmwOperation(operation) => of_rmw_operation(operation),
+                    Self::TargetLane(ty) => TargetType::of(ty).map_or(ALWAYS, |it| it.lane),
+                    Self::TargetZero(ty) => TargetType::of(ty).map_or(ALWAYS, |it| it.zero),
                 }
             }
 
@@ -50,9 +59,12 @@ macro_rules! features {
                     Self::Attribute(AttributeKind::PresplitCoroutine) => "write `\"coroutine.presplit\"=\"0\"`",
                     Self::Attribute(_) | Self::Field(..) | Self::Flag(..) => "leave it out",
                     Self::Convention(_) | Self::Node(_) | Self::Instruction(Opcode::Freeze) => "",
+                    Self::DwarfName(_) => "write another, or its number",
                     Self::Expression(_) => "write its value, or compute it with an instruction",
                     Self::Instruction(_) => "write `ptrtoint`",
                     Self::RmwOperation(_) => "write a loop around `cmpxchg`",
+                    Self::TargetLane(_) => "write an array",
+                    Self::TargetZero(_) => "write `poison`",
                 }
             }
         }
@@ -63,12 +75,15 @@ macro_rules! features {
                     $(Self::$variant => f.write_str($name),)*
                     Self::Attribute(kind) => write!(f, "the attribute `{kind}`"),
                     Self::Convention(keyword) => write!(f, "the convention `{keyword}`"),
+                    Self::DwarfName(name) => write!(f, "`{name}`"),
                     Self::Expression(opcode) => write!(f, "`{opcode}` as a constant expression"),
                     Self::Field(kind, name) => write!(f, "the field `{name}` of `!{kind}`"),
                     Self::Flag(opcode, flag) => write!(f, "`{opcode}{flag}`"),
                     Self::Instruction(opcode) => write!(f, "`{opcode}`"),
                     Self::Node(kind) => write!(f, "`!{kind}`"),
                     Self::RmwOperation(operation) => write!(f, "`atomicrmw {operation}`"),
+                    Self::TargetLane(ty) => write!(f, "a vector of `{ty}`"),
+                    Self::TargetZero(ty) => write!(f, "a `zeroinitializer` of `{ty}`"),
                 }
             }
         }
@@ -83,6 +98,7 @@ features! {
     X86Amx = "`x86_amx`", since(12), "";
     X86Mmx = "`x86_mmx`", until(19), "write `<1 x i64>`";
     TargetType = "`target(…)`", since(16), "";
+    TargetParameters = "a target's type with other parameters than its own", until(19), "";
     ByteType = "a byte type", since(23), "write an integer type";
     HugeInteger = "an integer of over 2^23 bits", until(13), "";
     ScalableField = "a scalable vector in a struct", since(12), "";
@@ -101,6 +117,7 @@ features! {
     InRangeIndex = "`inrange` on an index", until(18), "write `inrange(start, end)` before the parenthesis, or leave it out";
     InRangeOffsets = "`inrange(…)`", since(19), "leave it out";
     UnwindingAssembly = "`asm unwind`", since(13), "";
+    ScalableConstantAddress = "a constant `getelementptr` over a scalable type", until(21), "compute it with an instruction, or call `llvm.vscale`";
     // Instructions
     AtomicAlignment = "`align` on `cmpxchg` or `atomicrmw`", since(13), "leave it out";
     SingleThread = "`singlethread`", until(4), "write `syncscope(\"singlethread\")`";
@@ -122,7 +139,8 @@ features! {
     ParenthesizedAlignment = "`align(…)`", since(11), "leave the parentheses out";
     HugeAlignment = "an alignment above 2^29", since(14), "";
     ErrnoMemory = "`errnomem`", since(21), "count it as other memory";
-    TargetMemory = "`target_mem`", since(22), "count it as `inaccessiblemem`";
+    TargetMemory = "`target_mem0` or `target_mem1`", since(22), "count it as `inaccessiblemem`";
+    AllTargetMemory = "`target_mem`", since(23), "name `target_mem0` and `target_mem1`";
     CodeModel = "`code_model`", since(18), "leave it out";
     SanitizerMarker = "a sanitizer's marker on a variable", since(15), "leave it out";
     PreferredAlignment = "`prefalign`", since(23), "leave it out";
@@ -130,6 +148,8 @@ features! {
     NoDeduplicate = "`nodeduplicate`", since(13), "write `noduplicates`";
     NoDuplicates = "`noduplicates`", until(12), "write `nodeduplicate`";
     DependentLibraries = "`deplibs`", until(12), "leave it out";
+    IFuncAttachment = "metadata on an ifunc", since(22), "leave it out";
+    ModuleAssemblyList = "`module asm` with properties or several strings", since(23), "write `module asm` before each string";
     BlockComment = "a `/* */` comment", since(20), "start each line with `;`";
     // Data layouts
     GlobalsAddressSpace = "`G` in a data layout", since(12), "leave it out";
@@ -144,7 +164,54 @@ features! {
     ComputedSize = "a size or an offset that is metadata", since(21), "write a number";
     UncountedSubrange = "`!DISubrange` without `count`", since(11), "write `count: -1`";
     UnnamedVariable = "`!DIGlobalVariable` without `name`", since(15), "give it a name";
+    ComputedLowerBound = "a `lowerBound` that is metadata", since(11), "write a number";
     UnlistedDwarfName = "a DWARF name that LLVM 22 lacks", since(23), "check its spelling, or write its number";
+}
+
+/// The words of debug info that came after LLVM 9, or went before LLVM 23.
+#[rustfmt::skip]
+const DATED_DWARF_NAMES: &[(Releases, &[&str])] = &[
+    (until(3), &["DW_TAG_auto_variable", "DW_TAG_arg_variable", "DW_TAG_expression"]),
+    (until(8), &["DIFlagExternalTypeRef", "DIFlagMainSubprogram", "DIFlagFixedEnum", "DIFlagTrivial"]),
+    (until(8), &["CSK_None"]),
+    (until(9), &["DIFlagBlockByrefStruct", "DIFlagReserved", "DIFlagArgumentNotModified"]),
+    (since(10), &[
+        "DW_OP_LLVM_entry_value", "DW_OP_WASM_location", "DIFlagReservedBit4", "DIFlagExportSymbols",
+        "DISPFlagDeleted", "DISPFlagObjCDirect",
+    ]),
+    (since(11), &["DW_OP_WASM_location_int", "CSK_SHA256"]),
+    (since(12), &["DW_OP_LLVM_implicit_pointer"]),
+    (since(13), &["DW_OP_LLVM_arg"]),
+    (since(14), &["DW_TAG_LLVM_annotation"]),
+    (since(16), &[
+        "DW_TAG_LLVM_ptrauth_type", "DW_LANG_Kotlin", "DW_LANG_Zig", "DW_LANG_Crystal",
+        "DW_LANG_C_plus_plus_17", "DW_LANG_C_plus_plus_20", "DW_LANG_C17", "DW_LANG_Fortran18",
+        "DW_LANG_Ada2005", "DW_LANG_Ada2012",
+    ]),
+    (since(17), &["DW_OP_LLVM_user", "DW_LANG_Mojo", "Apple"]),
+    (since(18), &["DW_CC_LLVM_M68kRTD"]),
+    (since(19), &[
+        "DW_OP_LLVM_extract_bits_sext", "DW_OP_LLVM_extract_bits_zext", "DW_LANG_HIP",
+        "DW_LANG_Assembly", "DW_LANG_C_sharp", "DW_LANG_GLSL", "DW_LANG_GLSL_ES", "DW_LANG_HLSL",
+        "DW_LANG_OpenCL_CPP", "DW_LANG_CPP_for_OpenCL", "DW_LANG_SYCL", "DW_LANG_Ruby", "DW_LANG_Move",
+        "DW_LANG_Hylo", "DW_CC_LLVM_PreserveNone", "DW_CC_LLVM_RISCVVectorCall", "DW_CC_LLVM_SwiftTail",
+    ]),
+    (since(20), &["DW_LANG_Metal"]),
+    (since(21), &["DW_OP_GNU_implicit_pointer", "DW_CC_LLVM_DeviceKernel", "DW_CC_LLVM_RISCVVLSCall"]),
+    (since(22), &["DIFlagNameIsSimplified"]),
+    (since(23), &["DIFlagZero", "DISPFlagZero"]),
+];
+
+fn dated_dwarf_name(word: &str) -> Option<(&'static str, Releases)> {
+    let mut rows = DATED_DWARF_NAMES.iter();
+    rows.find_map(|&(releases, names)| Some((*names.iter().find(|it| **it == word)?, releases)))
+}
+
+impl Feature {
+    /// `None` unless `word` is a word of debug info that only some releases read.
+    pub fn dwarf_name(word: &str) -> Option<Self> {
+        dated_dwarf_name(word).map(|(name, _)| Self::DwarfName(name))
+    }
 }
 
 fn of_instruction(opcode: Opcode) -> Releases {

@@ -31,6 +31,7 @@ mod print;
 mod release;
 mod span;
 mod target;
+mod target_type;
 mod types;
 mod value;
 mod view;
@@ -65,6 +66,7 @@ pub use predicate::Predicate;
 pub use release::Releases;
 pub use span::{FileSpan, Span};
 pub use target::{Architecture, Target};
+pub use target_type::TargetType;
 pub use types::{Signature, Type, TypeKind};
 pub use value::{ConstantExpression, InlineAssembly, LocalName, Pool, Value, ValueKind};
 pub use view::{

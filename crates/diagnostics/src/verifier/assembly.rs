@@ -60,33 +60,43 @@ pub(super) fn check(
     }
 }
 
-/// `outputs` counts the constraints before this one that start with `=`.
-fn check_syntax(constraint: &str, outputs: usize) -> Result<(), &'static str> {
-    let codes = constraint.trim_start_matches(['=', '*', '&', '%']);
+/// `untied` says of each earlier constraint whether it is an output that no input is tied to yet.
+fn check_syntax(constraint: &str, untied: &mut Vec<bool>) -> Result<(), &'static str> {
+    let is_output = constraint.starts_with('=');
+    let rest = constraint.strip_prefix(['=', '!']).unwrap_or(constraint);
+    let rest = rest.strip_prefix('*').unwrap_or(rest);
+    let codes = rest.trim_start_matches(['&', '%']);
+    let count = |modifier| rest[..rest.len() - codes.len()].matches(modifier).count();
+    let mut tie = |output: usize| !is_output && untied.get_mut(output).is_some_and(std::mem::take);
     if codes.is_empty() {
-        Err("a constraint is empty")
+        return Err("a constraint is empty");
     } else if codes.starts_with('~') && !codes.starts_with("~{") {
-        Err("a clobber names its register in braces: `~{memory}`")
+        return Err("a clobber names its register in braces: `~{memory}`");
     } else if codes.rsplit('}').next().is_some_and(|rest| rest.contains('{')) {
-        Err("a register's name lacks its `}`")
-    } else if codes.parse().is_ok_and(|tied: usize| tied >= outputs) {
-        Err("a constraint is tied to an output that is not there")
-    } else {
-        Ok(())
+        return Err("a register's name lacks its `}`");
+    } else if count('&') > usize::from(is_output) {
+        return Err("only an output has a `&`, and only one");
+    } else if count('%') > 1 || codes.starts_with(['#', '*']) {
+        return Err("a constraint has a modifier twice, or one that LLVM lacks");
+    } else if codes.parse().is_ok_and(|output| !tie(output)) {
+        return Err("a number ties an input to an output that is there, and is not yet tied");
     }
+    untied.push(is_output);
+    Ok(())
 }
 
 fn read(text: &str) -> Result<Constraints, &'static str> {
     let mut constraints = Constraints::default();
-    let (mut has_input, mut has_clobber, mut outputs) = (false, false, 0);
+    let (mut has_input, mut has_clobber, mut untied) = (false, false, Vec::new());
     for constraint in text.split(',').filter(|_| !text.is_empty()) {
-        check_syntax(constraint, outputs)?;
-        outputs += usize::from(constraint.starts_with('='));
+        check_syntax(constraint, &mut untied)?;
         match constraint.as_bytes() {
             [b'~', ..] => has_clobber = true,
             _ if has_clobber => return Err("the clobbers come last among the constraints"),
             [b'!', ..] => constraints.labels += 1,
-            [b'=', ..] if has_input => return Err("the outputs come first among the constraints"),
+            [b'=', ..] if has_input || constraints.labels > 0 => {
+                return Err("the outputs come first among the constraints");
+            }
             [b'=', b'*', ..] => constraints.is_indirect.push(true),
             [b'=', ..] => constraints.outputs += 1,
             bytes => {
@@ -103,8 +113,8 @@ fn check_call(cx: &FunctionContext<'_>, call: Inst, constraints: &Constraints) -
     let (data, arguments) = (&function[call], function.arguments(call));
     let results = match cx.module.resolve(data.ty).kind() {
         TypeKind::Unknown => return Ok(()),
-        TypeKind::Struct { fields, .. } if constraints.outputs != 1 => fields.len(),
-        TypeKind::Struct { .. } => {
+        TypeKind::Struct { fields, .. } if constraints.outputs > 1 => fields.len(),
+        TypeKind::Struct { .. } if constraints.outputs == 1 => {
             return require(false, "one output is the result itself, not a struct");
         }
         _ => usize::from(data.ty != Type::VOID),

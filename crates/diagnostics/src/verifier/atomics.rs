@@ -76,6 +76,8 @@ fn type_fault(
     let scalar = ty.scalar();
     if ty.is_unknown() || matches!(scalar.kind(), TypeKind::Byte(_)) {
         return None;
+    } else if opcode == Opcode::AtomicRmw && matches!(ty.lanes(), Some((_, true))) {
+        return Some(format!("an atomic `{opcode}` needs a fixed size, and `{ty}` is scalable"));
     }
     let (suits, wanted) = match operation {
         Some(operation) if operation.is_float() => (scalar.is_float(), "a floating-point value"),
@@ -93,7 +95,8 @@ fn type_fault(
         return Some(format!("an atomic `{opcode}{operation}` needs {wanted}, not `{ty}`"));
     }
     let bits = cx.module.bit_width(ty).filter(|bits| *bits < 8 || !bits.is_power_of_two())?;
-    (!scalar.is_pointer())
+    // `llvm-as` does not take the layout from the triple, and `opt` does.
+    (!scalar.is_pointer() || cx.module.has_written_layout() || cx.module.triple().is_empty())
         .then(|| format!("`{ty}` has {bits} bits; an atomic access needs 8, 16, 32 and so on"))
 }
 

@@ -8,6 +8,7 @@ use ir::{
 
 use super::fault::{Fault, Verdict, fail, require, require_since};
 use super::grammar::ATTRIBUTE;
+use super::target_types::{self, Place};
 use crate::{Diagnostic, Edit, Fix, Sink};
 
 /// The attributes of a function or a call, and the types that they apply to.
@@ -18,6 +19,7 @@ pub(super) struct Site<'a> {
     pub(super) parameter: &'a dyn Fn(u32) -> Type,
     /// Without those that `...` takes.
     pub(super) parameter_count: u32,
+    pub(super) is_variadic: bool,
     /// A statepoint passes its variable arguments on as ordinary ones.
     pub(super) forwards_arguments: bool,
 }
@@ -83,6 +85,9 @@ impl Site<'_> {
             {
                 continue;
             }
+            if let Some(pointee) = attribute.ty().filter(|_| attribute.kind == Kind::ByVal) {
+                self.check_copy(attribute, pointee, sink);
+            }
             if let Err(Fault { message, since }) = self.check_type(attribute, ty) {
                 reject(attribute, message, sink).since(since);
             } else if let Some((releases, wanted)) = dated_type_fault(attribute.kind, ty) {
@@ -93,7 +98,9 @@ impl Site<'_> {
                 reject(attribute, "a `range` cannot be empty", sink).until(19);
             } else if let Some(fault) = self.place_fault(attribute) {
                 reject(attribute, fault, sink);
-            } else if let Some(other) = rival(attribute, &self.attributes[..index]) {
+            } else if let Some(other) =
+                rival(attribute, &self.attributes[..index], self.parameter_count)
+            {
                 let message = match other.position == attribute.position {
                     true => format!("`{}` contradicts `{}`", attribute.kind, other.kind),
                     false => format!("only one parameter can be `{}`", other.kind),
@@ -103,11 +110,26 @@ impl Site<'_> {
         }
     }
 
+    /// For `byval`.
+    fn check_copy(&self, attribute: &Attribute, pointee: Type, sink: &mut Sink) {
+        target_types::check(self.module, pointee, Place::Stack, attribute.span, sink);
+        let mut neighbours = self.attributes.iter().filter(|it| it.position == attribute.position);
+        if let Some(align) =
+            neighbours.find(|it| it.kind == Kind::Align && it.int() > Some(1 << 14))
+        {
+            reject(align, "what is passed `byval` is aligned to at most 2^14", sink)
+                .rejected_by(ir::Releases { first: 15, last: 18 });
+        }
+    }
+
     fn check_type(&self, attribute: &Attribute, ty: Type) -> Verdict {
         let (kind, scalar) = (attribute.kind, ty.scalar());
         let (suits, wanted) = match kind.types() {
             _ if ty.is_unknown() || matches!(scalar.kind(), TypeKind::Byte(_)) => return Ok(()),
-            AttributeTypes::Any => (kind != Kind::NoUndef, "a value"),
+            // LLVM 11 brought `noundef`, and took it on `void` too.
+            AttributeTypes::Any => {
+                (kind != Kind::NoUndef || self.module.dialect().target() == Some(11), "a value")
+            }
             AttributeTypes::Integer => (ty.is_int(), "an integer"),
             AttributeTypes::Integers => (scalar.is_int(), "an integer"),
             AttributeTypes::Pointer => (ty.is_pointer(), "a pointer"),
@@ -220,7 +242,7 @@ impl Site<'_> {
                 sink.report(ATTRIBUTE, attribute.span, message).since(since);
             }
         }
-        super::string_attributes::check(&all, self.parameter_count, sink);
+        super::string_attributes::check(&all, self, sink);
     }
 
     fn size_fault(&self, size: u32, count: Option<u32>) -> Option<String> {
@@ -240,6 +262,18 @@ impl Site<'_> {
 
 pub(super) fn check_positions(list: &[Attribute], sink: &mut Sink) {
     list.iter().for_each(|member| _ = check_position(member, sink));
+}
+
+/// For attributes that LLVM reads and then drops. From 21 on it reads `nocapture` anywhere.
+pub(super) fn check_replaced(list: &[Attribute], sink: &mut Sink) {
+    for attribute in list {
+        match (attribute.kind, attribute.position) {
+            (Kind::NoCapture, AttributePosition::Return) => {
+                _ = reject(attribute, "`nocapture` does not apply to a result", sink).until(20)
+            }
+            _ => _ = check_position(attribute, sink),
+        }
+    }
 }
 
 /// Says whether some release takes it there.
@@ -314,17 +348,20 @@ fn check_allocation(kind: Option<AllocKind>) -> Verdict {
 }
 
 /// One of the `earlier` attributes that rules this one out.
-fn rival<'a>(attribute: &Attribute, earlier: &'a [Attribute]) -> Option<&'a Attribute> {
+fn rival<'a>(
+    attribute: &Attribute,
+    earlier: &'a [Attribute],
+    parameter_count: u32,
+) -> Option<&'a Attribute> {
     let kind = attribute.kind;
-    let is_unique = matches!(
-        kind,
-        Kind::Nest
-            | Kind::Returned
-            | Kind::SRet
-            | Kind::SwiftSelf
-            | Kind::SwiftAsync
-            | Kind::SwiftError
-    );
+    let is_unique = match kind {
+        Kind::Nest | Kind::Returned | Kind::SRet => true,
+        // LLVM does not count those among the arguments that `...` takes.
+        Kind::SwiftSelf | Kind::SwiftAsync | Kind::SwiftError => {
+            matches!(attribute.position, AttributePosition::Parameter(index) if index < parameter_count)
+        }
+        _ => false,
+    };
     let contradicts = |other: &&Attribute| {
         let pairs = [(kind, other.kind), (other.kind, kind)];
         let both_pass = PASSING.contains(&kind) && PASSING.contains(&other.kind);

@@ -79,7 +79,10 @@ pub(super) fn check_cases(cx: &FunctionContext<'_>, switch: Inst, sink: &mut Sin
             }
             ValueKind::Expression(cast)
                 if cast.opcode != ir::Opcode::PtrToInt
-                    || !matches!(cx.function.kind(cast.operands[0]), ValueKind::Global(_)) => {}
+                    || !cast
+                        .operands
+                        .iter()
+                        .any(|&it| matches!(cx.function.kind(it), ValueKind::Global(_))) => {}
             ValueKind::Undef | ValueKind::Poison | ValueKind::Expression(_) => {
                 sink.report(TYPE_MISMATCH, case.span, "a case must be an integer constant");
             }

@@ -63,7 +63,7 @@ fn check_operands(cx: &FunctionContext<'_>, call: Call<'_>, bundle: &Bundle) -> 
                 !function[call.inst].flags.contains(Flags::MUSTTAIL),
                 "is not for a `musttail` call",
             )?;
-            check_preallocated_count(cx, call, operands[0].value)
+            operands.iter().try_for_each(|setup| check_preallocated_count(cx, call, setup.value))
         }
         "ptrauth" => {
             let fits = matches!(operands, [key, discriminator] if is_i32(key) && discriminator.ty == Type::I64);
@@ -85,9 +85,17 @@ fn check_operands(cx: &FunctionContext<'_>, call: Call<'_>, bundle: &Bundle) -> 
                 ty.is_pointer() || ty.is_unknown() || never_returns,
                 "is for a call that gives a pointer",
             )?;
-            let is_function =
-                |it: &ir::Operand| matches!(function.kind(it.value), ValueKind::Global(_));
-            require_since(14, matches!(operands, [one] if is_function(one)), "holds one function")
+            let callee = match operands {
+                [one] if let ValueKind::Global(name) = *function.kind(one.value) => name.as_str(),
+                _ => return require_since(14, false, "holds one function"),
+            };
+            let action = callee.strip_prefix("llvm.objc.").or(callee.strip_prefix("objc_"));
+            let action = action.and_then(|it| it.strip_suffix("AutoreleasedReturnValue"));
+            require_since(
+                14,
+                matches!(action, Some("retain" | "claim" | "unsafeClaim")),
+                "holds a function that retains or claims an autoreleased result",
+            )
         }
         _ => Ok(()),
     }

@@ -4,9 +4,9 @@ use ir::MetadataKind as Kind;
 use ir::{Attachment, Field, Inst, Metadata, Name, Node, Pool, Span, Symbol};
 use parser::Content;
 
-use super::expressions;
 use super::grammar::METADATA;
 use super::nodes::Owner;
+use super::{debug_nodes, expressions};
 use crate::{Edit, Fix, FunctionContext, ItemContext, Sink};
 
 rule! {
@@ -27,6 +27,13 @@ rule! {
 pub(crate) const VERSION_KEY: &str = "Debug Info Version";
 pub(crate) const VERSION: i64 = 3;
 
+/// Following a reference parses its node a second time, which for all of them would add half to the
+/// time of a check. So a module that has a node of this number gets fewer checks.
+#[inline]
+pub(crate) fn is_large(module: &ir::Module) -> bool {
+    module.metadata_kind(5000).is_some()
+}
+
 pub(super) fn check_nodes(cx: &ItemContext<'_>, pool: &Pool, sink: &mut Sink) {
     let owner = Owner::new(cx, pool);
     for node in pool.nodes().filter(|_| cx.parsed.errors.is_empty()) {
@@ -43,6 +50,11 @@ pub(super) fn check_nodes(cx: &ItemContext<'_>, pool: &Pool, sink: &mut Sink) {
             sink.report(METADATA, data.span, fault).since(since);
         } else if let Some((span, fault)) = fault(owner, node) {
             sink.report(DEBUG_INFO, span, fault);
+        } else if !is_large(cx.module)
+            && let Err(fault) = debug_nodes::check(owner, node)
+            && is_kept(cx)
+        {
+            sink.report(DEBUG_INFO, data.span, fault.message).since(fault.since);
         }
     }
 }
@@ -54,17 +66,8 @@ fn syntax_fault(owner: Owner<'_>, node: Node) -> Option<(u32, &'static str)> {
     let field = |name| owner.pool.field(node, name).map(|field| field.value);
     let is_written = |name| owner.pool.fields(node).iter().any(|field| field.name == name);
     match data.kind {
-        Kind::Subprogram if !data.distinct => {
-            let is_definition = match field("spFlags") {
-                Some(_) => owner
-                    .words(node, "spFlags")
-                    .and_then(|it| it.parse::<u32>().ok())
-                    .is_some_and(|it| it & 8 != 0),
-                None => field("isDefinition") != Some(Metadata::Bool(false)),
-            };
-            is_definition
-                .then_some((4, "a `!DISubprogram` that is a definition must be `distinct`"))
-        }
+        Kind::Subprogram if !data.distinct => is_definition(owner, node)
+            .then_some((4, "a `!DISubprogram` that is a definition must be `distinct`")),
         Kind::CompileUnit if !data.distinct => Some((4, "a `!DICompileUnit` must be `distinct`")),
         Kind::GlobalVariableExpression if !is_written("expr") => {
             Some((6, "`!DIGlobalVariableExpression` needs the field `expr`"))
@@ -73,10 +76,24 @@ fn syntax_fault(owner: Owner<'_>, node: Node) -> Option<(u32, &'static str)> {
             let is_negative = owner.text[owner.pool.field(node, "value")?.span].starts_with('-');
             is_negative.then_some((0, "an unsigned enumerator cannot be negative"))
         }
-        Kind::ArgList if owner.cx.parsed.node().is_some() => {
+        Kind::ArgList if owner.cx.parsed.node().is_some_and(|(_, root)| root == node) => {
             Some((18, "`!DIArgList` belongs in a function"))
         }
         _ => None,
+    }
+}
+
+/// For a subprogram.
+pub(super) fn is_definition(owner: Owner<'_>, node: Node) -> bool {
+    const DEFINITION: u32 = 8;
+    match owner.words(node, "spFlags") {
+        Some(flags) => flags.split('|').map(str::trim).any(|flag| {
+            flag == "DISPFlagDefinition" || flag.parse().is_ok_and(|it: u32| it & DEFINITION != 0)
+        }),
+        None => owner
+            .pool
+            .field(node, "isDefinition")
+            .is_none_or(|it| it.value != Metadata::Bool(false)),
     }
 }
 
@@ -89,9 +106,7 @@ fn must_be_distinct(owner: Owner<'_>, node: Node) -> bool {
             field("subprograms").is_none()
                 && !matches!(field("emissionKind"), Some(Metadata::Int(_)))
         }
-        Kind::Subprogram if field("spFlags").is_some() => {
-            owner.words(node, "spFlags").is_some_and(|flags| flags.contains("DISPFlagDefinition"))
-        }
+        Kind::Subprogram if field("spFlags").is_some() => is_definition(owner, node),
         Kind::Subprogram => {
             field("isDefinition") == Some(Metadata::Bool(true))
                 && field("function").or(field("variables")).is_none()
@@ -125,13 +140,10 @@ pub(super) fn fault(owner: Owner<'_>, node: Node) -> Option<(Span, String)> {
     }
 }
 
-/// `None` if a node of the kind `held` may stand in the field.
 #[inline]
-fn wanted_node(owner: Kind, field: &str, held: Kind) -> Option<&'static str> {
-    let is_local_scope =
-        matches!(held, Kind::Subprogram | Kind::LexicalBlock | Kind::LexicalBlockFile);
-    let is_type = matches!(
-        held,
+pub(super) fn is_type(kind: Kind) -> bool {
+    matches!(
+        kind,
         Kind::BasicType
             | Kind::DerivedType
             | Kind::CompositeType
@@ -139,7 +151,31 @@ fn wanted_node(owner: Kind, field: &str, held: Kind) -> Option<&'static str> {
             | Kind::StringType
             | Kind::SubrangeType
             | Kind::FixedPointType
-    );
+    )
+}
+
+#[inline]
+pub(super) fn is_scope(kind: Kind) -> bool {
+    is_type(kind)
+        || matches!(
+            kind,
+            Kind::Subprogram
+                | Kind::LexicalBlock
+                | Kind::LexicalBlockFile
+                | Kind::File
+                | Kind::CompileUnit
+                | Kind::Namespace
+                | Kind::Module
+                | Kind::CommonBlock
+        )
+}
+
+/// `None` if a node of the kind `held` may stand in the field.
+#[inline]
+fn wanted_node(owner: Kind, field: &str, held: Kind) -> Option<&'static str> {
+    let is_local_scope =
+        matches!(held, Kind::Subprogram | Kind::LexicalBlock | Kind::LexicalBlockFile);
+    let is_type = is_type(held);
     let (suits, wanted) = match (field, owner) {
         (
             "scope",
@@ -150,11 +186,7 @@ fn wanted_node(owner: Kind, field: &str, held: Kind) -> Option<&'static str> {
             | Kind::Label,
         ) => (is_local_scope, "a subprogram or a lexical block"),
         ("scope", Kind::DerivedType | Kind::CompositeType | Kind::Subprogram | Kind::Namespace) => {
-            let is_outer = matches!(
-                held,
-                Kind::File | Kind::CompileUnit | Kind::Namespace | Kind::Module | Kind::CommonBlock
-            );
-            (is_local_scope || is_type || is_outer, "a scope")
+            (is_scope(held), "a scope")
         }
         // LLVM does not look at these.
         (
@@ -238,21 +270,6 @@ fn combination_fault(
         _ => return None,
     };
     is_wrong.then_some(fault)
-}
-
-/// What takes reading other items to find, which is too slow to do for every node.
-pub(super) fn list_fault(owner: Owner<'_>, node: Node) -> Option<String> {
-    owner.with_tuple(owner.pool.field(node, "templateParams")?.value, |owner, parameters| {
-        let is_parameter = |field: &Field| {
-            let kind = owner.kind(field.value);
-            matches!(
-                kind,
-                Some(Kind::TemplateTypeParameter | Kind::TemplateValueParameter | Kind::Invalid)
-            )
-        };
-        (!parameters.iter().all(is_parameter))
-            .then(|| "`templateParams` must list template parameters".into())
-    })
 }
 
 #[inline]

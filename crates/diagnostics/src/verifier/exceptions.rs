@@ -228,7 +228,10 @@ fn check_parent(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
         }
         _ => return,
     };
-    let parent = function.operands(inst)[0];
+    let returned_from = || function.operands(inst).first().copied();
+    let Some(parent) = function.as_pad(inst).map(ir::Pad::parent).or_else(returned_from) else {
+        return;
+    };
     let suits = match *function.kind(parent.value) {
         ValueKind::Result(pad) => {
             allowed.contains(&function[pad].opcode) || function[pad].ty != ir::Type::TOKEN
@@ -239,6 +242,8 @@ fn check_parent(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
     };
     if !suits {
         sink.report(EXCEPTION_HANDLING, parent.span, format!("`{opcode}` needs {wanted} here"));
+    } else if opcode.is_pad() && funclets::is_within_itself(function, inst) {
+        sink.report(EXCEPTION_HANDLING, parent.span, "this pad is within itself");
     }
 }
 

@@ -7,17 +7,24 @@ pub(super) fn fault(text: &str, mut elements: &[Field]) -> Option<(Span, String)
         Metadata::Words(span) => text[span].strip_prefix("DW_OP_"),
         _ => None,
     };
-    let (mut is_first, mut is_finished) = (true, false);
+    let (mut is_first, mut is_finished, is_alone) = (true, false, elements.len() == 1);
     while let [first, rest @ ..] = elements {
         if let Metadata::Int(code @ 0..=2) = first.value {
             return Some((first.span, format!("there is no operation {code}")));
         }
         // Older releases gave some operations a number, which ends up here: stop guessing.
         let operation = word(first)?;
+        if is_only_for_debuggers(operation) {
+            return Some((
+                first.span,
+                format!("LLVM takes no `DW_OP_{operation}` in an expression"),
+            ));
+        }
         let count = operand_count(operation)?;
         let fault = match (operation, rest.get(count..)) {
             (_, None) => format!("takes {count} operands"),
             ("LLVM_fragment", Some([_, ..])) => "must come last".into(),
+            ("swap", _) if is_alone => "needs two values".into(),
             ("LLVM_entry_value", _) if !is_first => "must come first".into(),
             ("LLVM_entry_value", _) if rest[0].value != Metadata::Int(1) => {
                 "covers exactly 1 operation".into()
@@ -35,6 +42,14 @@ pub(super) fn fault(text: &str, mut elements: &[Field]) -> Option<(Span, String)
         return Some((first.span, format!("`DW_OP_{operation}` {fault}")));
     }
     None
+}
+
+/// DWARF has these, and no release of LLVM evaluates them.
+fn is_only_for_debuggers(operation: &str) -> bool {
+    matches!(
+        operation,
+        "nop" | "piece" | "addr" | "skip" | "bra" | "fbreg" | "call_frame_cfa" | "implicit_value"
+    )
 }
 
 /// `None` where that is not known.

@@ -3,8 +3,8 @@
 //! An unwind edge leaves zero or more pads, from the innermost outwards, and then enters exactly
 //! one. All edges that leave a pad go to the same place.
 
-use ir::{Function, Inst, Opcode, Span, ValueKind};
-use rustc_hash::FxHashMap;
+use ir::{Block, Function, Inst, Opcode, Span, ValueKind};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::EXCEPTION_HANDLING;
 use crate::{FunctionContext, Sink};
@@ -92,6 +92,36 @@ fn follow<'a>(
         from = parent(function, pad)?;
     }
     None
+}
+
+pub(super) fn is_within_itself(function: &Function, pad: Inst) -> bool {
+    let outer = |&inner: &Inst| parent(function, inner).flatten();
+    std::iter::successors(outer(&pad), outer).take(DEEPEST).any(|it| it == pad)
+}
+
+/// The blocks that run inside a `catchpad` or a `cleanuppad` on some path from the entry.
+pub(super) fn blocks_inside(function: &Function) -> FxHashSet<Block> {
+    let (mut seen, mut inside) = (FxHashSet::default(), FxHashSet::default());
+    let mut pending = Vec::from_iter(function.entry().map(|entry| (entry, false)));
+    while let Some((block, was_inside)) = pending.pop() {
+        let pad =
+            function.first_non_phi(block).map(|it| function[it].opcode).filter(|it| it.is_pad());
+        let is_inside =
+            pad.map_or(was_inside, |it| matches!(it, Opcode::CatchPad | Opcode::CleanupPad));
+        if !seen.insert((block, is_inside)) {
+            continue;
+        }
+        inside.extend(is_inside.then_some(block));
+        // A `catchret` goes back to what its `catchswitch` is within.
+        let stays_inside = match function.terminator(block) {
+            Some(exit) if function[exit].opcode == Opcode::CatchRet => {
+                (0..3).try_fold(exit, |inner, _| parent(function, inner).flatten()).is_some()
+            }
+            _ => is_inside,
+        };
+        pending.extend(function.successors(block).map(|next| (next, stays_inside)));
+    }
+    inside
 }
 
 /// What a pad is within, or what a `cleanupret` is from. `None` if that is broken.

@@ -1,10 +1,10 @@
 //! A function's signature, calling convention and attributes.
 
-use ir::{AttributeKind as Kind, AttributePosition, Function, Global, Signature, Type, TypeKind};
+use ir::{AttributeKind as Kind, AttributePosition, Function, Global, Type};
 
 use super::attributes::{self, Site};
 use super::grammar::{ATTRIBUTE, TYPE_MISMATCH};
-use super::{CALL, INTRINSIC, LINKAGE, unusual_types};
+use super::{CALL, INTRINSIC, LINKAGE, intrinsics, target_types, unusual_types};
 use crate::{ItemContext, Sink};
 
 pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) {
@@ -17,30 +17,33 @@ pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) 
     let is_intrinsic = header.name.is_intrinsic();
     if is_intrinsic {
         check_intrinsic(cx.module, header, sink);
+        if let Some(form) = intrinsics::todays_form(cx.module, header) {
+            check_convention(cx, header, &[], form.releases.first, sink);
+        }
+        intrinsics::check_declaration(cx.module, header, sink);
         // LLVM replaces the attributes of an intrinsic that it knows.
         if header.name.intrinsic().is_some()
             || ir::Intrinsic::belongs_to_a_target(header.name.as_str())
         {
             let builtin = header.attributes.iter().find(|it| it.kind == Kind::Builtin);
             builtin.map(|it| attributes::reject(it, "`builtin` belongs on a call", sink));
-            return attributes::check_positions(&header.attributes, sink);
+            return attributes::check_replaced(&header.attributes, sink);
         }
     }
     let types = signature.parameters.iter().zip(&header.parameter_spans);
     for (&ty, &span) in types.chain([(&signature.result, &header.type_span)]) {
-        if !is_intrinsic && unusual_types::is_for_intrinsics(ty) {
+        if is_intrinsic || unusual_types::is_plain(ty) {
+            continue;
+        }
+        if unusual_types::is_for_intrinsics(cx.module, ty) {
             sink.report(TYPE_MISMATCH, span, format!("only an intrinsic can take or give `{ty}`"));
         }
+        target_types::check_token(ty, span, sink);
     }
     for (&ty, &span) in signature.parameters.iter().zip(&header.parameter_spans) {
-        if let TypeKind::Named(name) = ty.kind()
-            && matches!(cx.module.type_definition(name), Some(ir::TypeDefinition::Opaque))
-        {
-            let message = format!("`{ty}` is opaque, so it cannot be a parameter");
-            sink.report(TYPE_MISMATCH, span, message).since(21);
-        }
+        unusual_types::check_value(cx.module, ty, span, sink);
     }
-    check_convention(cx, header, signature, sink);
+    check_convention(cx, header, &header.attributes, 0, sink);
     let site = Site {
         module: cx.module,
         attributes: &header.attributes,
@@ -48,6 +51,7 @@ pub(super) fn check(cx: &ItemContext<'_>, function: &Function, sink: &mut Sink) 
         parameter: &|index| signature.parameters[index as usize],
         parameter_count: signature.parameters.len() as u32,
         forwards_arguments: false,
+        is_variadic: signature.variadic,
     };
     site.check(sink);
     site.check_function_attributes(sink);
@@ -100,12 +104,15 @@ fn check_intrinsic(module: &ir::Module, header: &Global, sink: &mut Sink) {
     }
 }
 
+/// The header has these `attributes` from the release `first` on.
 fn check_convention(
     cx: &ItemContext<'_>,
     header: &Global,
-    signature: Signature<'_>,
+    attributes: &[ir::Attribute],
+    first: u32,
     sink: &mut Sink,
 ) {
+    let Some(signature) = header.signature() else { return };
     let convention = header.convention.keyword();
     let is_kernel = matches!(
         convention,
@@ -122,7 +129,7 @@ fn check_convention(
             "fastcc" | "coldcc" | "intel_ocl_bicc" | "ptx_kernel" | "ptx_device"
         );
     let has = |index, kind| {
-        cx.module.has_attribute(&header.attributes, AttributePosition::Parameter(index), kind)
+        cx.module.has_attribute(attributes, AttributePosition::Parameter(index), kind)
     };
     let is_in_memory =
         |it: &&ir::Attribute| matches!(it.kind, Kind::ByVal | Kind::Preallocated | Kind::InAlloca);
@@ -144,7 +151,7 @@ fn check_convention(
     } else if (is_kernel || is_shader)
         && convention != "spir_kernel"
         && let Some(attribute) =
-            header.attributes.iter().find(|it| is_in_memory(it) || is_by_reference_to_stack(it))
+            attributes.iter().find(|it| is_in_memory(it) || is_by_reference_to_stack(it))
     {
         (attribute.span, "cannot take an argument on the stack", 12)
     } else if is_whole_wave
@@ -159,5 +166,5 @@ fn check_convention(
         return;
     };
     sink.report(CALL, span, format!("a function with the convention `{convention}` {fault}"))
-        .since(since);
+        .since(first.max(since));
 }

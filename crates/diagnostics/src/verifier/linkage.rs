@@ -1,13 +1,14 @@
 //! Linkage, visibility and comdats; aliases; and the variables that LLVM gives a meaning.
 
 use ir::{
-    DllStorage, Global, GlobalDefinition, GlobalKind, Linkage, Name, Pool, Span, Symbol, Type,
-    TypeKind, Value, ValueKind, Visibility,
+    DllStorage, Global, GlobalDefinition, GlobalKind, Linkage, Name, Pool, Span, Type, TypeKind,
+    Value, ValueKind, Visibility,
 };
-use parser::Content;
 
-use super::fault::{Fault, Verdict, fail, require, require_since};
+use super::aliases::{alias_fault, check_aliasee_linkage, check_resolver};
+use super::fault::{Fault, require_since};
 use super::grammar::{NUMBERING, TYPE_MISMATCH};
+use super::target_types::{self, Place};
 use crate::{ItemContext, Sink};
 
 rule! {
@@ -20,9 +21,6 @@ rule! {
     /// ```
     pub(crate) const LINKAGE = error("linkage");
 }
-
-/// A chain of aliases is followed this far.
-const MOST_ALIASES: usize = 64;
 
 pub(super) fn check_function(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
     let linkage = header.linkage;
@@ -66,12 +64,19 @@ pub(super) fn check_global(cx: &ItemContext<'_>, global: &GlobalDefinition, sink
         sink.report(TYPE_MISMATCH, header.type_span, message);
     }
     if header.kind == GlobalKind::Variable {
-        super::unusual_types::check_target_type(ty, header.type_span, sink);
+        target_types::check(cx.module, ty, Place::Global, header.type_span, sink);
     } else if header.kind == GlobalKind::Alias && linkage == Linkage::AvailableExternally {
         sink.report(LINKAGE, header.name_span, "an alias cannot be `available_externally`")
             .until(15);
     }
-    let Some(value) = global.value else { return };
+    let Some(value) = global.value else {
+        if is_list(header.name)
+            && let Some(fault) = entry_fault(cx, header)
+        {
+            sink.report(LINKAGE, header.type_span, fault);
+        }
+        return;
+    };
     let verdict = match header.kind {
         GlobalKind::Variable => {
             let entry = cx
@@ -99,8 +104,9 @@ pub(super) fn check_global(cx: &ItemContext<'_>, global: &GlobalDefinition, sink
         (_, name) if is_list(header.name) && linkage != Linkage::Appending => {
             Some(format!("`@{name}` must be `appending`"))
         }
-        (_, "llvm.used" | "llvm.compiler.used") => used_fault(global, value.value),
-        (_, "llvm.global_ctors" | "llvm.global_dtors") => constructors_fault(cx, header),
+        _ if is_list(header.name) => {
+            entry_fault(cx, header).or_else(|| used_fault(cx, global, value.value))
+        }
         _ => None,
     };
     fault.map(|fault| sink.report(LINKAGE, value.full_span(), fault));
@@ -113,12 +119,14 @@ fn check_common(cx: &ItemContext<'_>, header: &Global, sink: &mut Sink) {
     let is_elsewhere = !header.is_definition || linkage == Linkage::AvailableExternally;
     let (word, fault) = if linkage.is_local() && visibility != Visibility::Default {
         (visibility.keyword(), format!("what is `{linkage}` cannot also be `{visibility}`"))
+    } else if is_imported && keyword_span(cx, header, "dso_local") != header.name_span {
+        ("dllimport", "what is `dso_local` cannot be imported".into())
+    } else if super::intrinsics::is_replaced(cx.module, header) {
+        return;
     } else if is_imported && !is_elsewhere {
         ("dllimport", "`dllimport` is for what another module defines".into())
     } else if is_imported && visibility != Visibility::Default {
         ("dllimport", format!("what is `{visibility}` cannot be imported"))
-    } else if is_imported && keyword_span(cx, header, "dso_local") != header.name_span {
-        ("dllimport", "what is `dso_local` cannot be imported".into())
     } else if header.comdat.is_some() && is_elsewhere {
         ("comdat", "what another module defines cannot be in a comdat".into())
     } else if header.comdat == Some(header.name)
@@ -160,27 +168,13 @@ fn is_surely_nonzero(pool: &Pool, value: Value) -> bool {
         ValueKind::Int(int) => *int != 0,
         ValueKind::Float(bits) => *bits != 0,
         ValueKind::Global(_) | ValueKind::Undef | ValueKind::Poison => true,
+        ValueKind::Expression(it) if it.opcode == ir::Opcode::IntToPtr => {
+            it.operands.iter().any(|&it| pool.as_int(it).is_some_and(|it| it != 0))
+        }
         ValueKind::Bytes(bytes) => bytes.iter().any(|&byte| byte != 0),
         ValueKind::Aggregate(parts) => parts.iter().any(|&part| is_surely_nonzero(pool, part)),
         _ => false,
     }
-}
-
-fn global_behind(pool: &Pool, value: Value) -> Option<Name> {
-    match *pool.kind(pool.strip_constant_casts(value)) {
-        ValueKind::Global(name) => Some(name),
-        _ => None,
-    }
-}
-
-/// The global that an aliasee points into.
-fn global_around(pool: &Pool, mut value: Value) -> Option<Name> {
-    while let ValueKind::Expression(it) = pool.kind(pool.strip_constant_casts(value))
-        && it.opcode == ir::Opcode::GetElementPtr
-    {
-        value = it.operands[0];
-    }
-    global_behind(pool, value)
 }
 
 /// Whether it is one of the arrays in which a module tells LLVM about its globals.
@@ -191,96 +185,47 @@ pub(super) fn is_list(name: Name) -> bool {
     )
 }
 
-fn alias_fault(cx: &ItemContext<'_>, alias: &GlobalDefinition, aliasee: Value) -> Option<String> {
-    if matches!(alias.pool.kind(aliasee), ValueKind::Null | ValueKind::Undef | ValueKind::Poison) {
-        return Some("an alias must lead to a global".into());
-    }
-    let mut name = global_around(&alias.pool, aliasee)?;
-    let target = cx.module.global(name).filter(|it| !it.value_type.is_unknown())?;
-    if !target.is_definition {
-        return Some(format!("an alias needs a definition, and `@{name}` is only declared"));
-    } else if target.kind == GlobalKind::Alias && target.linkage.is_interposable() {
-        return Some(format!(
-            "`@{name}` is a `{}` alias, which the linker may replace",
-            target.linkage
-        ));
-    }
-    for _ in 0..MOST_ALIASES {
-        if name == alias.header.name {
-            return Some("this alias leads back to itself".into());
-        }
-        cx.module.global(name).filter(|it| it.kind == GlobalKind::Alias)?;
-        let item = cx.definition(Symbol::Global(name))?;
-        let Content::Global(next) = &item.content else { return None };
-        name = global_around(&next.pool, next.value?.value)?;
-    }
-    None
-}
-
-fn check_aliasee_linkage(
-    cx: &ItemContext<'_>,
-    alias: &GlobalDefinition,
-    aliasee: Value,
-) -> Verdict {
-    let target = global_around(&alias.pool, aliasee).and_then(|name| cx.module.global(name));
-    let is_elsewhere = |it: &Global| it.linkage == Linkage::AvailableExternally;
-    require(
-        !is_elsewhere(&alias.header) || alias.pool.base_and_offset(cx.module, aliasee).1 == 0,
-        "an `available_externally` alias leads to the start of a global",
-    )?;
-    let is_alike = target
-        .is_none_or(|it| !it.is_definition || is_elsewhere(it) == is_elsewhere(&alias.header));
-    require(is_alike, "an alias and its target are both `available_externally`, or neither is")
-}
-
-fn check_resolver(cx: &ItemContext<'_>, ifunc: &GlobalDefinition, resolver: Value) -> Verdict {
-    let is_nothing =
-        matches!(ifunc.pool.kind(resolver), ValueKind::Null | ValueKind::Undef | ValueKind::Poison);
-    require_since(14, !is_nothing, "a resolver is a function")?;
-    let offset = ifunc.pool.base_and_offset(cx.module, resolver).1;
-    require_since(16, offset == 0, "a resolver is a function")?;
-    let linkage = ifunc.header.linkage;
-    if matches!(
-        linkage,
-        Linkage::Common | Linkage::Appending | Linkage::ExternWeak | Linkage::AvailableExternally
-    ) {
-        return fail(14, format!("an ifunc cannot be `{linkage}`"));
-    }
-    let target = global_behind(&ifunc.pool, resolver).and_then(|name| cx.module.global(name));
-    let Some(target) = target.filter(|it| it.kind != GlobalKind::Alias) else { return Ok(()) };
-    require_since(14, target.kind == GlobalKind::Function, "a resolver is a function")?;
-    require_since(
-        15,
-        target.is_definition && target.linkage != Linkage::AvailableExternally,
-        "a resolver is a function with a body",
-    )?;
-    let result = target.result_type();
-    require_since(16, result.is_pointer() || result.is_unknown(), "a resolver returns a pointer")
-}
-
-fn used_fault(global: &GlobalDefinition, list: Value) -> Option<String> {
+/// For `@llvm.used` and `@llvm.compiler.used`.
+fn used_fault(cx: &ItemContext<'_>, global: &GlobalDefinition, list: Value) -> Option<String> {
     let (name, pool) = (global.header.name, &global.pool);
-    let is_member = |&member: &Value| match pool.kind(pool.strip_constant_casts(member)) {
-        ValueKind::Global(name) => name.number().is_none(),
-        kind => matches!(kind, ValueKind::Expression(_)),
+    let is_member = |&member: &Value| {
+        let (base, offset) = pool.base_and_offset(cx.module, pool.strip_constant_casts(member));
+        match pool.kind(base) {
+            &ValueKind::Global(name) => {
+                offset == 0
+                    && name.number().is_none()
+                    && cx.module.global(name).is_none_or(|it| it.kind != GlobalKind::IFunc)
+            }
+            // LLVM may fold it to a global.
+            ValueKind::Expression(it) => {
+                it.operands.iter().any(|&part| pool.as_int(part).is_none())
+            }
+            _ => false,
+        }
     };
-    let TypeKind::Array { element, .. } = global.header.value_type.kind() else { return None };
-    if !element.is_pointer() {
-        Some(format!("`@{name}` must be an array of pointers"))
-    } else if !matches!(pool.kind(list), ValueKind::Aggregate(all) if !all.is_empty() && all.iter().all(is_member))
-    {
-        Some(format!("`@{name}` must list one or more globals that have names"))
-    } else {
-        None
-    }
+    let is_array = matches!(global.header.value_type.kind(), TypeKind::Array { .. });
+    let is_sound = matches!(pool.kind(list), ValueKind::Aggregate(all) if !all.is_empty() && all.iter().all(is_member));
+    (name.as_str().ends_with("used") && is_array && !is_sound).then(|| {
+        format!("`@{name}` must list one or more variables, functions or aliases that have names")
+    })
 }
 
-fn constructors_fault(cx: &ItemContext<'_>, header: &Global) -> Option<String> {
-    let name = header.name;
+fn entry_fault(cx: &ItemContext<'_>, header: &Global) -> Option<String> {
+    let (name, module) = (header.name, cx.module);
     let TypeKind::Array { element, .. } = header.value_type.kind() else { return None };
+    if name.as_str().ends_with("used") {
+        return (!element.is_pointer()).then(|| format!("`@{name}` must be an array of pointers"));
+    }
+    // `llvm-as` does not take the layout from the triple, and `opt` does.
+    let program = module.data_layout().program_address_space;
+    let is_code = |ty: Type| {
+        ty.address_space().is_some_and(|it| {
+            it == program || it == 0 && !module.has_written_layout() || !module.has_known_layout()
+        })
+    };
     let is_entry = match cx.module.resolve(element).kind() {
         TypeKind::Struct { fields: &[Type::I32, function, data], .. } => {
-            function.is_pointer() && data.is_pointer()
+            is_code(function) && data.is_pointer()
         }
         // LLVM 9 made the third field mandatory.
         TypeKind::Struct { fields: &[Type::I32, function], .. } => function.pointee().is_some(),

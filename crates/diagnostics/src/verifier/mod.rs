@@ -4,14 +4,17 @@
 //! An error must hold in every release that can read the file. So a check that came after LLVM 9
 //! says since when, and `release.rs` decides whether it applies.
 
+mod across_items;
+mod aliases;
 mod assembly;
 mod atomics;
 mod attachments;
 mod attributes;
 mod branches;
 mod bundles;
-mod calls;
+pub(crate) mod calls;
 pub(crate) mod debug_info;
+mod debug_nodes;
 pub(crate) mod dominance;
 mod exceptions;
 mod expressions;
@@ -20,6 +23,7 @@ mod funclets;
 pub(crate) mod grammar;
 mod headers;
 mod intrinsics;
+mod late_types;
 mod linkage;
 pub(crate) mod missing_terminator;
 mod musttail;
@@ -29,6 +33,7 @@ pub(crate) mod operand_types;
 pub(crate) mod phis;
 pub(crate) mod release;
 mod string_attributes;
+mod target_types;
 #[cfg(test)]
 mod tests;
 mod typed_pointers;
@@ -67,6 +72,7 @@ pub(crate) fn check_item(cx: &ItemContext<'_>, sink: &mut Sink) {
         Content::Global(global) => {
             linkage::check_global(cx, global, sink);
             attachments::check_global(cx, &global.header, &global.pool, &global.attachments, sink);
+            attributes::check_positions(&global.header.attributes, sink);
             intrinsics::check_initializer(cx, global, sink);
         }
         &Content::Type(name, _) => unusual_types::check_definition(cx, name, sink),
@@ -105,12 +111,16 @@ pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {
         }
         unusual_types::check_instruction(cx, inst, sink);
         has_exceptions |= exceptions::is_involved(data.opcode);
+        let before_attachments = sink.0.len();
         for attachment in function.attachments(inst) {
             if attachment.kind == Name::DBG {
                 debug_info::check_location(cx, attachment, sink);
             } else {
                 attachments.check(cx, inst, attachment, sink);
             }
+        }
+        if sink.0.len() > before_attachments {
+            calls::limit_to_kept_call(function, inst, &mut sink.0[before_attachments..]);
         }
         if sink.0.len() > reported && function.is_debug(inst) {
             release::limit_to_debug_intrinsics(cx.item, &mut sink.0[reported..]);

@@ -25,6 +25,7 @@ const PASSING: &[Kind] = &[
     Kind::ByVal,
     Kind::InAlloca,
     Kind::InReg,
+    Kind::AlignStack,
     Kind::SwiftSelf,
     Kind::SwiftAsync,
     Kind::SwiftError,
@@ -82,39 +83,43 @@ fn signature_fault(
         let kind = on_parameters.map(|it| it.kind).find(|kind| barred.contains(kind));
         let barred = kind.map(Kind::keyword).or(caller.variadic.then_some("..."))?;
         return Some(format!("a `musttail` call with `{convention}` cannot involve `{barred}`"));
-    } else if function.callee(call).is_some_and(|name| name.is_intrinsic()) {
-        return None;
-    } else if caller.parameters.len() != callee.parameters.len() {
+    }
+    let is_intrinsic = function.callee(call).is_some_and(|name| name.is_intrinsic());
+    if !is_intrinsic && caller.parameters.len() != callee.parameters.len() {
         let (ours, theirs) = (caller.parameters.len(), callee.parameters.len());
         return Some(format!("the caller has {ours} parameters, and this call {theirs}"));
     }
-    (0..).zip(caller.parameters.iter().zip(callee.parameters)).find_map(
-        |(index, (ours, theirs))| {
-            if !ours.matches(*theirs) {
-                return Some(format!(
-                    "parameter {index} is `{ours}` in the caller, and `{theirs}` here"
-                ));
+    (0..).zip(caller.parameters).find_map(|(index, ours)| {
+        if let Some(theirs) =
+            callee.parameters.get(index as usize).filter(|it| !is_intrinsic && !ours.matches(**it))
+        {
+            return Some(format!(
+                "parameter {index} is `{ours}` in the caller, and `{theirs}` here"
+            ));
+        }
+        let position = AttributePosition::Parameter(index);
+        let find = |kind| {
+            lists.map(|list| list.iter().find(|it| (it.position, it.kind) == (position, kind)))
+        };
+        let is_in_memory = [Kind::ByVal, Kind::ByRef].iter().any(|&it| find(it)[0].is_some());
+        let mut kinds = PASSING.iter().copied().chain(is_in_memory.then_some(Kind::Align));
+        kinds.find_map(|kind| match find(kind) {
+            [None, None] => None,
+            [Some(ours), Some(theirs)] => {
+                let types = ours.ty().zip(theirs.ty());
+                (ours.int() != theirs.int() || types.is_some_and(|(a, b)| !a.matches(b))).then(
+                    || {
+                        format!(
+                            "parameter {index} needs the same `{kind}` in the caller and this call"
+                        )
+                    },
+                )
             }
-            let position = AttributePosition::Parameter(index);
-            let find = |kind| {
-                lists.map(|list| list.iter().find(|it| (it.position, it.kind) == (position, kind)))
-            };
-            let is_in_memory = [Kind::ByVal, Kind::ByRef].iter().any(|&it| find(it)[0].is_some());
-            let mut kinds = PASSING.iter().copied().chain(is_in_memory.then_some(Kind::Align));
-            kinds.find_map(|kind| match find(kind) {
-                [None, None] => None,
-                [Some(ours), Some(theirs)] => {
-                    let types = ours.ty().zip(theirs.ty());
-                    (ours.int() != theirs.int() || types.is_some_and(|(a, b)| !a.matches(b))).then(|| {
-                        format!("parameter {index} needs the same `{kind}` in the caller and this call")
-                    })
-                }
-                _ => Some(format!(
-                    "parameter {index} must be `{kind}` in both the caller and this call, or in neither"
-                )),
-            })
-        },
-    )
+            _ => Some(format!(
+                "parameter {index} must be `{kind}` in both the caller and this call, or in neither"
+            )),
+        })
+    })
 }
 
 fn return_fault(cx: &FunctionContext<'_>, call: Inst) -> Option<(Span, &'static str)> {

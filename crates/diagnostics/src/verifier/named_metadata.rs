@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::grammar::METADATA;
 use super::nodes::Owner;
-use super::{DEBUG_INFO, debug_info};
+use super::{DEBUG_INFO, aliases, attachments, debug_info, debug_nodes};
 use crate::{ItemContext, Severity, Sink};
 
 /// How many nodes are searched for wrong debug info, from one list.
@@ -25,6 +25,9 @@ pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, s
     let (owner, name) = (Owner::new(cx, pool), name.as_str());
     let mut flags = FxHashSet::default();
     let mut visited = FxHashSet::default();
+    if name == "llvm.errno.tbaa" {
+        check_errno_tags(owner, list, sink);
+    }
     for entry in pool.fields(list) {
         let is_specialised =
             !matches!(owner.kind(entry.value), Some(MetadataKind::Tuple | MetadataKind::Invalid));
@@ -37,7 +40,8 @@ pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, s
                 (!is_string).then(|| format!("an entry of `!{name}` holds one string"))
             }),
             "llvm.module.flags" => owner.with_tuple(entry.value, |owner, fields| {
-                flag_fault(owner, fields).map(Into::into).or_else(|| {
+                let fault = flag_fault(owner, fields).filter(|_| !is_rewritten(owner, fields));
+                fault.map(Into::into).or_else(|| {
                     let key = owner
                         .string(fields[1].value)
                         .filter(|_| owner.unsigned(fields[0].value) != Some(REQUIRE))?;
@@ -60,12 +64,12 @@ pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, s
         if !name.starts_with("llvm.dbg.")
             && name != "llvm.gcov"
             && fault.is_none()
-            && let Some(fault) = wrong_debug_info(owner, entry.value, &mut visited)
+            && let Some((since, fault)) = wrong_debug_info(owner, entry.value, &mut visited)
         {
             let message = format!(
                 "this leads to wrong debug info, which LLVM cannot drop while `!{name}` holds it: {fault}"
             );
-            sink.report(DEBUG_INFO, entry.span, message).severity(Severity::Error);
+            sink.report(DEBUG_INFO, entry.span, message).severity(Severity::Error).since(since);
         }
         match fault {
             Some(fault) => _ = sink.report(METADATA, entry.span, fault),
@@ -73,6 +77,43 @@ pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, s
             None => {}
         }
     }
+}
+
+fn check_errno_tags(owner: Owner<'_>, list: Node, sink: &mut Sink) {
+    let tags = owner.pool.fields(list);
+    if tags.is_empty() {
+        sink.report(METADATA, owner.pool.node(list).span, "this lists one or more access tags")
+            .since(22);
+    }
+    for tag in tags {
+        if let Err(fault) = owner.check_tuple(tag.value, &attachments::check_access_tag) {
+            sink.report(METADATA, tag.span, format!("an access tag {}", fault.message)).since(22);
+        }
+    }
+}
+
+/// On Arm, LLVM 22 writes the flags for branch protection anew if they are set.
+fn is_rewritten(owner: Owner<'_>, flag: &[Field]) -> bool {
+    let module = owner.cx.module;
+    let is_arm = ["arm", "thumb", "aarch64"].iter().any(|it| module.triple().starts_with(it));
+    let is_protection = |key: &str| {
+        key.starts_with("sign-return-address")
+            || matches!(
+                key,
+                "branch-target-enforcement"
+                    | "branch-protection-pauth-lr"
+                    | "guarded-control-stack"
+            )
+    };
+    is_arm
+        && !module.dialect().is_at_most(21)
+        && matches!(flag, [_, key, value] if owner.string(key.value).is_some_and(is_protection) && owner.int(value.value) == Some(1))
+}
+
+/// What tells the value of a flag from another, as far as that is plain.
+fn identity(owner: Owner<'_>, value: Metadata) -> (Option<ir::Type>, Option<i64>, Option<Name>) {
+    let text = owner.string(value).map(|it| Name::new(&ir::escape(&ir::unescape(it))));
+    (owner.type_of(value).map(ir::Type::erased), owner.int(value), text)
 }
 
 /// For a flag that has the right shape.
@@ -84,7 +125,7 @@ fn check_flag_in_release(outer: Owner<'_>, list: Node, entry: &Field, sink: &mut
                     if owner.string(key.value) == Some(wanted)
                         && owner.unsigned(behaviour.value) != Some(REQUIRE) =>
                 {
-                    Some(owner.int(value.value))
+                    Some(identity(owner, value.value))
                 }
                 _ => None,
             })
@@ -124,7 +165,7 @@ fn check_flag_in_release(outer: Owner<'_>, list: Node, entry: &Field, sink: &mut
             }
             (REQUIRE, _) => owner.with_tuple(value.value, |owner, pair| {
                 let found = value_of(owner.string(pair.first()?.value)?);
-                let wanted = owner.int(pair.get(1)?.value);
+                let wanted = identity(owner, pair.get(1)?.value);
                 found.is_none_or(|it| it != wanted).then(|| {
                     report(
                         "the flag that this requires is missing, or has another value",
@@ -175,9 +216,11 @@ fn flag_fault(owner: Owner<'_>, fields: &[Field]) -> Option<&'static str> {
         }
         _ if key == "wchar_size" && !owner.is_int(value) => Some("this flag's value is an integer"),
         _ if key == "CG Profile" => owner.with_tuple(value, |owner, edges| {
-            let is_edge = |owner: Owner<'_>, edge: &[Field]| {
-                Some(matches!(edge, [_, _, count] if owner.is_int(count.value)))
-            };
+            let is_function = |owner: Owner<'_>, end: &Field| match end.value {
+Metadata::Value(value) => aliases::global_behind(owner.pool, value).and_then(|it| owner.cx.module.global(it)).is_none_or(|it| it.kind != ir::GlobalKind::Variable),
+other => other == Metadata::Null,
+};
+let is_edge = |owner: Owner<'_>, edge: &[Field]| { Some(matches!(edge, [caller, callee, count] if is_function(owner, caller) && is_function(owner, callee) && owner.is_int(count.value))) };
             let is_wrong = |edge: &Field| {
                 owner.kind(edge.value).is_none()
                     || owner.with_tuple(edge.value, is_edge) == Some(false)
@@ -191,11 +234,12 @@ fn flag_fault(owner: Owner<'_>, fields: &[Field]) -> Option<&'static str> {
     }
 }
 
+/// With the release from which it is wrong.
 fn wrong_debug_info(
     owner: Owner<'_>,
     root: Metadata,
     visited: &mut FxHashSet<u32>,
-) -> Option<String> {
+) -> Option<(u32, String)> {
     let mut pending = vec![root];
     while let Some(metadata) = pending.pop() {
         if let Metadata::Reference(id) = metadata
@@ -209,12 +253,12 @@ fn wrong_debug_info(
             nodes.find_map(|node| {
                 let values = owner.pool.fields(node).iter().map(|field| field.value);
                 pending.extend(values.filter(|value| matches!(value, Metadata::Reference(_))));
-                debug_info::fault(owner, node)
-                    .map(|(_, fault)| fault)
-                    .or_else(|| debug_info::list_fault(owner, node))
+                debug_info::fault(owner, node).map(|(_, fault)| (0, fault)).or_else(|| {
+                    debug_nodes::check(owner, node).err().map(|it| (it.since, it.message.into()))
+                })
             })
         });
-        if let Some(fault) = fault.or_else(|| unit_fault(owner, metadata)) {
+        if let Some(fault) = fault.or_else(|| Some((0, unit_fault(owner, metadata)?))) {
             return Some(fault);
         }
     }

@@ -157,7 +157,7 @@ fn pointee_at(cx: &ItemContext<'_>, span: Span) -> Option<ir::Type> {
 }
 
 /// Decides the findings of one item as far as the dialect tells, so that passes and fixes see them.
-pub(crate) fn decide_in_item(dialect: Dialect, found: &mut Vec<Diagnostic<Span>>) {
+pub(crate) fn decide_in_item<S>(dialect: Dialect, found: &mut Vec<Diagnostic<S>>) {
     found.retain_mut(|diagnostic| {
         let Some(rejecting) = diagnostic.rejected_by else { return true };
         if rejecting.includes(dialect.releases()) {
@@ -205,6 +205,7 @@ impl Evidence {
     pub(crate) fn decide(mut self, document: &Document, all: &mut Vec<Diagnostic>) {
         let dialect = document.module().dialect();
         all.extend(check_comment(document));
+        all.extend(super::across_items::check(document));
         let is_open = all.iter().any(|it| it.rejected_by.is_some());
         if dialect.target().is_some() || !is_open && self.oldest.is_none() {
             return;

@@ -1,7 +1,8 @@
 //! The string attributes whose values LLVM's verifier reads.
 
-use ir::{Attribute, AttributeArgument, Releases};
+use ir::{AllocKind, Attribute, AttributeArgument, AttributePosition, GlobalKind, Name, Releases};
 
+use super::attributes::Site;
 use super::grammar::ATTRIBUTE;
 use crate::Sink;
 
@@ -63,7 +64,7 @@ pub(super) fn check_on_value(attribute: &Attribute, sink: &mut Sink) {
 }
 
 /// `all` are the function attributes of a function or a call, with groups expanded.
-pub(super) fn check(all: &[Attribute], parameter_count: u32, sink: &mut Sink) {
+pub(super) fn check(all: &[Attribute], site: &Site<'_>, sink: &mut Sink) {
     let has = |key| all.iter().any(|it| it.text_for(key).is_some());
     for (index, attribute) in all.iter().enumerate() {
         let AttributeArgument::Text { key, value } = attribute.argument else { continue };
@@ -80,12 +81,23 @@ pub(super) fn check(all: &[Attribute], parameter_count: u32, sink: &mut Sink) {
         } else if key == "sign-return-address-key" && !has("sign-return-address") {
             report(since(19), "needs `\"sign-return-address\"` beside it");
         } else if key == "vector-function-abi-variant"
-            && variant_parameters(value) != Some(parameter_count)
+            && variant_parameters(value) != Some(site.parameter_count)
         {
             report(
                 since(18),
                 "takes a name such as `_ZGV_LLVM_N4v_f(g)`, with a letter for each parameter",
             );
+        } else if key == "alloc-variant-zeroed"
+            && let Some(fault) = zeroed_variant_fault(all, site, value)
+        {
+            report(since(21), fault);
+        } else if key == "modular-format" && !names_argument(site, value) {
+            report(
+                since(22),
+                "takes as its third part the position of the first argument to format",
+            );
+        } else if key == "target-features" && lacks_wide_vectors(site, value) {
+            report(Releases { first: 18, last: 21 }, "needs `evex512` for a vector of 512 bits");
         } else if key == AGNOSTIC
             && let Some(other) = EXCLUSIVE[1..].iter().flat_map(|row| row.1).find(|it| has(it))
         {
@@ -97,6 +109,48 @@ pub(super) fn check(all: &[Attribute], parameter_count: u32, sink: &mut Sink) {
             report(since(first), &format!("contradicts `\"{other}\"`"));
         }
     }
+}
+
+fn zeroed_variant_fault(all: &[Attribute], site: &Site<'_>, name: &str) -> Option<&'static str> {
+    let variant =
+        site.module.global(Name::new(name)).filter(|it| it.kind == GlobalKind::Function)?;
+    let signature = variant.signature()?;
+    let theirs: Vec<_> =
+        site.module.attributes_at(&variant.attributes, AttributePosition::Function).collect();
+    let family = |list: &[Attribute]| list.iter().rev().find_map(|it| it.text_for("alloc-family"));
+    let is_alike = signature.result.matches(site.result)
+        && (signature.parameters.len(), signature.variadic)
+            == (site.parameter_count as usize, site.is_variadic)
+        && (0..).zip(signature.parameters).all(|(index, ty)| ty.matches((site.parameter)(index)));
+    if family(all).is_some_and(|own| family(&theirs) != Some(own)) {
+        Some("names a function of the same `\"alloc-family\"`")
+    } else if !theirs
+        .iter()
+        .filter_map(Attribute::alloc_kind)
+        .any(|it| it.contains(AllocKind::ZEROED))
+    {
+        Some("names a function whose `allockind` has `zeroed`")
+    } else {
+        (!is_alike).then_some("names a function of the same type")
+    }
+}
+
+/// For `"modular-format"`, whose positions count from 1.
+fn names_argument(site: &Site<'_>, value: &str) -> bool {
+    let first = value.split(',').nth(2).and_then(|it| it.parse::<u32>().ok());
+    first.is_some_and(|it| (1..=site.parameter_count + u32::from(site.is_variadic)).contains(&it))
+}
+
+fn lacks_wide_vectors(site: &Site<'_>, features: &str) -> bool {
+    let is_wide = |ty: ir::Type| {
+        matches!(ty.lanes(), Some((_, false)))
+            && !ty.scalar().is_pointer()
+            && site.module.bit_width(ty) >= Some(512)
+    };
+    (0..site.parameter_count).map(site.parameter).chain([site.result]).any(is_wide)
+        && features.contains("+avx512f")
+        && features.contains("-evex512")
+        && site.module.triple().starts_with("x86_64")
 }
 
 /// How many parameters a name of the vector function ABI describes. It is `_ZGV`, an instruction

@@ -83,6 +83,44 @@ fn a_late_check_applies_once_the_file_rules_out_earlier_releases() {
     );
 }
 
+/// Without a target they are errors: every later release rejects them.
+#[test]
+fn a_release_did_not_yet_check_what_it_brought() {
+    let cases = [
+        (11, "declare noundef void @f()"),
+        (12, "@g = external global x86_amx"),
+        (12, "@g = external global [2 x x86_amx]"),
+        (12, "declare x86_amx @f(x86_amx, x86_amx*)"),
+        (12, "define void @f(x86_amx ()* %g) {\n  %tile = call x86_amx %g()\n  ret void\n}"),
+    ];
+    for (release, module) in cases {
+        assert_eq!(errors_for(Some(release), module), [""; 0], "{module}");
+        assert_ne!(errors_for(Some(release + 1), module), [""; 0], "{module}");
+        assert_ne!(errors_for(None, module), [""; 0], "{module}");
+    }
+}
+
+#[test]
+fn what_comes_too_late_is_marked_where_it_is_needed() {
+    crate::fixture::check(
+        "
+define ptr @f(ptr %p) {
+  %q = getelementptr %pair, ptr %p, i64 1
+;                    ^^^^^ error[type-mismatch]: `%pair` must be defined before this use of it
+  ret ptr %q
+}
+%pair = type { i8, i8 }
+;^^^^ related: it is defined here
+",
+    );
+    crate::fixture::check(
+        r#"
+@g = global ptr null
+target triple = "x86_64-linux"
+;^^^^^ error[syntax]: `target` belongs at the top of the file (in LLVM 11 and later)"#,
+    );
+}
+
 #[test]
 fn features_of_no_one_release_clash() {
     crate::fixture::check(

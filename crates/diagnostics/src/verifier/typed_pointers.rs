@@ -100,7 +100,7 @@ impl Check<'_> {
                 }
             }
             ValueKind::Expression(gep) if gep.opcode == Opcode::GetElementPtr => {
-                self.pointee(pool.type_of(gep.operands[0]), gep.subject_type, span);
+                self.pointee(pool.type_of(gep.operands[ir::Gep::BASE]), gep.subject_type, span);
             }
             _ => {}
         }

@@ -1,56 +1,85 @@
-//! Types that only some places may hold: tokens, `x86_amx`, and scalable vectors in aggregates.
+//! Types that only some places may hold: tokens, `x86_amx`, opaque structs, and scalable vectors in
+//! aggregates.
 
-use ir::{Inst, Module, Opcode, Type, TypeKind};
+use ir::{Inst, Module, Opcode, Span, Type, TypeDefinition, TypeKind};
 
 use super::grammar::TYPE_MISMATCH;
+use super::target_types::{self, Place};
 use crate::{FunctionContext, ItemContext, Sink};
 
 /// Only an intrinsic can take or give such a value.
-pub(super) fn is_for_intrinsics(ty: Type) -> bool {
-    matches!(ty, Type::TOKEN | Type::METADATA | Type::X86_AMX)
+#[inline]
+pub(super) fn is_for_intrinsics(module: &Module, ty: Type) -> bool {
+    matches!(ty, Type::TOKEN | Type::METADATA)
+        || ty == Type::X86_AMX && !module.dialect().has_ordinary_tiles()
 }
 
 #[inline]
 pub(super) fn check_instruction(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
     let data = &cx.function[inst];
-    let (ty, span) = match data.opcode {
-        Opcode::Phi if data.ty == Type::TOKEN => {
-            sink.report(TYPE_MISMATCH, data.type_span, "a `token` cannot pass through a `phi`");
+    let (ty, span, place) = match data.opcode {
+        Opcode::Phi if matches!(data.ty, Type::TOKEN | Type::METADATA) => {
+            sink.report(
+                TYPE_MISMATCH,
+                data.type_span,
+                format!("a `{}` cannot pass through a `phi`", data.ty),
+            );
             return;
         }
+        Opcode::Phi | Opcode::VaArg if !is_plain(data.ty) => {
+            if data.opcode == Opcode::Phi {
+                target_types::check_token(data.ty, data.type_span, sink);
+            }
+            return check_value(cx.module, data.ty, data.type_span, sink);
+        }
+        Opcode::Ret => {
+            let value = cx.function.as_return(inst).and_then(|it| it.value());
+            return value
+                .into_iter()
+                .for_each(|it| check_value(cx.module, it.ty, it.full_span(), sink));
+        }
         Opcode::PtrToAddr => return check_address_width(cx, inst, sink),
-        Opcode::Load => (data.ty, data.type_span),
+        Opcode::Load => (data.ty, data.type_span, Place::Memory),
         Opcode::Alloca => {
             check_alloca(cx, inst, sink);
-            (data.subject_type, data.type_span)
+            (data.subject_type, data.type_span, Place::Stack)
         }
-        Opcode::GetElementPtr => (data.subject_type, data.type_span),
+        Opcode::GetElementPtr => (data.subject_type, data.type_span, Place::Memory),
         Opcode::Store => {
             let value = cx.function.operands(inst)[ir::Store::VALUE];
-            (value.ty, value.full_span())
+            (value.ty, value.full_span(), Place::Memory)
         }
         _ => return,
     };
-    if !ty.is_aggregate() {
-        check_target_type(ty, span, sink);
-    } else if let Some(fault) = check_struct(cx.module, data.opcode, ty) {
+    if is_plain(ty) || cx.module.layout(ty).is_ok_and(|it| !it.scalable) {
+        return;
+    }
+    target_types::check(cx.module, ty, place, span, sink);
+    if let Some(fault) = check_struct(cx.module, data.opcode, ty) {
         sink.report(TYPE_MISMATCH, span, fault);
-    } else if cx.module.is_scalable(ty) {
+    } else if ty.is_aggregate() && cx.module.is_scalable(ty) {
         sink.report(TYPE_MISMATCH, span, format!("`{ty}` has no size")).until(16);
     }
 }
 
-/// For a type that is kept in memory. Only the target types that LLVM knows have a size.
+/// What nearly every value is, and no check of types can fault.
 #[inline]
-pub(super) fn check_target_type(ty: Type, span: ir::Span, sink: &mut Sink) {
-    const KNOWN: &[&str] =
-        &["spirv.", "dx.", "aarch64.svcount", "riscv.vector.tuple", "amdgcn.", "llvm.test."];
-    if let TypeKind::Target { name, .. } = ty.kind()
-        && !KNOWN.iter().any(|prefix| name.as_str().starts_with(prefix))
+pub(super) fn is_plain(ty: Type) -> bool {
+    ty == Type::PTR || ty.is_int() || ty.is_float()
+}
+
+/// For the type of a parameter, an argument or a result.
+#[inline]
+pub(super) fn check_value(module: &Module, ty: Type, span: Span, sink: &mut Sink) {
+    if let TypeKind::Named(name) = ty.kind()
+        && module.type_definition(name) == Some(TypeDefinition::Opaque)
     {
-        let message = format!("LLVM does not know `{ty}`, so it cannot be kept in memory");
-        sink.report(TYPE_MISMATCH, span, message)
-            .rejected_by(ir::Releases { first: 16, last: ir::Releases::CURRENT });
+        sink.report(
+            TYPE_MISMATCH,
+            span,
+            format!("`{ty}` is opaque, so no value can have it as its type"),
+        )
+        .since(21);
     }
 }
 
@@ -70,6 +99,9 @@ fn check_address_width(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
 fn check_alloca(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
     let (function, module) = (cx.function, cx.module);
     let data = &function[inst];
+    if let Some(slot) = data.result.filter(|_| data.flags.contains(ir::Flags::SWIFTERROR)) {
+        super::calls::check_swift_error(cx, slot, sink);
+    }
     let (space, stack) = (data.ty.address_space(), module.data_layout().alloca_address_space);
     let count = function.as_alloca(inst).and_then(|it| it.count());
     let mut report = |message: &str, releases| {
@@ -81,6 +113,8 @@ fn check_alloca(cx: &FunctionContext<'_>, inst: Inst, sink: &mut Sink) {
         && !(is_one && (data.subject_type.is_pointer() || data.subject_type.is_unknown()))
     {
         report("a `swifterror` slot holds one pointer", since(15));
+    } else if data.subject_type == Type::X86_AMX {
+        report("there is no `alloca` of `x86_amx`", since(13));
     } else if space.is_some_and(|it| it != 5) && module.triple().starts_with("amdgcn") {
         report("on AMDGPU, an `alloca` is in `addrspace(5)`", since(21));
     } else if space.is_some_and(|it| it != stack) {

@@ -33,6 +33,7 @@ macro_rules! intrinsics {
 mod effects;
 mod form;
 mod pattern;
+mod replaced;
 mod successors;
 mod table;
 #[cfg(test)]
@@ -142,21 +143,8 @@ impl Intrinsic {
 
     /// Whether `name` is in a target's namespace, such as `llvm.x86.`.
     pub fn belongs_to_a_target(name: &str) -> bool {
-        let word = name.strip_prefix("llvm.").and_then(|rest| rest.split('.').next());
-        word.is_some_and(|word| TARGET_PREFIXES.contains(&word))
-    }
-
-    /// Whether `name` is a target's intrinsic that LLVM now reads as an instruction, so that its
-    /// signature and attributes no longer count.
-    pub fn became_an_instruction(name: &str) -> bool {
-        const PREFIXES: &[&str] = &[
-            "llvm.amdgcn.atomic.",
-            "llvm.amdgcn.ds.f",
-            "llvm.amdgcn.flat.atomic.f",
-            "llvm.amdgcn.global.atomic.f",
-            "llvm.nvvm.atomic.load.",
-        ];
-        PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+        let parts = name.strip_prefix("llvm.").and_then(|rest| rest.split_once('.'));
+        parts.is_some_and(|(word, _)| TARGET_PREFIXES.contains(&word))
     }
 
     fn row(self) -> &'static Row {

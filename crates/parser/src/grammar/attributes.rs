@@ -185,6 +185,7 @@ impl Parser<'_> {
             let location = self.eat_key(LOCATIONS)?;
             match location {
                 Some("errnomem") => self.note_previous(Feature::ErrnoMemory),
+                Some("target_mem") => self.note_previous(Feature::AllTargetMemory),
                 Some(name) if name.starts_with("target_") => {
                     self.note_previous(Feature::TargetMemory)
                 }
@@ -279,8 +280,9 @@ impl Parser<'_> {
     fn float_classes(&mut self) -> Result<u64> {
         let class =
             |word: &str| FLOAT_CLASSES.iter().find(|(name, _)| *name == word).map(|entry| entry.1);
-        let mut mask = if self.at(TokenKind::Integer) { self.unsigned(0x3FF)? } else { 0 };
-        while let Some(bits) = self.eat_keyword(class) {
+        let is_number = self.at(TokenKind::Integer);
+        let mut mask = if is_number { self.unsigned(0x3FF)? } else { 0 };
+        while !is_number && let Some(bits) = self.eat_keyword(class) {
             mask |= bits;
         }
         if mask == 0 {

@@ -307,7 +307,11 @@ impl Parser<'_> {
                 self.comma()?;
             }
             let operand = self.metadata_operand(self.start())?;
-            if operand.role == Role::Debug && (count == 2 || index % 4 != 0) {
+            let is_string = matches!(
+                self.function.kind(operand.value),
+                ValueKind::Metadata(ir::Metadata::String(_))
+            );
+            if (operand.role == Role::Debug || is_string) && (count == 2 || index % 4 != 0) {
                 return Err(self.syntax(operand.full_span(), "expected a metadata node"));
             }
             self.operands.push(operand);

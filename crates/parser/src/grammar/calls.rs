@@ -70,7 +70,11 @@ impl Parser<'_> {
             self.note_previous(Feature::Convention("riscv_vls_cc"));
             let has_width = self.at(TokenKind::LeftParen);
             let bits = if has_width { self.parenthesized(Self::unsigned32)? } else { 128 };
-            return Ok(CallingConvention(RISCV_VLS + (bits / 32).max(1).ilog2() as u16));
+            if !bits.is_power_of_two() || !(32..=65536).contains(&bits) {
+                let message = "the width of `riscv_vls_cc` is a power of two, from 32 to 65536";
+                return Err(self.syntax(self.previous, message));
+            }
+            return Ok(CallingConvention(RISCV_VLS + (bits / 32).ilog2() as u16));
         }
         if self.eat_word("cc") {
             return Ok(CallingConvention(self.unsigned32()? as u16));

@@ -32,6 +32,9 @@ impl Parser<'_> {
         let operands = self.expression_operands(&mut inst, arity)?;
         self.expect(TokenKind::RightParen)?;
         let own_type = self.result_of(&inst, &operands);
+        if opcode == Opcode::GetElementPtr && self.module.is_scalable(inst.subject_type) {
+            self.note(Feature::ScalableConstantAddress, inst.opcode_span);
+        }
         let mut kind = ValueKind::Expression(Arc::new(ConstantExpression {
             opcode,
             flags: inst.flags,

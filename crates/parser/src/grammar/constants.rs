@@ -182,16 +182,19 @@ impl Parser<'_> {
             },
             "undef" => |_, _, _| Ok(ValueKind::Undef),
             "poison" => |_, _, _| Ok(ValueKind::Poison),
-            "zeroinitializer" => |_, _, ty| Ok(zero(ty)),
+            "zeroinitializer" => |parser, _, ty| {
+                if let TypeKind::Target { .. } = ty.kind() {
+                    parser.note_target_type(Feature::TargetZero(ty), ty, parser.previous);
+                }
+                Ok(zero(ty))
+            },
             "c" => Self::bytes,
             "splat" => Self::splat,
             "asm" => Self::assembly,
             "blockaddress" => Self::block_address,
             "ptrauth" => Self::pointer_authentication,
-            "dso_local_equivalent" => {
-                |parser, _, _| parser.global_reference().map(ValueKind::DsoLocalEquivalent)
-            }
-            "no_cfi" => |parser, _, _| parser.global_reference().map(ValueKind::NoCfi),
+            "dso_local_equivalent" => Self::local_equivalent,
+            "no_cfi" => |parser, _, ty| parser.wrapped_global(ty, ValueKind::NoCfi),
             _ => return Err(self.expected("a value")),
         };
         self.bump();
@@ -204,6 +207,26 @@ impl Parser<'_> {
             _ => {}
         }
         self.nested(|parser| read(parser, start, ty))
+    }
+
+    fn wrapped_global(&mut self, ty: Type, wrap: fn(Name) -> ValueKind) -> Result<ValueKind> {
+        if !self.at(TokenKind::Global) {
+            return Err(self.expected("a name that starts with `@`"));
+        }
+        Ok(match self.global_address(ty) {
+            ValueKind::Global(name) => wrap(name),
+            other => other,
+        })
+    }
+
+    fn local_equivalent(&mut self, _: u32, ty: Type) -> Result<ValueKind> {
+        let kind = self.wrapped_global(ty, ValueKind::DsoLocalEquivalent)?;
+        if let ValueKind::DsoLocalEquivalent(name) = kind
+            && self.module.global(name).is_some_and(|it| it.kind == ir::GlobalKind::Variable)
+        {
+            self.mismatch(self.previous, format!("`@{name}` is a variable, not a function"));
+        }
+        Ok(kind)
     }
 
     fn bytes(&mut self, start: u32, ty: Type) -> Result<ValueKind> {
@@ -245,6 +268,9 @@ impl Parser<'_> {
         self.string()?;
         self.comma()?;
         let constraints = self.text[self.string()?].into();
+        if !self.at(TokenKind::LeftParen) {
+            return Err(self.syntax(self.since(start), "inline assembly can only be called"));
+        }
         let text = self.text[self.since(start)].into();
         Ok(ValueKind::Assembly(Arc::new(InlineAssembly { text, constraints, has_side_effects })))
     }
@@ -259,6 +285,15 @@ impl Parser<'_> {
         self.expect(TokenKind::RightParen)?;
         if !ty.is_pointer() {
             return Ok(self.not_of_type(self.since(start), "a block's address", ty));
+        }
+        let owner = self.module.global(function).filter(|it| !it.value_type.is_unknown());
+        // Up to LLVM 12, a block was in address space 0 wherever its function was.
+        if let Some(space) = owner
+            .map(|it| it.address_space)
+            .filter(|&it| ![Some(0), Some(it)].contains(&ty.address_space()))
+        {
+            let what = format!("a block's address, which is in address space {space}");
+            return Ok(self.not_of_type(self.since(start), &what, ty));
         }
         Ok(ValueKind::BlockAddress { function, block })
     }
@@ -275,6 +310,13 @@ impl Parser<'_> {
         for (index, part) in parts.iter().enumerate() {
             let (fits, what) = match index {
                 1 | 2 => (self.function.as_int(part.value).is_some(), "an integer constant"),
+                4 => (
+                    matches!(
+                        self.function.kind(part.value),
+                        ValueKind::Global(_) | ValueKind::Null | ValueKind::Invalid
+                    ),
+                    "a global or `null`",
+                ),
                 _ => (part.ty.is_pointer(), "a pointer"),
             };
             if !fits && !part.ty.is_unknown() {

@@ -1,13 +1,12 @@
 //! The names that DWARF and LLVM give to tags, encodings, operations and flags.
 
-/// Whether `prefix` and `rest` make a name in some release up to 22.
+/// Whether `prefix` and `rest` make a name, other than one that [`ir::Feature::dwarf_name`] dates.
 pub(super) fn is_known(prefix: &str, rest: &str) -> bool {
     match prefix {
         "DW_TAG_" => TAGS.contains(&rest) || VENDOR_TAGS.contains(&rest),
         "DW_ATE_" => ENCODINGS.contains(&rest) || VENDOR_ENCODINGS.contains(&rest),
         "DW_OP_" => {
-            OPERATIONS.contains(&rest.trim_end_matches(|last: char| last.is_ascii_digit()))
-                || VENDOR_OPERATIONS.contains(&rest)
+            OPERATIONS.contains(&rest) || VENDOR_OPERATIONS.contains(&rest) || is_numbered(rest)
         }
         "DW_LANG_" => LANGUAGES.contains(&rest),
         "DW_CC_" => CONVENTIONS.contains(&rest),
@@ -19,6 +18,12 @@ pub(super) fn is_known(prefix: &str, rest: &str) -> bool {
         "DISPFlag" => SUBPROGRAM_FLAGS.contains(&rest) || rest.starts_with("Defaulted"),
         _ => !rest.is_empty(),
     }
+}
+
+/// `lit0` to `lit31`, and the like for registers.
+fn is_numbered(operation: &str) -> bool {
+    let number = ["lit", "reg", "breg"].iter().find_map(|stem| operation.strip_prefix(stem));
+    number.and_then(|it| it.parse::<u8>().ok()).is_some_and(|it| it < 32)
 }
 
 /// Whether a later release may have added the name. Vendors' names start with a capital.
@@ -52,8 +57,7 @@ const TAGS: &[&str] = &[
     "template_alias", "coarray_type", "generic_subrange", "dynamic_type", "call_site",
     "call_site_parameter", "skeleton_unit", "immutable_type", "property", "property_getter",
     "property_setter", "property_stored", "format_label", "function_template", "class_template",
-    "upc_shared_type", "upc_strict_type", "upc_relaxed", "auto_variable", "arg_variable",
-    "expression",
+    "upc_shared_type", "upc_strict_type", "upc_relaxed",
 ];
 
 #[rustfmt::skip]
@@ -63,35 +67,32 @@ const ENCODINGS: &[&str] = &[
     "signed_fixed", "unsigned_fixed", "decimal_float",
 ];
 
-/// Without the numbers at their ends: `lit` stands for `lit0` to `lit31`.
 #[rustfmt::skip]
 const OPERATIONS: &[&str] = &[
     "stack_value", "plus_uconst", "constu", "deref", "consts", "plus", "minus", "mul", "div", "mod",
     "and", "or", "xor", "not", "neg", "shl", "shr", "shra", "abs", "dup", "drop", "over", "pick",
     "swap", "rot", "xderef", "addr", "const1u", "const1s", "const2u", "const2s", "const4u",
-    "const4s", "const8u", "const8s", "bra", "eq", "ge", "gt", "le", "lt", "ne", "skip", "lit",
-    "reg", "breg", "regx", "fbreg", "bregx", "piece", "deref_size", "xderef_size", "nop",
-    "push_object_address", "call", "call_ref", "form_tls_address", "call_frame_cfa", "bit_piece",
-    "implicit_value", "implicit_pointer", "addrx", "constx", "entry_value", "const_type",
-    "regval_type", "deref_type", "xderef_type", "convert", "reinterpret",
+    "const4s", "const8u", "const8s", "bra", "eq", "ge", "gt", "le", "lt", "ne", "skip", "regx",
+    "fbreg", "bregx", "piece", "deref_size", "xderef_size", "nop", "push_object_address",
+    "call_ref", "form_tls_address", "call_frame_cfa", "bit_piece", "implicit_value",
+    "implicit_pointer", "addrx", "constx", "entry_value", "const_type", "regval_type", "deref_type",
+    "xderef_type", "convert", "reinterpret", "call2", "call4",
 ];
 
 #[rustfmt::skip]
 const FLAGS: &[&str] = &[
     "Prototyped", "AllCallsDescribed", "Artificial", "Public", "Private", "Protected", "FwdDecl",
     "ObjectPointer", "StaticMember", "TypePassByValue", "TypePassByReference", "NonTrivial",
-    "Explicit", "Virtual", "BitField", "EnumClass", "NoReturn", "Zero", "AppleBlock",
-    "BlockByrefStruct", "ReservedBit4", "ObjcClassComplete", "Vector", "LValueReference",
-    "RValueReference", "ExternalTypeRef", "Reserved", "ExportSymbols", "SingleInheritance",
-    "MultipleInheritance", "VirtualInheritance", "IntroducedVirtual", "MainSubprogram", "FixedEnum",
-    "Thunk", "Trivial", "BigEndian", "LittleEndian", "ArgumentNotModified", "IndirectVirtualBase",
-    "NameIsSimplified",
+    "Explicit", "Virtual", "BitField", "EnumClass", "NoReturn", "AppleBlock",
+    "ObjcClassComplete", "Vector", "LValueReference", "RValueReference", "SingleInheritance",
+    "MultipleInheritance", "VirtualInheritance", "IntroducedVirtual", "Thunk", "BigEndian",
+    "LittleEndian", "IndirectVirtualBase",
 ];
 
 #[rustfmt::skip]
 const SUBPROGRAM_FLAGS: &[&str] = &[
-    "Definition", "Optimized", "LocalToUnit", "Zero", "Virtual", "PureVirtual", "Pure", "Elemental",
-    "Recursive", "MainSubprogram", "Deleted", "ObjCDirect",
+    "Definition", "Optimized", "LocalToUnit", "Virtual", "PureVirtual", "Pure", "Elemental",
+    "Recursive", "MainSubprogram",
 ];
 
 #[rustfmt::skip]
@@ -101,12 +102,12 @@ const VENDOR_TAGS: &[&str] = &[
     "GNU_call_site_parameter", "APPLE_property", "SUN_function_template", "SUN_class_template",
     "SUN_struct_template", "SUN_union_template", "SUN_indirect_inheritance", "SUN_codeflags",
     "SUN_memop_info", "SUN_omp_child_func", "SUN_rtti_descriptor", "SUN_dtor_info", "SUN_dtor",
-    "SUN_f90_interface", "SUN_fortran_vax_structure", "SUN_hi", "LLVM_ptrauth_type",
-    "ALTIUM_circ_type", "ALTIUM_mwa_circ_type", "ALTIUM_rev_carry_type", "ALTIUM_rom",
-    "LLVM_annotation", "GHS_namespace", "GHS_using_namespace", "GHS_using_declaration",
-    "GHS_template_templ_param", "UPC_shared_type", "UPC_strict_type", "UPC_relaxed",
-    "PGI_kanji_type", "PGI_interface_block", "BORLAND_property", "BORLAND_Delphi_string",
-    "BORLAND_Delphi_dynamic_array", "BORLAND_Delphi_set", "BORLAND_Delphi_variant",
+    "SUN_f90_interface", "SUN_fortran_vax_structure", "SUN_hi", "ALTIUM_circ_type",
+    "ALTIUM_mwa_circ_type", "ALTIUM_rev_carry_type", "ALTIUM_rom", "GHS_namespace",
+    "GHS_using_namespace", "GHS_using_declaration", "GHS_template_templ_param", "UPC_shared_type",
+    "UPC_strict_type", "UPC_relaxed", "PGI_kanji_type", "PGI_interface_block", "BORLAND_property",
+    "BORLAND_Delphi_string", "BORLAND_Delphi_dynamic_array", "BORLAND_Delphi_set",
+    "BORLAND_Delphi_variant",
 ];
 
 #[rustfmt::skip]
@@ -117,12 +118,9 @@ const VENDOR_ENCODINGS: &[&str] = &[
 
 #[rustfmt::skip]
 const VENDOR_OPERATIONS: &[&str] = &[
-    "LLVM_fragment", "LLVM_arg", "LLVM_convert", "LLVM_entry_value", "LLVM_tag_offset",
-    "LLVM_implicit_pointer", "LLVM_extract_bits_sext", "LLVM_extract_bits_zext",
-    "GNU_push_tls_address", "HP_is_value", "HP_fltconst4", "HP_fltconst8", "HP_mod_range",
-    "HP_unmod_range", "HP_tls", "INTEL_bit_piece", "WASM_location", "WASM_location_int",
-    "APPLE_uninit", "GNU_implicit_pointer", "GNU_entry_value", "PGI_omp_thread_num",
-    "GNU_addr_index", "GNU_const_index", "LLVM_user",
+    "LLVM_fragment", "LLVM_convert", "LLVM_tag_offset", "GNU_push_tls_address", "HP_is_value",
+    "HP_fltconst4", "HP_fltconst8", "HP_mod_range", "HP_unmod_range", "HP_tls", "INTEL_bit_piece",
+    "APPLE_uninit", "GNU_entry_value", "PGI_omp_thread_num", "GNU_addr_index", "GNU_const_index",
 ];
 
 #[rustfmt::skip]
@@ -131,10 +129,7 @@ const LANGUAGES: &[&str] = &[
     "Modula2", "Java", "C99", "Ada95", "Fortran95", "PLI", "ObjC", "ObjC_plus_plus", "UPC", "D",
     "Python", "OpenCL", "Go", "Modula3", "Haskell", "C_plus_plus_03", "C_plus_plus_11", "OCaml",
     "Rust", "C11", "Swift", "Julia", "Dylan", "C_plus_plus_14", "Fortran03", "Fortran08",
-    "RenderScript", "BLISS", "Kotlin", "Zig", "Crystal", "C_plus_plus_17", "C_plus_plus_20", "C17",
-    "Fortran18", "Ada2005", "Ada2012", "HIP", "Assembly", "C_sharp", "Mojo", "GLSL", "GLSL_ES",
-    "HLSL", "OpenCL_CPP", "CPP_for_OpenCL", "SYCL", "Metal", "Ruby", "Move", "Hylo",
-    "Mips_Assembler", "GOOGLE_RenderScript", "BORLAND_Delphi",
+    "RenderScript", "BLISS", "Mips_Assembler", "GOOGLE_RenderScript", "BORLAND_Delphi",
 ];
 
 #[rustfmt::skip]
@@ -143,7 +138,6 @@ const CONVENTIONS: &[&str] = &[
     "GNU_borland_fastcall_i386", "BORLAND_safecall", "BORLAND_stdcall", "BORLAND_pascal",
     "BORLAND_msfastcall", "BORLAND_msreturn", "BORLAND_thiscall", "BORLAND_fastcall",
     "LLVM_vectorcall", "LLVM_Win64", "LLVM_X86_64SysV", "LLVM_AAPCS", "LLVM_AAPCS_VFP",
-    "LLVM_IntelOclBicc", "LLVM_SpirFunction", "LLVM_DeviceKernel", "LLVM_Swift",
-    "LLVM_PreserveMost", "LLVM_PreserveAll", "LLVM_X86RegCall", "LLVM_M68kRTD", "LLVM_PreserveNone",
-    "LLVM_RISCVVectorCall", "LLVM_SwiftTail", "LLVM_RISCVVLSCall", "GDB_IBM_OpenCL",
+    "LLVM_IntelOclBicc", "LLVM_SpirFunction", "LLVM_Swift", "LLVM_PreserveMost", "LLVM_PreserveAll",
+    "LLVM_X86RegCall", "GDB_IBM_OpenCL",
 ];

@@ -1,6 +1,6 @@
 //! Notes what only some releases read.
 
-use ir::{Dialect, Feature, FloatType, PointerStyle, Releases, Span};
+use ir::{Dialect, Feature, FloatType, PointerStyle, Releases, Span, TargetType, Type};
 
 use super::{MOST_ERRORS, Parser};
 use crate::TokenKind;
@@ -61,6 +61,17 @@ impl Parser<'_> {
         *readers = Some(readers.intersection(feature.releases()))
             .filter(|it| !it.is_empty())
             .unwrap_or(*readers);
+    }
+
+    /// For a use of a target's type that no release may allow. `ty` may be one that is to come.
+    #[cold]
+    pub(super) fn note_target_type(&mut self, feature: Feature, ty: Type, span: Span) {
+        let is_known = TargetType::of(ty).is_some_and(|it| !it.sized.is_empty());
+        if !feature.releases().is_empty() {
+            self.note(feature, span);
+        } else if is_known || self.module.dialect().is_at_most(Releases::CURRENT) {
+            self.mismatch(span, format!("LLVM does not read {feature}"));
+        }
     }
 
     /// A file has far too many to mark each.

@@ -49,6 +49,7 @@ impl Parser<'_> {
         self.expect(TokenKind::Global)?;
         self.header().name_span = self.previous;
         self.header().name = self.previous_name();
+        self.refuse_nul(self.previous);
         self.expect(TokenKind::LeftParen)?;
         let mut parameters = SmallVec::<[Type; 8]>::new();
         let variadic = self.parameter_list(|parser| {
@@ -142,6 +143,7 @@ impl Parser<'_> {
     pub(super) fn global_header(&mut self) -> Result<Option<Operand>> {
         *self.header() = Global::new(self.current_name(), GlobalKind::Variable);
         self.header().name_span = self.token.span;
+        self.refuse_nul(self.token.span);
         self.bump();
         self.expect(TokenKind::Equals)?;
         let is_external = self.linkage()
@@ -170,7 +172,8 @@ impl Parser<'_> {
                 | TypeKind::Metadata
                 | TypeKind::Token
                 | TypeKind::X86Amx
-        ) {
+        ) && !self.is_ordinary_tile(ty)
+        {
             ty = self.mismatch(self.since(start), format!("a variable cannot be of type `{ty}`"));
         }
         (self.header().value_type, self.header().type_span) = (ty, self.since(start));
@@ -254,12 +257,14 @@ impl Parser<'_> {
             "sanitize_memtag",
             "sanitize_address_dyninit",
         ];
+        let kind = self.function.header.kind;
         while self.eat(TokenKind::Comma) {
-            if self.at(TokenKind::MetadataName) {
+            if self.at(TokenKind::MetadataName) && kind != GlobalKind::Alias {
+                if kind == GlobalKind::IFunc {
+                    self.note(Feature::IFuncAttachment, self.token.span);
+                }
                 self.attachment()?;
-            } else if self.function.header.kind != GlobalKind::Variable
-                && !self.at_word("partition")
-            {
+            } else if kind != GlobalKind::Variable && !self.at_word("partition") {
                 return Err(self.expected("`partition`"));
             } else if self.eat_word("align") {
                 self.header().align = Some(self.alignment()?);
@@ -279,6 +284,10 @@ impl Parser<'_> {
                 return Err(self.expected("`align`, `section`, `comdat` or a metadata attachment"));
             }
         }
-        self.attribute_list(AttributePosition::Function)
+        if kind == GlobalKind::Variable {
+            self.attribute_list(AttributePosition::Function)
+        } else {
+            Ok(())
+        }
     }
 }

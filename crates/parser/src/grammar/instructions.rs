@@ -129,6 +129,12 @@ impl Parser<'_> {
         while !self.at_word("ptr")
             && let Some(flag) = self.eat_keyword(read)
         {
+            if inst.flags.intersects(excluding(inst.opcode, flag)) {
+                self.syntax(
+                    self.previous,
+                    format!("`{}` is repeated, or out of order", &self.text[self.previous]),
+                );
+            }
             inst.flags |= flag;
             self.note_previous(Feature::Flag(inst.opcode, flag));
         }
@@ -309,6 +315,9 @@ impl Parser<'_> {
     #[inline]
     fn instruction_alignment(&mut self, inst: &mut InstData) -> Result<()> {
         self.expect_word("align")?;
+        if self.at(TokenKind::LeftParen) {
+            return Err(self.expected("a number"));
+        }
         inst.align_log2 = Some(self.alignment()?.ilog2() as u8);
         Ok(())
     }
@@ -408,5 +417,18 @@ impl Parser<'_> {
     fn unwind_destination(&mut self) -> Result<()> {
         self.expect_word("unwind")?;
         if self.eat_word("to") { self.expect_word("caller") } else { self.successor() }
+    }
+}
+
+/// The flags that cannot stand before `flag`. LLVM reads the others in a loop.
+#[inline]
+fn excluding(opcode: Opcode, flag: Flags) -> Flags {
+    match flag {
+        Flags::WEAK => flag | Flags::VOLATILE,
+        Flags::INALLOCA => flag | Flags::SWIFTERROR,
+        _ if opcode == Opcode::GetElementPtr || Flags::FAST.contains(flag) => Flags::empty(),
+        // `nuw nsw nuw` is read.
+        Flags::NUW => Flags::empty(),
+        _ => flag,
     }
 }

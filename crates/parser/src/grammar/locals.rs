@@ -97,6 +97,9 @@ impl<'a> Parser<'a> {
     pub(super) fn claim_local(&mut self, token: Option<Token>, place: Span) -> Value {
         let written =
             token.map(|token| self.local_name(token)).filter(|name| *name != LocalName::Text(""));
+        if matches!(written, Some(LocalName::Text(_))) {
+            self.refuse_nul(place);
+        }
         let name = written.unwrap_or(LocalName::Number(self.locals.next_number));
         let slot = self.locals.slot(name);
         let known = *slot;

@@ -229,6 +229,11 @@ impl<'a> Parser<'a> {
             MetadataKind::CompileUnit if is_given("language") == is_given("sourceLanguageName") => {
                 Some("needs either `language` or `sourceLanguageName`")
             }
+            MetadataKind::CompileUnit
+                if is_given("sourceLanguageVersion") && is_given("language") =>
+            {
+                Some("takes `sourceLanguageVersion` only with `sourceLanguageName`")
+            }
             _ => None,
         };
         if let Some(fault) = fault.filter(|_| self.errors.len() == errors) {
@@ -263,6 +268,10 @@ impl<'a> Parser<'a> {
                 Metadata::Bool(value)
             }
             FieldType::String | FieldType::NonEmptyString => Metadata::String(self.string()?),
+            FieldType::Bound if name == "lowerBound" && !self.at_word("null") => {
+                self.note(Feature::ComputedLowerBound, self.token.span);
+                self.metadata()?
+            }
             FieldType::Size if !self.at_word("null") => {
                 self.note(Feature::ComputedSize, self.token.span);
                 self.metadata()?
@@ -271,11 +280,15 @@ impl<'a> Parser<'a> {
                 Metadata::Int(self.unsigned(dwarf::largest(prefix))? as i64)
             }
             FieldType::Word(prefix) => self.dwarf_word(prefix)?,
-            FieldType::Choice(words) if is_number => {
+            FieldType::Choice(words) if is_number && name != "checksumkind" => {
                 Metadata::Int(self.unsigned(words.len() as u64 - 1)? as i64)
             }
             FieldType::Choice(words) => {
-                self.expect_one_of(words).map(|()| Metadata::Words(self.previous))?
+                self.expect_one_of(words)?;
+                if let Some(feature) = Feature::dwarf_name(&self.text[self.previous]) {
+                    self.note_previous(feature);
+                }
+                Metadata::Words(self.previous)
             }
             FieldType::Flags(prefix) => self.flag_words(prefix)?,
             FieldType::List => {
@@ -310,7 +323,9 @@ impl<'a> Parser<'a> {
             return Err(self.expected(&format!("a number or a `{prefix}` name")));
         };
         let is_known = dwarf::is_known(prefix, rest);
-        if !is_known && dwarf::may_be_new(prefix, rest) {
+        if !is_known && let Some(feature) = Feature::dwarf_name(self.word()) {
+            self.note(feature, self.token.span);
+        } else if !is_known && dwarf::may_be_new(prefix, rest) {
             self.note(Feature::UnlistedDwarfName, self.token.span);
         } else if !is_known {
             self.error(

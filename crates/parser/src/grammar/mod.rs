@@ -325,6 +325,15 @@ impl<'a> Parser<'a> {
         Name::from_spelling(&self.current()[1..])
     }
 
+    /// For a name that is being defined.
+    #[inline]
+    fn refuse_nul(&mut self, name: Span) {
+        let text = &self.text[name];
+        if text.ends_with('"') && ir::unescape(text).contains(&0) {
+            self.syntax(name, "a name cannot hold a NUL character");
+        }
+    }
+
     #[inline]
     fn refer(&mut self, symbol: Symbol, span: Span) {
         self.references.push(Reference { symbol, span });

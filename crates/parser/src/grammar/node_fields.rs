@@ -103,7 +103,7 @@ pub(super) fn schema(kind: MetadataKind) -> Schema {
         MetadataKind::DerivedType => fields![
             "tag" TAG => required, "name" String, "scope" Any, "file" Any, "line" LINE,
             "baseType" Any => required, "size" Size, "align" LINE, "offset" Size, "flags" FLAGS,
-            "extraData" Any, "dwarfAddressSpace" LINE, "annotations" Any, "ptrAuthKey" BYTE,
+            "extraData" Any, "dwarfAddressSpace" LINE, "annotations" Any, "ptrAuthKey" Unsigned(7),
             "ptrAuthIsAddressDiscriminated" Bool, "ptrAuthExtraDiscriminator" SHORT,
             "ptrAuthIsaPointer" Bool, "ptrAuthAuthenticatesNullValues" Bool
         ],

@@ -25,6 +25,7 @@ pub fn parse(text: &str, module: &Module) -> Parsed {
 pub(super) fn parse_by_tokens(text: &str, module: &Module) -> Parsed {
     let mut parser = Parser::new(text, module);
     let start = parser.start();
+
     let (content, result) = parser.item();
     if result.and_then(|()| parser.trailing_directives()).is_err() {
         parser.skim_item();
@@ -160,14 +161,16 @@ impl Parser<'_> {
 
     fn module_assembly(&mut self) -> Result<()> {
         self.expect_word("asm")?;
-        // LLVM 23 can give properties, and then several strings.
         if self.eat(TokenKind::LeftParen) {
+            self.note_previous(Feature::ModuleAssemblyList);
             self.list(TokenKind::RightParen, |parser| {
                 parser.expect(TokenKind::Label).and_then(|()| parser.string()).map(drop)
             })?;
         }
         self.string()?;
-        while self.eat(TokenKind::String) {}
+        while self.eat(TokenKind::String) {
+            self.note_previous(Feature::ModuleAssemblyList);
+        }
         Ok(())
     }
 
@@ -241,6 +244,7 @@ impl Parser<'_> {
     }
 
     fn type_definition(&mut self) -> (Content, Result<()>) {
+        self.refuse_nul(self.token.span);
         let name = self.current_name();
         self.bump();
         if let Err(stop) = self.expect(TokenKind::Equals).and_then(|()| self.expect_word("type")) {
@@ -291,6 +295,10 @@ impl Parser<'_> {
     }
 
     fn comdat_definition(&mut self) -> Result<()> {
+        if self.current_name().number().is_some() {
+            return Err(self.syntax(self.token.span, "a comdat has a name, not a number"));
+        }
+        self.refuse_nul(self.token.span);
         self.bump();
         self.expect(TokenKind::Equals)?;
         self.expect_word("comdat")?;
@@ -333,8 +341,13 @@ impl Parser<'_> {
     /// A summary is a tree of `key: value` pairs whose keys change with every release. Its shape
     /// and its references are checked.
     fn summary(&mut self) -> Result<()> {
+        const KINDS: &[&str] =
+            &["gv", "module", "typeid", "typeidCompatibleVTable", "flags", "blockcount"];
         self.id()?;
         self.expect(TokenKind::Equals)?;
+        if !KINDS.contains(&self.current().trim_end_matches(':')) {
+            return Err(self.expected("the kind of a summary, such as `gv:` or `module:`"));
+        }
         self.summary_entry()
     }
 

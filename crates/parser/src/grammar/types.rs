@@ -69,6 +69,10 @@ impl Parser<'_> {
         Ok(())
     }
 
+    pub(super) fn is_ordinary_tile(&self, ty: Type) -> bool {
+        ty == Type::X86_AMX && self.module.dialect().has_ordinary_tiles()
+    }
+
     fn pointer_to(&mut self, pointee: Type, address_space: u32, span: Span) -> Type {
         match pointee.kind() {
             TypeKind::Pointer { pointee: None, .. } => {
@@ -78,10 +82,14 @@ impl Parser<'_> {
             | TypeKind::Label
             | TypeKind::Metadata
             | TypeKind::Token
-            | TypeKind::X86Amx => self.mismatch(
-                span,
-                format!("there is no pointer to `{pointee}`; write `ptr` or `i8*`"),
-            ),
+            | TypeKind::X86Amx
+                if !self.is_ordinary_tile(pointee) =>
+            {
+                self.mismatch(
+                    span,
+                    format!("there is no pointer to `{pointee}`; write `ptr` or `i8*`"),
+                )
+            }
             _ => Type::new(TypeKind::Pointer { address_space, pointee: Some(pointee) }),
         }
     }
@@ -187,10 +195,14 @@ impl Parser<'_> {
                 Feature::ScalableElement
             };
             self.note(feature, self.since(start));
+        } else if container == "a vector" && matches!(ty.kind(), TypeKind::Target { .. }) {
+            self.note_target_type(Feature::TargetLane(ty), ty, self.since(start));
         }
         let fits = match ty.kind() {
             TypeKind::Label | TypeKind::Metadata | TypeKind::Function(_) | TypeKind::Token => false,
-            TypeKind::X86Amx => container == "a struct",
+            TypeKind::X86Amx => {
+                container == "a struct" || container == "an array" && self.is_ordinary_tile(ty)
+            }
             TypeKind::Array { .. }
             | TypeKind::Vector { .. }
             | TypeKind::Struct { .. }
@@ -260,6 +272,7 @@ impl Parser<'_> {
     }
 
     fn target_type(&mut self) -> Result<Type> {
+        let start = self.start();
         let name = self.string_as_name()?;
         let (mut types, mut integers) = (Vec::new(), Vec::new());
         while self.eat(TokenKind::Comma) {
@@ -269,7 +282,12 @@ impl Parser<'_> {
                 types.push(self.type_or_void()?);
             }
         }
-        Ok(Type::new(TypeKind::Target { name, types: &types, integers: &integers }))
+        let ty = Type::new(TypeKind::Target { name, types: &types, integers: &integers });
+        let wanted = ir::TargetType::of(ty).and_then(|it| it.parameters);
+        if wanted.is_some_and(|it| it != (types.len(), integers.len())) {
+            self.note(Feature::TargetParameters, self.since(start));
+        }
+        Ok(ty)
     }
 
     pub(super) fn result_type(&mut self, ty: Type, span: Span) -> Type {

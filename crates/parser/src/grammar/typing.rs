@@ -22,6 +22,9 @@ impl Parser<'_> {
             Opcode::Alloca => self.allocation(inst, operands.first()),
             Opcode::ICmp | Opcode::FCmp => self.comparison(opcode, operands),
             Opcode::Select => self.selection(operands),
+            Opcode::VaArg if inst.ty.signature().is_some() || inst.ty == Type::METADATA => {
+                self.fail(inst.type_span, format!("`va_arg` cannot give `{}`", inst.ty))
+            }
             Opcode::Phi if inst.ty.signature().is_some() => self.fail(
                 inst.type_span,
                 format!("a `phi` cannot be of the function type `{}`", inst.ty),
@@ -100,7 +103,9 @@ impl Parser<'_> {
         while let TypeKind::Array { element: inner, .. } = element.kind() {
             element = inner;
         }
-        if let TypeKind::Struct { fields: [first, ..], .. } = element.kind() {
+        if let TypeKind::Struct { fields: [first, rest @ ..], .. } = element.kind()
+            && rest.iter().all(|it| it == first)
+        {
             element = *first;
         }
         if !element.scalar().is_float() && !element.is_unknown() {
@@ -222,6 +227,7 @@ impl Parser<'_> {
             }
         };
         let field = match self.function.kind(index.value) {
+            _ if matches!(index.ty.lanes(), Some((_, true))) => None,
             ValueKind::Zero => Some(0),
             &ValueKind::Splat(element) => self.function.as_unsigned(element),
             ValueKind::Aggregate(lanes) if lanes.iter().all(|lane| *lane == lanes[0]) => {
@@ -286,6 +292,9 @@ impl Parser<'_> {
         let mut chosen = lanes.iter().filter_map(|&lane| self.function.as_unsigned(lane));
         if kind.is_local() {
             return self.fail(mask.span, "the mask must be a constant".into());
+        } else if scalable && chosen.clone().any(|lane| lane != 0) {
+            return self
+                .fail(mask.span, "the mask of scalable vectors is zero or undefined".into());
         } else if let Some(lane) = chosen.find(|&lane| lane >= 2 * u64::from(len)) {
             let message = format!(
                 "the mask chooses element {lane}, but the two vectors have {}",

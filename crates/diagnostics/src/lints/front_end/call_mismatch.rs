@@ -134,7 +134,7 @@ fn use_convention(cx: &FunctionContext<'_>, call: Inst, convention: CallingConve
     let between = Span::new(data.opcode_span.end, data.type_span.start);
     let words = parser::tokens(cx.text(between)).map(|token| token.span.shifted(between.start));
     // The convention follows any fast-math flags. `cc 10` may be one token or two.
-    let is_flag = |span: &Span| ir::Flags::KEYWORDS.iter().any(|(flag, _)| *flag == cx.text(*span));
+    let is_flag = |span: &Span| ir::Flags::from_keyword(cx.text(*span)).is_some();
     let mut words = words.skip_while(is_flag);
     let first = words.next().unwrap_or(Span::empty(between.end));
     let written = match cx.text(first) {
@@ -181,6 +181,7 @@ fn check_attributes(
         sink.report(RULE, extra.span, message);
     } else if let Some(missing) = declared().find(|a| !own().any(|b| agree(a, b)))
         && let Some(argument) = argument(missing)
+        && !crate::verifier::calls::check_declared_attributes(cx, call, callee, sink)
     {
         let text = spelling(missing);
         let message =

@@ -5,12 +5,9 @@ use parser::Content;
 use rustc_hash::FxHashMap;
 
 use crate::verifier::DEBUG_INFO;
-use crate::verifier::debug_info::{VERSION, VERSION_KEY, listed, reference, version};
+use crate::verifier::debug_info::{VERSION, VERSION_KEY, is_large, listed, reference, version};
 use crate::{FunctionContext, ItemContext, Sink};
 
-/// Following a location parses it a second time, which for all of them would add half to the time
-/// of a check. So in a module that has this node, only the likeliest to be wrong are followed.
-const LARGE_MODULE: u32 = 5000;
 /// Scopes can form a cycle, which has an error of its own.
 const MOST_LINKS: usize = 1000;
 
@@ -71,7 +68,7 @@ impl<'a> Scopes<'a> {
         let attached = cx.function.header_attachments.iter().find(|it| it.kind == Name::DBG)?;
         let subprogram = reference(attached.node)?;
         cx.module.metadata_kind(subprogram).filter(|&kind| kind == MetadataKind::Subprogram)?;
-        let ends = cx.module.metadata_kind(LARGE_MODULE).and_then(|_| {
+        let ends = is_large(cx.module).then_some(()).and_then(|()| {
             let has_location =
                 |&inst: &Inst| cx.function.attachments(inst).iter().any(|it| it.kind == Name::DBG);
             Some([

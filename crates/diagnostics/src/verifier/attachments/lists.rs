@@ -36,10 +36,28 @@ pub(super) fn check_allocations(owner: Owner<'_>, list: &[Field]) -> Verdict {
         !list.is_empty() && list.iter().all(|it| is_tuple(owner, it, has_stack)),
         "holds one or more nodes, each with a stack of integers and a string",
     )?;
+    let is_sizes = |owner: Owner<'_>, pair: &[Field]| {
+        pair.len() == 2 && pair.iter().all(|it| owner.is_int(it.value))
+    };
+    let has_sizes = |owner: Owner<'_>, fields: &[Field]| {
+        let mut nodes = fields[1..].iter().filter(|it| owner.kind(it.value).is_some());
+        nodes.all(|it| is_tuple(owner, it, is_sizes))
+    };
+    require_since(
+        15,
+        list.iter().all(|it| is_tuple(owner, it, has_sizes)),
+        "takes as sizes only pairs of integers",
+    )?;
     let has_one_string = |owner: Owner<'_>, fields: &[Field]| {
         owner.string(fields[1].value).is_some()
             && fields[2..].iter().all(|it| owner.kind(it.value).is_some())
     };
+    let has_string = |owner: Owner<'_>, fields: &[Field]| owner.string(fields[1].value).is_some();
+    require_since(
+        20,
+        list.iter().all(|it| is_tuple(owner, it, has_string)),
+        "takes a string after each stack",
+    )?;
     require_since(
         22,
         list.iter().all(|it| is_tuple(owner, it, has_one_string)),

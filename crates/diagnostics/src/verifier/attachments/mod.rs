@@ -7,11 +7,13 @@ mod tbaa;
 
 use ir::{
     Attachment, AttachmentKind as Kind, Field, Global, Inst, Metadata, MetadataKind, Name, Opcode,
-    Pool, Type, ValueKind,
+    Pool, Type,
 };
 use rustc_hash::FxHashSet;
 
 pub(super) use self::lists::check_scopes;
+pub(super) use self::tbaa::check_modern as check_access_tag;
+use super::debug_info::is_large;
 use super::fault::{Verdict, require, require_since};
 use super::grammar::METADATA;
 use super::nodes::Owner;
@@ -35,7 +37,14 @@ impl Checked {
         attachment: &Attachment,
         sink: &mut Sink,
     ) {
-        let Some(kind) = attachment.known_kind() else { return };
+        let kind = attachment.known_kind();
+        if !is_large(cx.module)
+            && !matches!(kind, Some(Kind::Loop | Kind::HeapAllocSite | Kind::AssignId))
+            && !cx.function.is_debug(inst)
+        {
+            check_locations(cx, attachment, sink);
+        }
+        let Some(kind) = kind else { return };
         let data = &cx.function[inst];
         let (opcode, ty, operands) = match kind {
             Kind::Range => (Opcode::Load, data.ty, 0),
@@ -63,8 +72,36 @@ impl Checked {
             let message = "`!prof` has only weights after its name";
             sink.report(METADATA, attachment.span, message)
                 .rejected_by(ir::Releases { first: 10, last: 18 });
+        } else if kind == Kind::FpMath && data.ty.is_aggregate() {
+            sink.report(METADATA, attachment.span, "`!fpmath` is not for structs or arrays")
+                .until(ir::Releases::CURRENT);
+        } else if kind == Kind::Mmra && data.opcode.is_call() && accesses_nothing(cx, inst) {
+            sink.report(
+                METADATA,
+                attachment.span,
+                "`!mmra` belongs on a call that may access memory",
+            )
+            .since(19);
         }
     }
+}
+
+/// LLVM drops wrong debug info, but not from such an attachment, so it rejects the module.
+fn check_locations(cx: &FunctionContext<'_>, attachment: &Attachment, sink: &mut Sink) {
+    let lists_one = |owner: Owner<'_>, fields: &[Field]| {
+        Some(fields.iter().any(|it| owner.kind(it.value) == Some(MetadataKind::Location)))
+    };
+    if Owner::new(cx.item, cx.function).with_tuple(attachment.node, lists_one) == Some(true) {
+        sink.report(METADATA, attachment.span, "only `!llvm.loop` can list a `!DILocation`")
+            .since(11);
+    }
+}
+
+fn accesses_nothing(cx: &FunctionContext<'_>, call: Inst) -> bool {
+    let attributes = cx.module.call_attributes(cx.function, call, ir::AttributePosition::Function);
+    cx.function.bundles(call).is_empty()
+        && cx.function.callee(call).is_none_or(|it| !it.is_intrinsic())
+        && ir::MemoryEffects::ANY.narrowed_by(attributes) == ir::MemoryEffects::default()
 }
 
 #[inline]
@@ -74,7 +111,7 @@ fn check_place(kind: Kind, opcode: Opcode, ty: Type) -> Verdict {
     let is_access = matches!(opcode, Load | Store | AtomicRmw | CmpXchg);
     match kind {
         Kind::Tbaa => require(
-            is_access || opcode.is_call() || opcode == VaArg,
+            is_access || matches!(opcode, Call | VaArg),
             "belongs on an instruction that accesses memory",
         ),
         Kind::Range => {
@@ -248,6 +285,15 @@ pub(super) fn check_global(
             )
         };
         let verdict = match kind {
+            Kind::Prof | Kind::Dbg if header.kind == ir::GlobalKind::IFunc => {
+                require(false, "is not for an ifunc")
+            }
+            Kind::ImplicitRef => since(
+                22,
+                require(header.is_definition, "is not for a declaration").and_then(|()| {
+                    read(&|owner, fields| check_associated(owner, fields, header.name))
+                }),
+            ),
             Kind::Prof if is_function => require(header.is_definition, "is not for a declaration")
                 .and_then(|()| is_first())
                 .and_then(|()| read(&profiles::check_entry_count)),
@@ -258,7 +304,8 @@ pub(super) fn check_global(
                         matches!(fields, [id] if owner.type_of(id.value) == Some(Type::I32)),
                         "holds one `i32`",
                     )
-                }),
+                })
+                .and_then(|()| if header.is_definition { is_first() } else { Ok(()) }),
             ),
             Kind::Associated => {
                 since(17, read(&|owner, fields| check_associated(owner, fields, header.name)))
@@ -293,7 +340,7 @@ fn check_associated(owner: Owner<'_>, fields: &[Field], own: Name) -> Verdict {
     };
     require(owner.pool.type_of(value).is_pointer(), "holds one global")?;
     require(
-        *owner.pool.kind(owner.pool.strip_constant_casts(value)) != ValueKind::Global(own),
+        super::aliases::object(owner.cx, owner.pool, value) != Some(own),
         "holds another global",
     )
 }

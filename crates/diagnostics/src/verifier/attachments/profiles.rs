@@ -27,9 +27,20 @@ pub(super) fn check(
                 21,
                 branches || opcode.is_call(),
                 "belongs on a branch, a `select` or a call",
-            )
+            )?;
+            check_unknown(owner, fields)
         }
         _ => require_since(21, false, "is `branch_weights` or `VP`"),
+    }
+}
+
+/// LLVM 21 brought the marker, and 22 added the pass that gave up.
+fn check_unknown(owner: Owner<'_>, fields: &[Field]) -> Verdict {
+    match (owner.cx.module.dialect().target(), fields) {
+        (Some(21), _) => require(fields.len() == 1, "holds nothing after `unknown`"),
+        (Some(10..=20), [_]) => require(false, "holds more than its kind"),
+        (_, [_, pass]) if owner.string(pass.value).is_some_and(|it| !it.is_empty()) => Ok(()),
+        _ => require_since(22, false, "holds the name of a pass after `unknown`"),
     }
 }
 
@@ -71,10 +82,12 @@ fn check_weights(owner: Owner<'_>, rest: &[Field], function: &Function, inst: In
 pub(super) fn check_entry_count(owner: Owner<'_>, fields: &[Field]) -> Verdict {
     match fields.first().and_then(|name| owner.string(name.value)) {
         Some("function_entry_count" | "synthetic_function_entry_count") => require(
-            fields.get(1).is_some_and(|it| owner.is_int(it.value)),
+            fields.get(1).is_some_and(|it| owner.type_of(it.value).is_some()),
             "needs an integer after the name of its count",
         ),
-        Some("unknown") => Ok(()),
+        Some("unknown") if !owner.cx.module.dialect().is_at_most(21) => {
+            check_unknown(owner, fields)
+        }
         _ => require(false, "of a function starts with `!\"function_entry_count\"`"),
     }
 }

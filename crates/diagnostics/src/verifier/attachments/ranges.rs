@@ -41,9 +41,10 @@ pub(super) fn check_addresses(owner: Owner<'_>, bounds: &[Field], address_space:
     let is_any = bounds.len() == 2 && bounds.iter().all(|it| owner.int(it.value) == Some(-1));
     // `llvm-as` does not take the layout from the triple, and `opt` does.
     let is_certain = module.has_written_layout() || bits == 64 && module.has_known_layout();
-    if is_any {
+    let ty = if is_certain { Type::int(bits) } else { Type::UNKNOWN };
+    if is_any && bounds.iter().all(|it| owner.type_of(it.value).is_some_and(|it| it.matches(ty))) {
         Ok(())
     } else {
-        check(owner, bounds, if is_certain { Type::int(bits) } else { Type::UNKNOWN })
+        check(owner, bounds, ty)
     }
 }

@@ -8,6 +8,15 @@ use crate::verifier::nodes::Owner;
 /// A type's ancestors, or the structs around a field, are followed this far.
 const DEEPEST: usize = 32;
 
+/// Where LLVM does not upgrade the older form.
+pub(in crate::verifier) fn check_modern(owner: Owner<'_>, tag: &[Field]) -> Verdict {
+    require(
+        matches!(tag, [base, _, _, ..] if owner.kind(base.value).is_some()),
+        "is a base type, an access type and an integer offset",
+    )?;
+    check(owner, tag)
+}
+
 pub(super) fn check(owner: Owner<'_>, tag: &[Field]) -> Verdict {
     require(!tag.is_empty(), "cannot be empty")?;
     let is_flag = |it: &Field| matches!(owner.unsigned(it.value), Some(0 | 1));
@@ -44,22 +53,48 @@ pub(super) fn check(owner: Owner<'_>, tag: &[Field]) -> Verdict {
         "takes 0 or 1 for whether the memory is constant",
     )?;
     if is_sized {
-        return require(
+        require(
             rest.first().is_some_and(|it| owner.is_int(it.value)),
             "needs the size of the access",
-        );
+        )?;
+        return owner.check_tuple(base.value, &check_sized_type);
     }
     let is_scalar = is_scalar_type(owner, access.value, DEEPEST) != Some(false);
     require(
         is_scalar,
         "needs an access type that is a scalar: a name, a parent and no offset but 0",
     )?;
+    let width = owner.type_of(offset.value);
+    if base.value == access.value || super::follows_deeply(owner.cx) {
+        owner.check_tuple(base.value, &|owner, fields| {
+            let mut offsets =
+                fields.iter().skip(2).step_by(2).filter_map(|it| owner.type_of(it.value));
+            require(offsets.all(|it| Some(it) == width), "needs offsets of one integer type")
+        })?;
+    }
     match owner.unsigned(offset.value) {
         Some(offset) if base.value == access.value || super::follows_deeply(owner.cx) => {
             check_path(owner, base.value, access.value, offset, DEEPEST)
         }
         _ => Ok(()),
     }
+}
+
+fn check_sized_type(owner: Owner<'_>, fields: &[Field]) -> Verdict {
+    let is_member = |[ty, offset, size]: &[Field; 3]| {
+        owner.kind(ty.value).is_some() && owner.is_int(offset.value) && owner.is_int(size.value)
+    };
+    let fits = match fields.as_chunks::<3>() {
+        ([], _) => true,
+        ([[_, size, _], members @ ..], []) => {
+            owner.is_int(size.value) && members.iter().all(is_member)
+        }
+        _ => false,
+    };
+    require(
+        fits,
+        "needs a base type that is a parent, a size and a name, then a type, an offset and a size for each field",
+    )
 }
 
 fn is_scalar_type(owner: Owner<'_>, ty: Metadata, depth: usize) -> Option<bool> {
@@ -121,6 +156,9 @@ fn check_path(
         let start = |member: &[Field; 2]| owner.unsigned(member[1].value).unwrap_or(0);
         require(members.0.is_sorted_by_key(start), "needs a base type whose offsets rise")?;
         match members.0.iter().rfind(|member| start(member) <= offset) {
+            Some(member) if member[0].value == ty => {
+                require(false, "has a base type that holds itself")
+            }
             Some(member) => {
                 check_path(owner, member[0].value, access, offset - start(member), depth - 1)
             }

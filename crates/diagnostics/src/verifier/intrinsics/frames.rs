@@ -19,7 +19,9 @@ pub(super) fn check(site: &Site<'_>, seen: &mut Seen) -> Verdict {
     match site.intrinsic {
         // The older form is dropped if its pointer is anything else.
         LifetimeStart | LifetimeEnd if call.arguments().len() == 1 => {
-            let is_poison = *function.kind(call.arguments()[0].value) == ValueKind::Poison;
+            let is_poison = site
+                .argument("object")
+                .is_some_and(|it| *function.kind(it.value) == ValueKind::Poison);
             require(
                 is_poison || site.is_made_by("object", |it| function[it].opcode == Opcode::Alloca),
                 "needs an `alloca`",
@@ -35,23 +37,53 @@ pub(super) fn check(site: &Site<'_>, seen: &mut Seen) -> Verdict {
                 "belongs in the entry block",
             )?;
             let is_allowed = |it: &ir::Operand| {
-                *function.kind(it.value) == ValueKind::Null || may_be_alloca(function, it.value)
+                let is_dynamic = function
+                    .result_of(Opcode::Alloca, it.value)
+                    .is_some_and(|it| !function.is_static_alloca(it));
+                *function.kind(it.value) == ValueKind::Null
+                    || may_be_alloca(function, it.value) && !is_dynamic
             };
-            require(call.arguments().iter().all(is_allowed), "takes only `alloca`s")
+            require(call.arguments().iter().all(is_allowed), "takes only `alloca`s of a fixed size")
         }
-        Localrecover => require(
-            names_global(site, "function", |it| {
-                it.kind == GlobalKind::Function && it.is_definition
-            }),
-            "needs a function of this module",
-        ),
+        Localrecover => {
+            require(
+                names_global(site, "function", |it| {
+                    it.kind == GlobalKind::Function && it.is_definition
+                }),
+                "needs a function of this module",
+            )?;
+            let is_escaped = site
+                .unsigned("index")
+                .zip(escaped_count(site))
+                .is_none_or(|(index, count)| index < count);
+            require(
+                is_escaped,
+                "needs the index of something that the function gives to `llvm.localescape`",
+            )
+        }
+        CallbrLandingpad => check_callbr_result(site),
+        CallPreallocatedSetup => {
+            let calls = std::cell::Cell::new(0);
+            let is_user = |inst| {
+                let is_part = matches!(
+                    function.intrinsic(inst),
+                    Some(CallPreallocatedArg | CallPreallocatedTeardown)
+                );
+                is_part || function.bundle(inst, "preallocated").is_some() && calls.replace(1) == 0
+            };
+            require(site.is_used_by(is_user), "is for one call, with a `\"preallocated\"` bundle")
+        }
         InitTrampoline => require(
             names_global(site, "function", |it| it.kind == GlobalKind::Function),
             "needs a function",
         ),
         ThreadlocalAddress => require_since(
             19,
-            names_global(site, "global", |it| it.is_thread_local),
+            names_global(site, "global", |it| it.is_thread_local)
+                && site.argument("global").is_none_or(|it| {
+                    !matches!(function.kind(it.value), ValueKind::Result(_))
+                        && function.base_and_offset(cx.module, it.value).1 == 0
+                }),
             "needs a `thread_local` global",
         ),
         Stackprotector => require(is_alloca("slot"), "needs an `alloca` for its slot"),
@@ -110,6 +142,35 @@ pub(super) fn check(site: &Site<'_>, seen: &mut Seen) -> Verdict {
         Assume => assumptions::check(site),
         _ => Ok(()),
     }
+}
+
+/// For `llvm.localrecover`. `None` where that is not known.
+fn escaped_count(site: &Site<'_>) -> Option<u64> {
+    let named = site.function.strip_constant_casts(site.argument("function")?.value);
+    let ValueKind::Global(name) = *site.function.kind(named) else { return None };
+    let item =
+        site.cx.item.definition(ir::Symbol::Global(name)).filter(|it| it.errors.is_empty())?;
+    let parent = item.function()?;
+    let entry = &parent[parent.entry()?].insts;
+    let escape = entry.iter().find(|&&it| parent.intrinsic(it) == Some(Intrinsic::Localescape));
+    Some(escape.map_or(0, |&it| parent.arguments(it).len() as u64))
+}
+
+fn check_callbr_result(site: &Site<'_>) -> Verdict {
+    let (function, call) = (site.function, site.call.inst);
+    let block = function[call].block;
+    let comes_from = |branch: ir::Inst| {
+        let home = function[branch].block;
+        function[branch].opcode == Opcode::CallBr
+            && function.successors(home).skip(1).any(|it| it == block)
+            && site.cx.cfg().predecessors(block).windows(2).all(|pair| pair[0] == pair[1])
+    };
+    require(
+        site.is_made_by("outputs", comes_from),
+        "needs the result of the one `callbr` that jumps here",
+    )?;
+    let mut insts = function[block].insts.iter();
+    require(insts.find(|&&it| !function.is_debug(it)) == Some(&call), "must be first in its block")
 }
 
 fn check_scope_declaration(site: &Site<'_>) -> Verdict {

@@ -1,10 +1,14 @@
 //! Calls of intrinsics: their names and signatures, and what particular ones demand.
 
+mod addresses;
 mod assumptions;
 mod convergence;
+mod declarations;
 mod frames;
+mod funclet_tokens;
 mod names;
 mod statepoints;
+mod targets;
 mod values;
 
 use ir::{
@@ -13,7 +17,9 @@ use ir::{
 };
 use rustc_hash::FxHashMap;
 
+pub(super) use self::addresses::check_initializer;
 pub(super) use self::convergence::controls_convergence;
+pub(super) use self::declarations::{check_declaration, is_replaced, todays_form};
 pub(crate) use self::names::{OUTDATED_INTRINSIC, UNKNOWN_INTRINSIC};
 use super::fault::{Verdict, require};
 use super::release::{self, RELEASE};
@@ -40,6 +46,7 @@ pub(super) struct Seen {
     callees: FxHashMap<(Name, Type), Callee>,
     escape: Option<Span>,
     controls_convergence: bool,
+    calls_runtime: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -80,6 +87,18 @@ impl Site<'_> {
         self.function[self.call.inst].ty
     }
 
+    /// Whether each instruction that uses the result `suits`. What is broken does.
+    fn is_used_by(&self, suits: impl Fn(Inst) -> bool) -> bool {
+        let function = self.function;
+        let mut uses =
+            function[self.call.inst].result.into_iter().flat_map(|it| self.cx.uses().of(it));
+        uses.all(|it| {
+            function[it.inst].opcode == Opcode::Invalid
+                || function.operands(it.inst)[it.operand].role != ir::Role::Value
+                || suits(it.inst)
+        })
+    }
+
     /// Whether the instruction that makes the argument `suits`. What is broken does.
     fn is_made_by(&self, name: &str, suits: impl Fn(Inst) -> bool) -> bool {
         self.argument(name).is_none_or(|argument| match *self.function.kind(argument.value) {
@@ -117,6 +136,9 @@ pub(super) fn check_call(
             }
         }
     }
+    if name.intrinsic().is_none_or(|it| it.family() == Family::Target) {
+        targets::check(cx, call, name, sink);
+    }
     let Some((intrinsic, form)) = callee.known else { return };
     if let Some(last) =
         values::last_without_vectors(intrinsic).filter(|_| function[call.inst].ty.lanes().is_some())
@@ -125,7 +147,19 @@ pub(super) fn check_call(
             .until(last);
     }
     seen.controls_convergence |= controls_convergence(intrinsic);
-    if let Err(mut fault) = check_particular(&Site { cx, function, call, intrinsic, form }, seen) {
+    seen.calls_runtime |= funclet_tokens::calls_runtime(intrinsic);
+    let site = &Site { cx, function, call, intrinsic, form };
+    if intrinsic == Intrinsic::Assume
+        && let Some(last) = assumptions::last_to_need_constant(site)
+    {
+        sink.report(
+            INTRINSIC,
+            call.callee().span,
+            format!("`@{name}` needs a constant size in this bundle"),
+        )
+        .rejected_by(Releases { first: 11, last });
+    }
+    if let Err(mut fault) = check_particular(site, seen) {
         // To the releases before the intrinsic the call is an ordinary one, but it is not meant for them.
         if fault.since <= intrinsic.releases().first {
             fault.since = 0;
@@ -142,6 +176,10 @@ fn may_be_immediate(function: &Function, argument: &Operand) -> bool {
         | ValueKind::Poison
         | ValueKind::Global(_)
         | ValueKind::Null => false,
+        // LLVM 23 reads a vector of equal lanes as a number.
+        ValueKind::Aggregate(lanes) => {
+            argument.ty.lanes().is_some() && lanes.iter().all(|it| *it == lanes[0])
+        }
         // LLVM folds an expression as it reads it, unless it holds an address.
         ValueKind::Expression(it) => !it.operands.iter().any(|&part| {
             matches!(function.kind(part), ValueKind::Global(_)) && it.opcode == Opcode::PtrToInt
@@ -190,7 +228,10 @@ fn look_up(cx: &FunctionContext<'_>, call: Call<'_>, name: Name, sink: &mut Sink
         let message =
             format!("`@{name}` is declared as `{}`, but called as `{ty}`", declared.value_type);
         let count = |ty: Type| ty.signature().map_or(0, |it| it.parameters.len());
-        let is_read = count(ty) == count(declared.value_type) || known.is_none();
+        let is_todays = |it: Intrinsic| {
+            ty.signature().is_some_and(|ty| it.forms()[0].overloads(cx.module, ty).is_some())
+        };
+        let is_read = count(ty) == count(declared.value_type) || known.is_none_or(is_todays);
         let last = last_to_keep(name, count(declared.value_type)).filter(|_| is_read);
         sink.report(INTRINSIC, span, message).rejected_by(Releases {
             first: if known.is_some() { Releases::OLDEST } else { 15 },
@@ -232,7 +273,7 @@ fn look_up(cx: &FunctionContext<'_>, call: Call<'_>, name: Name, sink: &mut Sink
 /// The last release that keeps a call of `name` with so many arguments, if later ones build a new
 /// call or an instruction in its place.
 pub(super) fn last_to_keep(name: Name, count: usize) -> Option<u32> {
-    if Intrinsic::became_an_instruction(name.as_str()) {
+    if Intrinsic::may_be_replaced(name.as_str()) {
         return Some(Releases::OLDEST);
     }
     let (today, older) = name.intrinsic()?.forms().split_first()?;
@@ -250,7 +291,11 @@ fn last_to_check(module: &ir::Module, intrinsic: Intrinsic, signature: ir::Signa
         let mended = form.parameters.iter().zip(old.parameters).zip(signature.parameters);
         let mended =
             mended.map(|((it, &old), &written)| today.position(it.name).map_or(old, |_| written));
-        let result = if new.result == Type::VOID { old.result } else { signature.result };
+        let result = match (intrinsic, signature.parameters) {
+            _ if new.result == Type::VOID => old.result,
+            (Intrinsic::Ctlz | Intrinsic::Cttz, &[value]) => value,
+            _ => signature.result,
+        };
         let parameters = &mended.collect::<Vec<_>>();
         let mended = ir::Signature { result, parameters, variadic: form.variadic };
         form.parameters.len() == signature.parameters.len()
@@ -311,7 +356,7 @@ fn check_form(
 }
 
 fn declared_constants(declared: Option<&ir::Global>) -> u64 {
-    let attributes = declared.filter(|it| !Intrinsic::became_an_instruction(it.name.as_str()));
+    let attributes = declared.filter(|it| !Intrinsic::may_be_replaced(it.name.as_str()));
     attributes.into_iter().flat_map(|global| &global.attributes).fold(0, |bits, it| {
         match it.position {
             AttributePosition::Parameter(index @ ..64) if it.kind == AttributeKind::ImmArg => {
@@ -327,6 +372,9 @@ pub(super) fn check_function(cx: &FunctionContext<'_>, seen: &Seen, sink: &mut S
     let function = cx.function;
     if seen.controls_convergence {
         convergence::check(cx, sink);
+    }
+    if seen.calls_runtime {
+        funclet_tokens::check(cx, sink);
     }
     let is_debug = |it: &Callee| it.known.is_some_and(|it| it.0.family() == Family::Debug);
     if seen.callees.values().any(is_debug)
@@ -348,68 +396,11 @@ pub(super) fn check_function(cx: &FunctionContext<'_>, seen: &Seen, sink: &mut S
             && let Some(call) = function
                 .insts()
                 .find(|&it| function.callee(it) == Some(name) && function[it].subject_type == ty)
+            && let Some(value) = function.as_call(call).and_then(|it| it.argument(0))
         {
             let message = format!("`@{name}` takes its first argument as `metadata`");
-            sink.report(INTRINSIC, function.arguments(call)[0].full_span(), message).since(21);
+            sink.report(INTRINSIC, value.full_span(), message).since(21);
         }
     }
-    check_addresses(cx, sink);
-}
-
-/// An intrinsic has no address: it can only be called.
-fn check_addresses(cx: &FunctionContext<'_>, sink: &mut Sink) {
-    let function = cx.function;
-    for reference in &cx.item.parsed.references {
-        let ir::Symbol::Global(name) = reference.symbol else { continue };
-        check_use_of_list(name, reference.span, sink);
-        let inst =
-            is_declared_intrinsic(cx.module, name).then(|| function.inst_at(reference.span.start));
-        let Some(inst) = inst.flatten() else { continue };
-        let is_plain = |it: &Operand| it.span == reference.span && it.role == ir::Role::Value;
-        if function.as_call(inst).is_none_or(|call| call.callee().span != reference.span)
-            && function[inst].opcode != Opcode::Invalid
-            && function.bundles(inst).is_empty()
-            && function.operands(inst).iter().any(is_plain)
-        {
-            report_address(name, reference.span, sink);
-        }
-    }
-}
-
-/// The same for an initialiser.
-pub(super) fn check_initializer(
-    cx: &crate::ItemContext<'_>,
-    global: &ir::GlobalDefinition,
-    sink: &mut Sink,
-) {
-    let Some(value) = global.value else { return };
-    let is_inside = |span: Span| value.span.start <= span.start && span.end <= value.span.end;
-    for reference in &cx.parsed.references {
-        let ir::Symbol::Global(name) = reference.symbol else { continue };
-        if !name.is_intrinsic() || !is_inside(reference.span) {
-            continue;
-        }
-        // Older releases look into an aggregate only for the intrinsics that they know.
-        let is_seen = reference.span == value.span || name.intrinsic().is_some();
-        if is_seen && is_declared_intrinsic(cx.module, name) {
-            report_address(name, reference.span, sink);
-        }
-        check_use_of_list(name, reference.span, sink);
-    }
-}
-
-#[inline]
-fn check_use_of_list(name: Name, span: Span, sink: &mut Sink) {
-    if name.is_intrinsic() && super::linkage::is_list(name) {
-        sink.report(super::LINKAGE, span, format!("`@{name}` is for LLVM, and cannot be used"))
-            .since(17);
-    }
-}
-
-fn is_declared_intrinsic(module: &ir::Module, name: Name) -> bool {
-    name.is_intrinsic() && module.global(name).is_some_and(|it| it.kind == ir::GlobalKind::Function)
-}
-
-fn report_address(name: Name, span: Span, sink: &mut Sink) {
-    sink.report(INTRINSIC, span, format!("`@{name}` is an intrinsic, which can only be called"));
+    addresses::check_function(cx, sink);
 }

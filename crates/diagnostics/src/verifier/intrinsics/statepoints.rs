@@ -93,6 +93,23 @@ fn check_statepoint(site: &Site<'_>) -> Verdict {
         site.unsigned("patch_bytes").is_none_or(|it| it as i32 >= 0),
         "needs a number of bytes that is not negative",
     )?;
+    let written = site
+        .cx
+        .module
+        .attributes_at(site.function.attributes(site.call.inst), ir::AttributePosition::Function);
+    let effects = ir::MemoryEffects::ANY.narrowed_by(written);
+    let all = effects.argument | effects.inaccessible | effects.other;
+    require(
+        all.contains(ir::Access::WRITE) && !(effects.inaccessible | effects.other).is_empty(),
+        "may read and write all memory, so it cannot promise less",
+    )?;
+    let is_projection = |inst| {
+        matches!(site.function.intrinsic(inst), Some(Intrinsic::GcResult | Intrinsic::GcRelocate))
+    };
+    require(
+        site.is_used_by(is_projection),
+        "gives a token that is only for `gc.result` and `gc.relocate`",
+    )?;
     require(site.unsigned("flags").is_none_or(|it| it <= 3), "has only the flags 1 and 2")?;
     require(
         !signature.variadic || signature.result == Type::VOID,
@@ -128,6 +145,20 @@ fn check_relocation(site: &Site<'_>) -> Verdict {
     let result = site.result_type();
     require(result.scalar().is_pointer(), "gives a pointer or a vector of them")?;
     require(has_statepoint(site, true), "needs the token of a statepoint or of its `landingpad`")?;
+    let function = site.function;
+    let follows_statepoint = |pad: ir::Inst| match site.cx.cfg().predecessors(function[pad].block) {
+        &[from] if function[pad].opcode == Opcode::LandingPad => {
+            function.terminator(from).is_none_or(|it| {
+                function[it].opcode != Opcode::Invoke
+                    || function.intrinsic(it) == Some(Intrinsic::GcStatepoint)
+            })
+        }
+        _ => true,
+    };
+    require(
+        site.is_made_by("statepoint", follows_statepoint),
+        "needs the `landingpad` of a statepoint",
+    )?;
     let Some(call) = statepoint(site) else { return Ok(()) };
     let live = site.function.bundle(call.inst, "gc-live").unwrap_or(call.arguments());
     let value = |name| site.unsigned(name).map(|index| live.get(index as usize));
@@ -140,5 +171,14 @@ fn check_relocation(site: &Site<'_>) -> Verdict {
     };
     let is_alike = derived.ty.scalar().address_space() == result.scalar().address_space()
         && derived.ty.lanes().is_some() == result.lanes().is_some();
-    require(is_alike, "must give the kind of pointer that it relocates")
+    require(is_alike, "must give the kind of pointer that it relocates")?;
+    let has_one_space = function
+        .header
+        .gc
+        .is_some_and(|it| matches!(it.as_str(), "statepoint-example" | "coreclr"));
+    let is_managed = |ty: Type| {
+        ty.is_unknown() || ty.scalar().address_space().is_some_and(|it| it == 1 || !has_one_space)
+    };
+    let holds = is_managed(result) && value("base").flatten().is_none_or(|it| is_managed(it.ty));
+    require_since(16, holds, "relocates pointers that the collector manages")
 }

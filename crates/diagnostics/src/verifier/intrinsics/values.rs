@@ -61,6 +61,35 @@ pub(super) fn check(site: &Site<'_>) -> Verdict {
             require_since(12, bytes.is_none_or(|it| it >= -1), "needs a size, or -1")
         }
         Ptrmask => check_mask(site),
+        MemsetPattern => {
+            let pattern = site.type_of("pattern");
+            let is_sized = site.cx.module.layout(pattern) != Err(ir::NoLayout::Unsized)
+                && ir::TargetType::of(pattern).is_none_or(|it| !it.sized.is_empty());
+            require(is_sized, "needs a pattern with a size")
+        }
+        Patchpoint => require_since(
+            19,
+            site.function[site.call.inst].convention.keyword() != "anyregcc"
+                || !result.is_aggregate(),
+            "gives one value with `anyregcc`",
+        ),
+        ThreadPointer => {
+            let module = site.cx.module;
+            let is_open = !module.has_written_layout() && !module.triple().is_empty();
+            // The name without a type is upgraded.
+            let is_old = site.call.callee_name().is_some_and(|it| it.as_str() == intrinsic.name());
+            require_since(
+                21,
+                is_open
+                    || is_old
+                    || result.address_space() == Some(module.data_layout().globals_address_space),
+                "gives a pointer in the address space of globals",
+            )
+        }
+        RelocNone => {
+            require(string(site, "symbol").is_some(), "takes the name of a symbol, as a string")
+        }
+        VpSplice => check_splice(site, 21),
         PreserveArrayAccessIndex | PreserveStructAccessIndex => require_since(
             13,
             site.attribute("base", AttributeKind::ElementType).is_some(),
@@ -150,18 +179,41 @@ fn check_vector(site: &Site<'_>) -> Verdict {
             len(vector) % len(result) == 0,
             "needs a vector whose length is a multiple of the accumulator's",
         ),
-        VectorSplice | VectorSpliceLeft | VectorSpliceRight
-            if result.lanes().is_some_and(|it| !it.1) =>
-        {
-            let offset = site.argument("offset").and_then(|it| site.function.as_int(it.value));
-            let is_inside = |it: i64| it.unsigned_abs() <= len(result);
-            require_since(14, offset.is_none_or(is_inside), "needs an offset within the vector")
+        VectorSplice | VectorSpliceLeft | VectorSpliceRight => check_splice(site, 14),
+        VectorMatch => {
+            let needles = site.type_of("needles");
+            let fits = vector.scalar().is_int()
+                && needles.scalar() == vector.scalar()
+                && matches!(needles.lanes(), Some((_, false)));
+            require(fits, "needs integers of one type, the needles in a vector of a fixed length")
         }
         MatrixMultiply | MatrixTranspose | MatrixColumnMajorLoad | MatrixColumnMajorStore => {
             check_matrix(site)
         }
         _ => Ok(()),
     }
+}
+
+fn check_splice(site: &Site<'_>, since: u32) -> Verdict {
+    let (function, module) = (site.function, site.cx.module);
+    let offset = site.argument("offset").and_then(|it| function.as_int(it.value));
+    let (Some(offset), Some((len, _))) = (offset, site.result_type().lanes()) else {
+        return Ok(());
+    };
+    let mut attributes =
+        module.attributes_at(&function.header.attributes, ir::AttributePosition::Function);
+    let scale = attributes.find_map(|it| match (it.kind, it.argument) {
+        (AttributeKind::VScaleRange, ir::AttributeArgument::Pair(least, _)) => Some(least.max(1)),
+        _ => None,
+    });
+    // Up to LLVM 21, the scale counted for a fixed vector too.
+    let len = i64::from(len) * i64::from(scale.unwrap_or(1));
+    let is_inside = match site.intrinsic {
+        Intrinsic::VectorSpliceLeft => (0..len).contains(&offset),
+        Intrinsic::VectorSpliceRight => (0..=len).contains(&offset),
+        _ => (-len..len).contains(&offset),
+    };
+    require_since(since, is_inside, "needs an offset within the vector")
 }
 
 fn check_part(site: &Site<'_>, whole: Type, part: Type) -> Verdict {
@@ -194,6 +246,11 @@ fn check_matrix(site: &Site<'_>) -> Verdict {
     require(
         site.unsigned("stride").is_none_or(|it| it >= rows),
         "needs a stride of at least its rows",
+    )?;
+    require_since(
+        22,
+        site.type_of("stride").int_bits().is_none_or(|it| it <= 64),
+        "needs a stride of at most 64 bits",
     )?;
     let Some(inner) = site.unsigned("inner") else { return Ok(()) };
     let (left, right) = (site.type_of("left"), site.type_of("right"));
@@ -270,7 +327,7 @@ fn check_cast(site: &Site<'_>) -> Verdict {
         }
         VpPtrtoint => (a.is_pointer() && b.is_int(), "turns pointers into integers"),
         VpInttoptr => (a.is_int() && b.is_pointer(), "turns integers into pointers"),
-        ConstrainedLround | ConstrainedLlround => {
+        ConstrainedLround | ConstrainedLlround | ConstrainedLrint | ConstrainedLlrint => {
             (from.lanes().is_none(), "does not work on vectors")
         }
         _ => return Ok(()),
