@@ -218,6 +218,7 @@ fn collect<'a>(
     if let Some(cause) = foreign::recognize(document, &all) {
         return vec![cause];
     }
+    crate::lossy_names::withhold(document, &mut all);
     allowances::apply(document, &allowances, &mut all);
     all.sort_by_key(|diagnostic| diagnostic.span.start);
     undefined_names::merge_attribute_groups(&mut all);

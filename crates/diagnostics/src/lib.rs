@@ -21,6 +21,7 @@ mod foreign;
 mod lints;
 mod lit_test;
 mod long_strings;
+mod lossy_names;
 #[cfg(test)]
 mod manual;
 mod registry;
