@@ -267,3 +267,58 @@ fn a_damaged_file_keeps_its_comments() {
         }
     }
 }
+
+#[test]
+fn a_call_that_llvm_builds_anew_loses_its_hints() {
+    let text = "declare i8* @llvm.thread.pointer()
+declare void @llvm.arm.neon.vst1.p0i8.v8i8(i8*, <8 x i8>, i32)
+define void @f() {
+  %p = tail call i8* @llvm.thread.pointer()
+  tail call void @llvm.arm.neon.vst1.p0i8.v8i8(i8* %p, <8 x i8> undef, i32 1) nounwind
+  ret void
+}
+";
+    expect![[r#"
+        declare ptr @llvm.thread.pointer.p0()
+        declare void @llvm.arm.neon.vst1.p0.v8i8(ptr, <8 x i8>, i32)
+        define void @f() {
+          %p = call ptr @llvm.thread.pointer.p0()
+          call void @llvm.arm.neon.vst1.p0.v8i8(ptr %p, <8 x i8> undef, i32 1)
+          ret void
+        }
+    "#]]
+    .assert_eq(&upgraded(text, 22));
+}
+
+#[test]
+fn an_address_loses_an_offset_of_zero() {
+    let text = "define void @f(ptr %p) {
+  call void @llvm.dbg.addr(metadata ptr %p, metadata !{}, metadata !DIExpression(DW_OP_plus_uconst, 0)), !dbg !{}
+  ret void
+}
+declare void @llvm.dbg.addr(metadata, metadata, metadata)
+";
+    assert!(
+        upgraded(text, 22).contains("#dbg_value(ptr %p, !{}, !DIExpression(DW_OP_deref), !{})")
+    );
+}
+
+#[test]
+fn what_cannot_be_upgraded_is_reported_by_line() {
+    let text = "%hidden = type opaque
+declare void @take(%hidden)
+declare void @llvm.riscv.vsseg2.nxv1i8.i64(<vscale x 1 x i8>, <vscale x 1 x i8>, i8*, i64)
+define void @f(%late* %p, <vscale x 1 x i8> %v) {
+  %copy = load %late, %late* %p, align 1
+  call void @llvm.riscv.vsseg2.nxv1i8.i64(<vscale x 1 x i8> %v, <vscale x 1 x i8> %v, i8* null, i64 1)
+  ret void
+}
+%late = type { i8 }
+";
+    let result = upgraded(text, 22);
+    expect![[r#"
+        ; line 2: `%hidden` is opaque, so no value can have it as its type (in LLVM 21 and later)
+        ; line 5: `%late` must be defined before this use of it (in LLVM 21 and later)
+        ; line 6: `@llvm.riscv.vsseg2.nxv1i8.i64` takes its vectors as one `target("riscv.vector.tuple", …)` (in LLVM 20 and later)
+    "#]].assert_eq(&result[result.find("; line").unwrap()..]);
+}

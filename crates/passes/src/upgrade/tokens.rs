@@ -61,7 +61,7 @@ impl<'a> Tokens<'a> {
     pub(super) fn parenthesis_after_flags(&self, opcode: usize) -> Option<usize> {
         let is_flag = |&index: &usize| {
             let word = self.word(index);
-            Flags::KEYWORDS.iter().any(|it| it.0 == word) || Predicate::from_keyword(word).is_some()
+            Flags::from_keyword(word).is_some() || Predicate::from_keyword(word).is_some()
         };
         let open = opcode + 1 + (opcode + 1..).take_while(is_flag).count();
         (self.kind(open) == TokenKind::LeftParen).then_some(open)

@@ -288,6 +288,10 @@ fn dereferenced(item: &Rewriter<'_>, function: &Function, expression: Operand) -
         _ => return None,
     };
     let mut elements: Vec<_> = pool.fields(node).iter().map(|it| &text[it.span]).collect();
+    // LLVM folds an offset of zero away as it appends.
+    while let Some(at) = elements.windows(2).position(|it| it == ["DW_OP_plus_uconst", "0"]) {
+        elements.drain(at..at + 2);
+    }
     let is_final = |it: &&str| matches!(*it, "DW_OP_stack_value" | "DW_OP_LLVM_fragment");
     elements.insert(elements.iter().position(is_final).unwrap_or(elements.len()), "DW_OP_deref");
     let kind = Some(pool.node(node).kind).filter(|&it| it == MetadataKind::Expression)?;

@@ -2,10 +2,17 @@
 //! None of it is needed, and some would be wrong, such as `tail` once an `alloca` is passed.
 
 use ir::{
-    AttachmentKind, AttributeKind, AttributePosition, Call, Flags, Function, Intrinsic, Span,
+    AttachmentKind, AttributeKind, AttributePosition, Call, Flags, Function, Intrinsic, Name, Span,
 };
 
 use crate::upgrade::stage::Rewriter;
+
+/// Whether LLVM builds a new call when only the name of this intrinsic changes.
+pub(super) fn go_with_name(name: Name) -> bool {
+    let store = name.as_str().strip_prefix("llvm.arm.neon.vst").and_then(|it| it.get(1..));
+    name.as_str() == Intrinsic::ThreadPointer.name()
+        || store.is_some_and(|it| it.starts_with('.') || it.starts_with("lane."))
+}
 
 /// `stays` says whether the text of an argument stays where it is.
 pub(super) fn remove(
@@ -22,6 +29,7 @@ pub(super) fn remove(
             LifetimeStart | LifetimeEnd | CoroEnd | CoroEndAsync | Ctlz | Cttz | Objectsize
             | PtrAnnotation | VarAnnotation | VectorSplice,
         ) => (true, true),
+        _ if call.callee_name().is_some_and(go_with_name) => (true, true),
         _ => return,
     };
     for attribute in function.attributes(call.inst).iter().filter(|_| loses_attributes) {

@@ -122,6 +122,9 @@ fn upgrade_references(item: &mut Rewriter<'_>) -> Vec<Mention> {
             (Ok(Update::Keep), _) => continue,
             (Err(why), _) => Err(why.clone()),
             (Ok(Update::Rename(new)), _) => {
+                if let Some((function, call)) = call.filter(|_| hints::go_with_name(name)) {
+                    hints::remove(item, function, call, |_| true);
+                }
                 item.replace(reference.span, format!("@{new}"));
                 Ok(())
             }
