@@ -211,6 +211,7 @@ fn collect<'a>(
     if let Some(cause) = foreign::recognize(document, &all) {
         return vec![cause];
     }
+    crate::lossy_names::withhold(document, &mut all);
     allowances::apply(document, &allowances, &mut all);
     undefined_names::merge_attribute_groups(&mut all);
     undefined_names::complete(document, &mut all);
