@@ -175,6 +175,7 @@ const DATED_DWARF_NAMES: &[(Releases, &[&str])] = &[
     (until(8), &["DIFlagExternalTypeRef", "DIFlagMainSubprogram", "DIFlagFixedEnum", "DIFlagTrivial"]),
     (until(8), &["CSK_None"]),
     (until(9), &["DIFlagBlockByrefStruct", "DIFlagReserved", "DIFlagArgumentNotModified"]),
+    (until(20), &["DW_CC_LLVM_OpenCLKernel"]),
     (since(10), &[
         "DW_OP_LLVM_entry_value", "DW_OP_WASM_location", "DIFlagReservedBit4", "DIFlagExportSymbols",
         "DISPFlagDeleted", "DISPFlagObjCDirect",

@@ -26,6 +26,7 @@ fn respell(item: &mut Rewriter<'_>, feature: Feature, span: Span) -> Option<()> 
         Feature::SingleThread => "syncscope(\"singlethread\")".into(),
         Feature::NoDuplicates => "nodeduplicate".into(),
         Feature::Convention("x86_64_win64cc") => "win64cc".into(),
+        Feature::DwarfName("DW_CC_LLVM_OpenCLKernel") => "DW_CC_LLVM_DeviceKernel".into(),
         Feature::UncountedParameter => {
             let function = item.function()?;
             let mut parameters = function.parameters.iter();

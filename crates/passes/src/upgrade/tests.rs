@@ -322,3 +322,10 @@ define void @f(%late* %p, <vscale x 1 x i8> %v) {
         ; line 6: `@llvm.riscv.vsseg2.nxv1i8.i64` takes its vectors as one `target("riscv.vector.tuple", …)` (in LLVM 20 and later)
     "#]].assert_eq(&result[result.find("; line").unwrap()..]);
 }
+
+#[test]
+fn the_debug_type_of_a_kernel_gets_its_new_convention() {
+    let ty = |name| format!("!0 = !DISubroutineType(cc: DW_CC_LLVM_{name}Kernel, types: null)\n");
+    assert_eq!(upgraded(&ty("OpenCL"), 20), ty("OpenCL"));
+    assert_eq!(upgraded(&ty("OpenCL"), 21), ty("Device"));
+}

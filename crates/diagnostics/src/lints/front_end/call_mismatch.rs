@@ -1,6 +1,6 @@
 use ir::{
     Attribute, AttributeKind, AttributePosition, CallingConvention, Global, GlobalKind, Inst,
-    Module, Signature, Span, Type,
+    Module, Prototype, Signature, Span, Type,
 };
 
 use crate::{Edit, Fix, FunctionContext, Sink};
@@ -12,7 +12,7 @@ rule! {
     /// function of the C library that is declared with the wrong prototype for the target.
     ///
     /// A declaration with only `(...)`, which is how C spells one without a prototype, fits any call.
-    /// Attributes are not compared for a declaration whose name starts with `__`, the compiler's runtime.
+    /// Attributes are not compared for the C library, nor for the compiler's runtime, whose names start with `__`.
     ///
     /// ```llvm
     /// declare fastcc void @tick()
@@ -85,10 +85,11 @@ pub(crate) fn has_no_prototype(signature: Signature<'_>) -> bool {
     signature.variadic && signature.parameters.is_empty()
 }
 
-/// Clang and the sanitizers put the attributes of such a function on its declaration or on its
+/// Clang and LLVM's passes put the attributes of such a function on its declaration or on its
 /// calls, not on both. The backend takes them from either.
 fn is_compiler_runtime(callee: &Global) -> bool {
-    !callee.is_definition && callee.name.as_str().starts_with("__")
+    let name = callee.name.as_str();
+    !callee.is_definition && (name.starts_with("__") || Prototype::of(name).is_some())
 }
 
 /// Such a function passes on its registers as they are.
@@ -268,7 +269,9 @@ define void @f(ptr %p) {
     fn what_c_compilers_write_is_quiet() {
         let text = r"
 declare void @__muldc3(ptr, double)
+declare double @ldexp(double, i32 signext)
 define void @f(ptr %p) {
+  call double @ldexp(double 1.0, i32 2)
   call void @__muldc3(ptr sret({ double, double }) %p, double 1.0)
   call cc 8 float @quick()
   call void (ptr, ...) @log_to(ptr %p, ptr byval(i64) %p)
