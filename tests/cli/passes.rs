@@ -25,6 +25,29 @@ fn write_keeps_line_ends_comments_and_bytes() {
 }
 
 #[test]
+#[ignore = "needs LLVM"]
+fn needs_llvm_every_line_ending_gives_the_same_result_and_stays() {
+    let text = "; top\n\n; about f\ndefine i8 @f(i8 %x, i1 %c) readnone { ; head\nentry:\n  \
+        ; CHECK: lead\n  %y = add i8 %x, 0 ; gone\n\n  br i1 %c, label %a, label %b\na:\n  \
+        %d = icmp slt i8 %y, 0\n  %n = sub i8 0, %y\n  %abs = select i1 %d, i8 %n, i8 %y ; abs\n  \
+        br i1 %d, label %b, label %end\nb:\n  ret i8 %y\nend:\n  ret i8 %abs\n}\n";
+    for command in [
+        "pass instcombine - --runs 1 --solver none",
+        "pass structurize-cfg - --solver none",
+        "upgrade - --llvm 22",
+        "extract - --function f --pass gvn",
+    ] {
+        let arguments: Vec<_> = command.split(' ').collect();
+        let clean = phiscope(&arguments, text);
+        assert!(clean.status == 0 && clean.stdout != text, "{command}: {}", clean.stderr);
+        for ending in ["\r\n", "\r"] {
+            let result = phiscope(&arguments, text.replace('\n', ending)).stdout;
+            assert_eq!(result, clean.stdout.replace('\n', ending), "{command}");
+        }
+    }
+}
+
+#[test]
 fn a_diff_has_the_bytes_of_the_file() {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     let (head, tail) = LOOP.split_once("out of fuel").unwrap();

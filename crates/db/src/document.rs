@@ -149,8 +149,9 @@ impl Document {
 
     /// What a line that is added should end in.
     pub fn line_ending(&self) -> &'static str {
-        let mut texts = self.items().map(|item| self.slice(item.span));
-        texts.find(|text| text.contains('\n')).map_or("\n", |text| parser::line_ending(&text))
+        let texts = || self.items().map(|item| self.slice(item.span));
+        let with_end = |end| texts().find(|text| text.contains(end));
+        with_end('\n').or_else(|| with_end('\r')).map_or("\n", |text| parser::line_ending(&text))
     }
 
     /// A copy of everything, once the document has been edited.

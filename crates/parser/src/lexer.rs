@@ -68,7 +68,11 @@ pub fn tokens(text: &str) -> impl Iterator<Item = Token> + Clone + '_ {
 
 /// How the first line of `text` ends, and so how a line that is added to it should.
 pub fn line_ending(text: &str) -> &'static str {
-    if text.find('\n').is_some_and(|at| text[..at].ends_with('\r')) { "\r\n" } else { "\n" }
+    match text.find('\n') {
+        Some(at) if text[..at].ends_with('\r') => "\r\n",
+        None if text.contains('\r') => "\r",
+        _ => "\n",
+    }
 }
 
 /// Written by hand, because labels, strings that span lines and numbers that are converted on

@@ -29,6 +29,16 @@ pub fn next(text: &str, offset: u32) -> u32 {
     }
 }
 
+/// The lines of `text`, without their endings. The last is empty if `text` ends in one.
+pub fn split(text: &str) -> impl Iterator<Item = &str> {
+    text.split("\r\n").flat_map(|part| part.split(['\n', '\r']))
+}
+
+/// `text` with each line ending replaced.
+pub fn with_ending(text: &str, ending: &str) -> String {
+    split(text).collect::<Vec<_>>().join(ending)
+}
+
 /// What stands before `offset` on its line, if that is only spaces and tabs.
 pub fn indentation(text: &str, offset: u32) -> Option<&str> {
     let above = text[..offset as usize].trim_end_matches([' ', '\t']);
@@ -50,6 +60,7 @@ fn every_line_ending_ends_a_line() {
         assert_eq!(&text[..][at(text, c)], "\t b c");
         assert_eq!([next(text, b), next(text, d)], [d, d + 1]);
         assert_eq!([indentation(text, b), indentation(text, c)], [Some("\t "), None]);
+        assert_eq!(with_ending(&(text.to_owned() + ending), "|"), "a|\t b c|d|");
         assert_eq!(leading_space(text, c), "\t ");
     }
 }

@@ -4,7 +4,7 @@ use db::{Document, Item};
 use ir::{Declaration, FileSpan, GlobalKind, Span, Symbol};
 use parser::TokenKind;
 
-use super::comments;
+use super::{comments, lines};
 use crate::{Edit, FileEdit};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -31,8 +31,8 @@ pub fn additions<'a>(
     items.sort_by_key(|&(section, _)| section);
     let add_section = |items: &[(Section, &str)]| {
         let section = items[0].0;
-        let has_bodies =
-            section == Section::Functions && items.iter().any(|(_, text)| text.contains('\n'));
+        let has_bodies = section == Section::Functions
+            && items.iter().any(|(_, text)| text.contains(['\n', '\r']));
         let texts: Vec<_> = items.iter().map(|&(_, text)| text).collect();
         let text = texts.join(if has_bodies { "\n\n" } else { "\n" });
         let (at, text) = match predecessor(document, section) {
@@ -44,7 +44,10 @@ pub fn additions<'a>(
             Some(item) => (end_of_last_line(document, item), format!("\n\n{text}")),
             None => (top(document), format!("{text}\n\n")),
         };
-        Edit::new(FileSpan::empty(at), text.replace("\r\n", "\n").replace('\n', newline))
+        Edit::new(
+            FileSpan::empty(at),
+            text.replace("\r\n", "\n").replace(newline, "\n").replace('\n', newline),
+        )
     };
     items.chunk_by(|first, second| first.0 == second.0).map(add_section).collect()
 }
@@ -78,7 +81,7 @@ fn top(document: &Document) -> u32 {
     let above = document.slice(FileSpan::new(0, code.start));
     let spans: Vec<_> = parser::tokens(&above).map(|token| token.span).chain([code]).collect();
     let is_parted =
-        |pair: &&[Span]| above[Span::new(pair[0].end, pair[1].start)].matches('\n').count() > 1;
+        |pair: &&[Span]| lines::split(&above[Span::new(pair[0].end, pair[1].start)]).count() > 2;
     let after_gap = spans.windows(2).rfind(is_parted).map(|pair| pair[1]);
     let summary =
         || spans.iter().copied().find(|&span| above[span].starts_with("; Function Attrs:"));

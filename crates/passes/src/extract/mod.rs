@@ -142,7 +142,7 @@ impl Extraction<'_> {
             let declaration = document.declaration(item);
             let is_function =
                 matches!(declaration, Declaration::Global(it) if it.signature().is_some());
-            let body = (is_function && code.contains('\n')).then_some(item);
+            let body = (is_function && code.contains(['\n', '\r'])).then_some(item);
             let kind =
                 (declaration.symbol().as_ref().map(std::mem::discriminant), is_function, body);
             if previous.replace(kind).is_some_and(|previous| previous != kind) {

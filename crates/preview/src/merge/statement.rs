@@ -104,14 +104,14 @@ fn split_gap(gap: &str) -> (&str, Vec<&str>, Option<&str>) {
     if tokens::words(gap).next().is_some() {
         return ("", tokens::comments(gap).collect(), None);
     }
-    let Some((trailing, rest)) = gap.split_once('\n') else {
+    let all: Vec<_> = edit::text::lines::split(gap).collect();
+    let [trailing, ref lines @ .., indent] = *all else {
         return (gap.trim_end(), Vec::new(), None);
     };
-    let (lines, indent) = rest.split_at(rest.rfind('\n').map_or(0, |end| end + 1));
-    let mut lines: Vec<_> = lines.lines().collect();
+    let mut lines = lines.to_vec();
     let is_blank = indent.trim().is_empty();
     lines.extend((!is_blank).then_some(indent));
-    (trailing.trim_end_matches('\r'), lines, is_blank.then_some(indent))
+    (trailing, lines, is_blank.then_some(indent))
 }
 
 /// The author's statement with the operands replaced that differ between `base` and `after`.

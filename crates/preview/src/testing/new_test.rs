@@ -41,7 +41,7 @@ pub fn new_test(
     settings: &TestSettings,
     limits: &Limits<'_>,
 ) -> Result<NewTest, Error> {
-    let (line_ending, module) = (parser::line_ending(module), module.replace("\r\n", "\n"));
+    let (line_ending, module) = (parser::line_ending(module), lines::with_ending(module, "\n"));
     let mut text = extract_test(&module, pipeline)?;
     let opt = crate::opt_for(&Document::new(module.clone()), None, &settings.opt, limits);
     let script = opt.and_then(|opt| {

@@ -46,7 +46,8 @@ pub fn update(
     let script = UpdateScript::find(&opt, settings.script.as_deref(), path)?;
     // The script reads no byte order mark, and writes only `\n`. The file keeps what it has.
     let (mark, body) = text.split_at(text.len() - text.trim_start_matches('\u{feff}').len());
-    let updated = script.run(path, &body.replace("\r\n", "\n"), &neighbors(&test), limits)?;
+    let updated =
+        script.run(path, &edit::text::lines::with_ending(body, "\n"), &neighbors(&test), limits)?;
     let mut new = format!("{mark}{}", updated.text.replace('\n', document.line_ending()));
     if let Some(function) = function {
         new = with_one_function(document, &Document::new(new), function)?;

@@ -148,7 +148,7 @@ impl Printer<'_> {
     }
 
     fn end_line(&mut self) {
-        if !self.out.text.ends_with('\n') {
+        if !self.out.text.ends_with(['\n', '\r']) {
             self.out.text.push_str(self.editor.provenance.newline);
         }
     }
