@@ -128,7 +128,6 @@ void describe("applying a preview", () => {
     code.configure({ "phiscope.opt": "no-such-opt" });
     await code.statusItem("No LLVM").waitFor();
     await code.goTo("ret i32");
-    await code.codeAction("Apply instcombine with opt");
-    await code.notification("no-such-opt").waitFor();
+    await code.codeAction("Apply instcombine with opt", code.notification("no-such-opt"));
   });
 });

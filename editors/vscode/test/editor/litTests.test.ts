@@ -70,8 +70,8 @@ define i32 @f(i32 %x) {
   void it("regenerates one function as one edit, after asking", async () => {
     await code.open("update.ll");
     await code.goTo("%twice = shl");
-    await code.codeAction("Regenerate the CHECK lines of @first");
-    await code.lens(/2.CHECK.lines.that.a.person.wrote/).waitFor();
+    const question = code.lens(/2.CHECK.lines.that.a.person.wrote/);
+    await code.codeAction("Regenerate the CHECK lines of @first", question);
     await code.picture("lit-regenerate");
     await code.clickLens(/^Apply/);
     await code.page.getByRole("button", { name: "Replace the CHECK lines" }).click();

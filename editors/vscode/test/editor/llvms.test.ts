@@ -60,7 +60,7 @@ void describe("two LLVMs and no setting", () => {
     await code.page.keyboard.press("Control+Shift+M");
     await code.panelRow("LLVM 14.").waitFor();
     await code.goTo("memory(none)");
-    await code.codeAction("Choose LLVM");
+    await code.codeAction("Choose LLVM", code.quickRow("LLVM 22."));
     await code.quickRow("LLVM 22.").click();
     await code.page.locator(".squiggly-error").waitFor({ state: "detached" });
   });

@@ -101,16 +101,15 @@ void describe("from a build to a report", () => {
 
   void it("gives LLVM's reason for a loop that is not vectorised, on its line", async () => {
     await code.goTo("%next = add");
-    await code.codeAction("Why was this loop not vectorised?");
-    await code.editorLine(/call.void.@tick\(\).*call.instruction.cannot.be.vectorized/).waitFor();
+    const reason = code.editorLine(/call.void.@tick\(\).*call.instruction.cannot.be.vectorized/);
+    await code.codeAction("Why was this loop not vectorised?", reason);
     await code.panelRow("Line 10: loop not vectorized").click();
     await code.statusItem("Ln 10,").waitFor();
   });
 
   void it("shows a trip count until the function is edited", async () => {
-    await code.codeAction("Show scalar evolution");
     const hint = code.editorLine(/loop:.*trip.count.100/);
-    await hint.waitFor();
+    await code.codeAction("Show scalar evolution", hint);
     await code.picture("analyses");
     await code.goTo("100\n");
     await code.page.keyboard.type("2");
@@ -138,8 +137,8 @@ void describe("from a build to a report", () => {
   void it("extracts a function as a lit test", async () => {
     await code.open("device.ll");
     await code.goTo("store volatile");
-    await code.codeAction("Extract @reset as a lit test");
-    await code.page.getByPlaceholder("A pass, or a pipeline").waitFor();
+    const picker = code.page.getByPlaceholder("A pass, or a pipeline");
+    await code.codeAction("Extract @reset as a lit test", picker);
     await code.page.keyboard.type("dse");
     await code.page.keyboard.press("Enter");
     await untitled();

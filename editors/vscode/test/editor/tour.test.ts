@@ -40,7 +40,7 @@ void describe("the tour", () => {
 
   void it("fixes the PHI", async () => {
     await code.goTo("%raise ]");
-    await code.codeAction("%raised");
+    await code.codeAction("%raised", page.locator(".tab.dirty"));
     await page.locator(".squiggly-error").waitFor({ state: "detached" });
   });
 
@@ -55,11 +55,10 @@ void describe("the tour", () => {
   void it("applies structurize-cfg, and one undo restores the text", async () => {
     await code.save();
     await code.goTo("br i1 %hit");
-    await code.codeAction("Apply structurize-cfg");
+    await code.codeAction("Apply structurize-cfg", page.locator(".tab.dirty"));
     await code.editorLine(/br.i1.%more,.label.%head,.label.%missing/).waitFor({
       state: "detached",
     });
-    await page.locator(".tab.dirty").waitFor();
     await page.keyboard.press("Control+Z");
     // A tab is clean again only when its text is the saved one.
     await page.locator(".tab.dirty").waitFor({ state: "detached" });
@@ -86,10 +85,8 @@ void describe("the tour", () => {
 
   void it("previews a built-in pass as a diff with its verdict, and applies it from there", async () => {
     await code.goTo("br i1 %hit");
-    await code.codeAction("Preview structurize-cfg");
-    await page
-      .locator(".tab.active", { hasText: "structurize-cfg on @search (built in)" })
-      .waitFor();
+    const diff = code.activeTab("structurize-cfg on @search (built in)");
+    await code.codeAction("Preview structurize-cfg", diff);
     await page.locator(".monaco-diff-editor .line-delete").first().waitFor();
     await code.panelRow("@search: no difference").waitFor();
     await code.picture("preview");

@@ -76,24 +76,35 @@ export class Window {
     await this.choose(`>${name}`, name);
   }
 
-  async codeAction(title: string): Promise<void> {
+  /**
+   * Takes a code action, and waits for its `outcome`. VS Code drops the list whenever a diagnostic
+   * moves or any extension starts, even while the list shows. A person then asks again, as this does.
+   */
+  async codeAction(title: string, outcome: Locator): Promise<void> {
     const row = this.first(".action-widget .monaco-list-row", title);
     const none = this.first(".monaco-editor-overlaymessage", "No code actions");
-    // 250 ms after the cursor or a diagnostic has moved, VS Code asks for its light bulb, and drops
-    // our list. The page's own timers keep their order on a slow machine.
+    const dropped = this.notification("Actual command not found");
+    // The light bulb's request comes 250 ms after the cursor has moved, and drops the list too. The
+    // page's own timers keep their order on a slow machine.
     await this.page.evaluate("new Promise((done) => setTimeout(done, 300))");
-    for (let tries = 1; ; tries++) {
+    for (let tries = 0; tries < 15; tries++) {
       await this.page.keyboard.press("Control+.");
       await row.or(none).first().waitFor();
-      if (await row.isVisible()) break;
-      assert.ok(tries < 3, "there are no code actions");
-      await this.page.keyboard.press("Escape");
-      await none.waitFor({ state: "detached" });
+      if (!(await row.isVisible())) {
+        await this.page.keyboard.press("Escape");
+        await none.waitFor({ state: "detached" });
+        continue;
+      }
+      // The list ignores the mouse until it has moved.
+      const box = (await row.boundingBox()) ?? assert.fail();
+      await this.page.mouse.move(box.x + 40, box.y + box.height / 2, { steps: 4 });
+      await row.click();
+      await outcome.or(dropped).first().waitFor();
+      if (!(await dropped.isVisible())) return;
+      await this.command("Notifications: Clear All Notifications");
+      await dropped.waitFor({ state: "detached" });
     }
-    // The list ignores the mouse until it has moved.
-    const box = (await row.boundingBox()) ?? assert.fail();
-    await this.page.mouse.move(box.x + 40, box.y + box.height / 2, { steps: 4 });
-    await row.click();
+    assert.fail(`"${title}" could not be taken`);
   }
 
   /** Types `pass` into the pass picker, and presses Enter. */
