@@ -41,10 +41,10 @@ pub(crate) fn in_bodies(
     [before, after]: [&Function; 2],
 ) -> Result<(), Reason> {
     let (old, new) = (programs[0].module, programs[1].module);
-    let suspends = |function: &Function, kinds: &[Intrinsic]| {
+    let mentions = |function: &Function, kinds: &[Intrinsic]| {
         function.mentioned_intrinsics().any(|it| kinds.contains(&it))
     };
-    let is_split = |kinds: &[Intrinsic]| suspends(before, kinds) && !suspends(after, kinds);
+    let is_split = |kinds: &[Intrinsic]| mentions(before, kinds) && !mentions(after, kinds);
     if is_split(&[Intrinsic::CoroSuspendRetcon, Intrinsic::CoroSuspendAsync]) {
         return refuse(
             "the pass split a coroutine of the retcon or async ABI, which is not modelled",
@@ -52,6 +52,12 @@ pub(crate) fn in_bodies(
     }
     if before.header.name != after.header.name && is_split(&[Intrinsic::CoroSuspend]) {
         return refuse("a coroutine is compared with its split form only under the same name");
+    }
+    let has_kcfi = |function: &Function| {
+        function.insts().flat_map(|it| function.bundles(it)).any(|it| it.tag.as_str() == "kcfi")
+    };
+    if has_kcfi(before) && !has_kcfi(after) && mentions(after, &[Intrinsic::Debugtrap]) {
+        return refuse("the pass lowered `kcfi` checks, which read what lies before a function");
     }
     Poll::added(programs, [before, after]).map_err(|why| Reason::Incomparable(why.into()))?;
     let is_added = |&name: &Name| {

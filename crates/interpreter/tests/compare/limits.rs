@@ -24,6 +24,42 @@ define double @f() {
 }
 
 #[test]
+fn code_around_a_call_whose_effects_llvm_knows_is_not_blamed() {
+    for (declaration, body) in [
+        (
+            "ptr @__memset_chk(ptr, i32, i64, i64) argmemonly nounwind willreturn",
+            "- store i8 1, ptr %p\n call ptr @__memset_chk(ptr %p, i32 0, i64 1, i64 %n)",
+        ),
+        (
+            "void @llvm.experimental.guard(i1, ...)\ndeclare void @llvm.assume(i1)",
+            " call void (i1, ...) @llvm.experimental.guard(i1 %c) [ \"deopt\"() ]
++ call void @llvm.assume(i1 %c)",
+        ),
+        (
+            "<1 x i8> @llvm.matrix.column.major.load.v1i8.i64(ptr, i64, i1, i32, i32)",
+            "- call <1 x i8> @llvm.matrix.column.major.load.v1i8.i64(ptr %p, i64 1, i1 false, i32 1, i32 1)
++ load <1 x i8>, ptr %p",
+        ),
+        (
+            "void @llvm.debugtrap()",
+            "- call void %p() [ \"kcfi\"(i32 1) ]
++ %slot = getelementptr inbounds i32, ptr %p, i32 -1\n+ %hash = load i32, ptr %slot
++ %bad = icmp ne i32 %hash, 1\n+ br i1 %bad, label %trap, label %go
++trap:\n+ call void @llvm.debugtrap()\n+ br label %go\n+go:\n+ call void %p()",
+        ),
+    ] {
+        let patch = format!(
+            "declare {declaration}\ndefine void @f(ptr %p, i64 %n, i1 %c) {{\n{body}\n ret void\n}}"
+        );
+        let verdict = verdict(&patch, Scope::Function);
+        assert!(!verdict.starts_with("differs"), "{declaration}: {verdict}");
+    }
+    let dropped = "declare void @fill(ptr) argmemonly nounwind willreturn
+define void @f(ptr %p) {\n- store i8 1, ptr %p\n call void @fill(ptr %p)\n ret void\n}";
+    assert!(verdict(dropped, Scope::Function).starts_with("differs"));
+}
+
+#[test]
 fn an_original_that_is_never_defined() {
     check(
         "define void @f() {\n- store i8 0, ptr undef\n  ret void\n}",

@@ -11,7 +11,7 @@ use std::hash::{Hash, Hasher};
 use std::rc::Rc;
 
 use fastrand::Rng;
-use ir::{Access, MemoryEffects, Opcode, Type, TypeKind};
+use ir::{Access, Intrinsic, LibraryClass, MemoryEffects, Name, Opcode, Type, TypeKind};
 use rustc_hash::FxHasher;
 
 use super::Machine;
@@ -76,6 +76,11 @@ impl Machine<'_, '_> {
             }
             self.overwrite_initialized(argument, promises)?;
         }
+        if let (&Callee::Named(name), Some(Library::Other)) = (&callee, library)
+            && self.has_known_effects(name, call)
+        {
+            self.taint_run(Taint::GUESS, format_args!("what {callee} does"));
+        }
         self.spend(4)?;
         let answer = match mode.is_event {
             true => self.event(callee, library, call, freedom)?,
@@ -84,6 +89,32 @@ impl Machine<'_, '_> {
         let completion = self.play(&answer, library, call)?;
         self.forget_dead_arguments(call.contract, call.arguments, &completion)?;
         Ok(completion)
+    }
+
+    /// Whether LLVM knows more of a call than its result, so that the code around it may change:
+    /// which bytes it overwrites, which it needs to be there, or what holds once it has returned.
+    fn has_known_effects(&self, name: Name, call: &Call<'_>) -> bool {
+        let known = match LibraryClass::of(name.as_str()) {
+            _ if name.is_intrinsic() => Access::all(),
+            Some(LibraryClass::Other) => Access::WRITE,
+            _ => Access::empty(),
+        };
+        let is_accessed = |(index, argument): (usize, &Datum)| {
+            argument.ty.scalar().is_pointer()
+                && call.contract.access_through(index).intersects(known)
+                && !self.points_to_constant(argument)
+        };
+        name.intrinsic() == Some(Intrinsic::Guard)
+            || call.arguments.iter().enumerate().any(is_accessed)
+    }
+
+    fn points_to_constant(&self, argument: &Datum) -> bool {
+        match argument.scalar().pointer().map(|it| it.object) {
+            Some(ObjectId::Global(name)) => {
+                self.world.header(name).is_some_and(|it| it.is_constant)
+            }
+            _ => false,
+        }
     }
 
     pub(super) fn is_on_own_stack(&mut self, argument: &Datum, call: &Call<'_>) -> bool {
@@ -134,14 +165,9 @@ impl Machine<'_, '_> {
         let pointers =
             || call.arguments.iter().enumerate().filter(|(_, it)| it.ty.scalar().is_pointer());
         let access = |index| call.contract.access_through(index) & effects.argument;
-        let is_constant = |argument: &Datum| match argument.scalar().pointer().map(|it| it.object) {
-            Some(ObjectId::Global(name)) => {
-                self.world.header(name).is_some_and(|it| it.is_constant)
-            }
-            _ => false,
-        };
-        let writes_arguments =
-            pointers().any(|(index, it)| access(index).contains(Access::WRITE) && !is_constant(it));
+        let writes_arguments = pointers().any(|(index, it)| {
+            access(index).contains(Access::WRITE) && !self.points_to_constant(it)
+        });
         let reads = |kind: Access| kind.contains(Access::READ) && !freedom.is_confined;
         let read = pointers().filter(|&(index, _)| index < 64 && reads(access(index)));
         let own = Mode {
