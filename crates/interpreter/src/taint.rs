@@ -93,12 +93,14 @@ fn computations(functions: &[&Function], taint: Taint) -> Tally {
             });
             let is_used = taint == Taint::GUESS && data.result.is_some_and(|it| used.contains(&it));
             let shape = (is_used, data.opcode, data.flags, data.ty.erased(), data.attributes.len());
+            // What LLVM knows of a result may become a promise about it.
+            let promises = (taint == Taint::GUESS).then(|| (data.align(), data.attachments.len()));
             // LLVM may know that a callee is commutative, or what it returns.
             let arguments = function.operands(inst).iter().filter(|_| data.opcode.is_call());
             let order: Vec<_> = arguments.map(|it| function.name(it.value)).collect();
             // A pass that reshapes branches may invert their conditions.
             let predicate = data.predicate.map(|it| it.min(it.inverse(data.opcode)));
-            tally.add((shape, predicate, constants.collect::<Vec<_>>(), order));
+            tally.add((shape, promises, predicate, constants.collect::<Vec<_>>(), order));
         }
     }
     tally

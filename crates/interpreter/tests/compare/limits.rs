@@ -41,6 +41,11 @@ fn code_around_a_call_whose_effects_llvm_knows_is_not_blamed() {
 + load <1 x i8>, ptr %p",
         ),
         (
+            "ptr @llvm.thread.pointer()",
+            " %t = call ptr @llvm.thread.pointer()
+- store i8 0, ptr %t, align 1\n+ store i8 0, ptr %t, align 8",
+        ),
+        (
             "void @llvm.debugtrap()",
             "- call void %p() [ \"kcfi\"(i32 1) ]
 + %slot = getelementptr inbounds i32, ptr %p, i32 -1\n+ %hash = load i32, ptr %slot

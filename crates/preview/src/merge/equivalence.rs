@@ -5,7 +5,7 @@
 //! equal definitions, and no symbol may be paired with two others.
 
 use ir::{Name, Symbol};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::listing::{self, KEEPER};
 use super::{input, tokens};
@@ -95,6 +95,12 @@ fn header(module: &str) -> impl Iterator<Item = &str> {
     top.filter(move |line| starts.iter().any(|start| line.starts_with(start)))
 }
 
+/// The last mention of each feature, in order. `-mattr` appends its own at each reading.
+fn features(list: &str) -> Vec<&str> {
+    let mut seen = FxHashSet::default();
+    list.trim_matches('"').rsplit(',').filter(|&it| seen.insert(it)).collect()
+}
+
 /// Errors name the symbol that differs.
 impl Walk<'_> {
     fn module(&mut self) -> Result<(), Symbol> {
@@ -170,8 +176,11 @@ impl Walk<'_> {
             return Some(());
         }
         let (mut words, mut others) = (tokens::words(expected), tokens::words(actual));
+        let mut previous = [""; 2];
         for word in words.by_ref() {
             let other = others.next()?;
+            let is_features = previous == ["\"target-features\"", "="];
+            previous = [previous[1], word];
             let mentioned = listing::symbol(word).filter(|it| match it {
                 // These are spelt like a local value and like the kind of an attachment.
                 Symbol::Type(_) => self.expected.items.contains_key(it),
@@ -180,6 +189,7 @@ impl Walk<'_> {
             });
             match (mentioned, symbol) {
                 (Some(mentioned), _) => self.pair(mentioned, listing::symbol(other)?)?,
+                _ if is_features && features(word) == features(other) => {}
                 _ if word != other => return None,
                 // A bare `comdat` means the global's own name.
                 (None, Symbol::Global(name)) if word == "comdat" => {
@@ -221,6 +231,17 @@ mod tests {
             "@s = private global i8 0\n@p = global ptr @s, !a !0\ndeclare void @f() #0\nattributes #0 = { cold }\n!0 = !{!0}\n",
             "declare void @f() #3\n@p = global ptr @t, !a !7\n@t = private global i8 0\nattributes #3 = { cold }\n!7 = !{!7}\n",
         ));
+    }
+
+    #[test]
+    fn a_repeated_target_feature_does_not_count() {
+        let with = |key: &str, list: &str| {
+            format!("declare void @f() #0\nattributes #0 = {{ \"{key}\"=\"{list}\" }}\n")
+        };
+        let is_same = |key, left, right| is_same(&with(key, left), &with(key, right));
+        assert!(is_same("target-features", "+a,+b,-a,+b,-a", "+a,+b,-a"));
+        assert!(!is_same("target-features", "+a,-a,+a", "+a,-a"));
+        assert!(!is_same("other", "+a,+a", "+a"));
     }
 
     #[test]
