@@ -1,6 +1,6 @@
 use ir::{
     Attribute, AttributeKind, AttributePosition, CallingConvention, Global, GlobalKind, Inst,
-    Module, Signature, Span, Type,
+    Module, Prototype, Signature, Span, Type,
 };
 
 use crate::{Edit, Fix, FunctionContext, Sink};
@@ -12,6 +12,7 @@ rule! {
     /// function of the C library that is declared with the wrong prototype for the target.
     ///
     /// A declaration with only `(...)`, which is how C spells one without a prototype, fits any call.
+    /// Attributes are not compared for the C library, nor for the compiler's runtime, whose names start with `__`.
     ///
     /// ```llvm
     /// declare fastcc void @tick()
@@ -75,13 +76,20 @@ pub(super) fn check(cx: &FunctionContext<'_>, call: Inst, callee: &Global, sink:
             span,
             format!("`@{name}` is not variadic, but this call passes it more arguments"),
         );
-    } else {
+    } else if !is_compiler_runtime(callee) {
         check_attributes(cx, call, callee, declared.parameters.len(), sink);
     }
 }
 
 pub(crate) fn has_no_prototype(signature: Signature<'_>) -> bool {
     signature.variadic && signature.parameters.is_empty()
+}
+
+/// Clang and LLVM's passes put the attributes of such a function on its declaration or on its
+/// calls, not on both. The backend takes them from either.
+fn is_compiler_runtime(callee: &Global) -> bool {
+    let name = callee.name.as_str();
+    !callee.is_definition && (name.starts_with("__") || Prototype::of(name).is_some())
 }
 
 /// Such a function passes on its registers as they are.
@@ -134,7 +142,7 @@ fn use_convention(cx: &FunctionContext<'_>, call: Inst, convention: CallingConve
     let between = Span::new(data.opcode_span.end, data.type_span.start);
     let words = parser::tokens(cx.text(between)).map(|token| token.span.shifted(between.start));
     // The convention follows any fast-math flags. `cc 10` may be one token or two.
-    let is_flag = |span: &Span| ir::Flags::KEYWORDS.iter().any(|(flag, _)| *flag == cx.text(*span));
+    let is_flag = |span: &Span| ir::Flags::from_keyword(cx.text(*span)).is_some();
     let mut words = words.skip_while(is_flag);
     let first = words.next().unwrap_or(Span::empty(between.end));
     let written = match cx.text(first) {
@@ -181,6 +189,7 @@ fn check_attributes(
         sink.report(RULE, extra.span, message);
     } else if let Some(missing) = declared().find(|a| !own().any(|b| agree(a, b)))
         && let Some(argument) = argument(missing)
+        && !crate::verifier::calls::check_declared_attributes(cx, call, callee, sink)
     {
         let text = spelling(missing);
         let message =
@@ -259,7 +268,11 @@ define void @f(ptr %p) {
     #[test]
     fn what_c_compilers_write_is_quiet() {
         let text = r"
+declare void @__muldc3(ptr, double)
+declare double @ldexp(double, i32 signext)
 define void @f(ptr %p) {
+  call double @ldexp(double 1.0, i32 2)
+  call void @__muldc3(ptr sret({ double, double }) %p, double 1.0)
   call cc 8 float @quick()
   call void (ptr, ...) @log_to(ptr %p, ptr byval(i64) %p)
   call void @depth(ptr byval({ i64, i64, i64 }) %p)
