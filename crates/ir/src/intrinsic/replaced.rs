@@ -5,7 +5,9 @@ use crate::Intrinsic;
 /// A namespace, and how the names in it start. A start may cover a few that are still there.
 #[rustfmt::skip]
 const REPLACED: &[(&str, &[&str])] = &[
-    ("llvm.amdgcn.", &["atomic.", "ds.f", "flat.atomic.f", "global.atomic.f"]),
+    ("llvm.aarch64.", &["neon.bf"]),
+    ("llvm.amdgcn.", &["atomic.", "ds.f", "flat.atomic.f", "global.atomic.f", "ldexp."]),
+    ("llvm.arm.", &["neon.bf"]),
     ("llvm.nvvm.", &[
         "abs.", "atomic.load.", "bar.sync", "barrier", "bitcast.", "brev", "clz.", "fabs.", "h2f",
         "ldg.global.", "max.", "min.", "popc.", "ptr.", "rotate.", "swap.",

@@ -232,7 +232,13 @@ fn look_up(cx: &FunctionContext<'_>, call: Call<'_>, name: Name, sink: &mut Sink
             ty.signature().is_some_and(|ty| it.forms()[0].overloads(cx.module, ty).is_some())
         };
         let is_read = count(ty) == count(declared.value_type) || known.is_none_or(is_todays);
+        // As LLVM renames one of these, it works the result out from the parameters.
+        let is_renamed = name.as_str().starts_with("llvm.experimental.vector.")
+            && ty.signature().map(|it| it.parameters)
+                == declared.signature().map(|it| it.parameters)
+            && known.is_some_and(is_todays);
         let last = last_to_keep(name, count(declared.value_type)).filter(|_| is_read);
+        let last = last.or(is_renamed.then_some(14));
         sink.report(INTRINSIC, span, message).rejected_by(Releases {
             first: if known.is_some() { Releases::OLDEST } else { 15 },
             last: last.unwrap_or(Releases::NEWEST),

@@ -155,10 +155,8 @@ fn check_relocation(site: &Site<'_>) -> Verdict {
         }
         _ => true,
     };
-    require(
-        site.is_made_by("statepoint", follows_statepoint),
-        "needs the `landingpad` of a statepoint",
-    )?;
+    let token = site.argument("statepoint").and_then(|it| function.as_inst(it.value));
+    require(token.is_none_or(follows_statepoint), "needs the `landingpad` of a statepoint")?;
     let Some(call) = statepoint(site) else { return Ok(()) };
     let live = site.function.bundle(call.inst, "gc-live").unwrap_or(call.arguments());
     let value = |name| site.unsigned(name).map(|index| live.get(index as usize));
