@@ -21,7 +21,11 @@ const REACH: u32 = 4096;
 pub(crate) fn withhold(document: &Document, all: &mut Vec<Diagnostic>) {
     let is_about_name =
         |it: &&Diagnostic| [REDEFINITION.code, UNDEFINED_NAME.code].contains(&it.code);
-    if !all.iter().filter(is_about_name).any(|it| is_doubtful(&document.slice(it.span)))
+    let quotes_one = |it: &Diagnostic| it.message.contains(REPLACEMENT);
+    if !all
+        .iter()
+        .filter(is_about_name)
+        .any(|it| quotes_one(it) || is_doubtful(&document.slice(it.span)))
         || !document
             .items_containing(REPLACEMENT)
             .iter()
@@ -34,7 +38,9 @@ pub(crate) fn withhold(document: &Document, all: &mut Vec<Diagnostic>) {
         names(&document.slice(if line.len() <= REACH { line } else { span })).any(is_doubtful)
     };
     all.retain(|it| {
-        !has_doubtful_name(it.span) && !it.related.iter().any(|it| has_doubtful_name(it.span))
+        !quotes_one(it)
+            && !has_doubtful_name(it.span)
+            && !it.related.iter().any(|it| has_doubtful_name(it.span))
     });
 }
 
@@ -74,6 +80,24 @@ define i32 @f(%\"t\xE8\" %pair) {
   ret i32 %missing
 ;         ^^^^^^^^ error: `%missing` is not defined
 }",
+        ));
+    }
+
+    #[test]
+    fn nor_do_they_where_the_name_is_implied() {
+        check(&String::from_utf8_lossy(b"$\"\\E9\" = comdat any\n@\"\xE9\" = global i8 0, comdat"));
+        check(&String::from_utf8_lossy(
+            b"
+%\"\xE9\" = type { i32 }
+%\"\xE8\" = type { i8, i8 }
+%outer = type { %\"\xE8\" }
+define i8 @f(%outer %o) {
+  %x = extractvalue %outer %o, 0, 1
+  ret i8 %x
+}
+!llvm.module.flags = !{!0, !1}
+!0 = !{i32 1, !\"\xE9\", i32 1}
+!1 = !{i32 1, !\"\xE8\", i32 1}",
         ));
     }
 

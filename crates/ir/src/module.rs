@@ -389,10 +389,7 @@ impl Tables {
                 self.types.entry(name).or_insert((definition, Err(NoLayout::Recursive)));
             }
             Declaration::AttributeGroup(id, ref members) => {
-                let group = self.groups.entry(id);
-                group
-                    .and_modify(|known| Arc::make_mut(known).extend(members.iter()))
-                    .or_insert_with(|| members.clone());
+                self.groups.insert(id, members.clone());
             }
             Declaration::DataLayout(ref data_layout) => self.data_layout = data_layout.clone(),
             Declaration::Triple(triple) => self.triple = triple.as_str(),

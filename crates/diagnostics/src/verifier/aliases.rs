@@ -64,7 +64,10 @@ pub(super) fn alias_fault(
     let target = cx.module.global(name).filter(|it| !it.value_type.is_unknown())?;
     if !target.is_definition {
         return Some(format!("an alias needs a definition, and `@{name}` is only declared"));
-    } else if target.kind == GlobalKind::Alias && target.linkage.is_interposable() {
+    } else if target.kind == GlobalKind::Alias && target.linkage.is_interposable()
+// LLVM steps over an alias that stands in an expression.
+&& matches!(alias.pool.kind(aliasee), ValueKind::Global(_))
+    {
         return Some(format!(
             "`@{name}` is a `{}` alias, which the linker may replace",
             target.linkage

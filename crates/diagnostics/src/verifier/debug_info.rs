@@ -191,7 +191,11 @@ fn wanted_node(owner: Kind, field: &str, held: Kind) -> Option<&'static str> {
         // LLVM does not look at these.
         (
             "file",
-            Kind::Module | Kind::CommonBlock | Kind::LexicalBlock | Kind::LexicalBlockFile,
+            Kind::SubrangeType
+            | Kind::Module
+            | Kind::CommonBlock
+            | Kind::LexicalBlock
+            | Kind::LexicalBlockFile,
         )
         | ("file" | "elements", Kind::ImportedEntity)
         | ("templateParams", Kind::GlobalVariable) => return None,
@@ -248,7 +252,9 @@ fn combination_fault(
     };
     let (is_wrong, fault) = match field.name {
         "dwarfAddressSpace" => (
-            lacks_tag(&["pointer_type", "reference_type", "rvalue_reference_type"]),
+            // The largest number stands for none.
+            lacks_tag(&["pointer_type", "reference_type", "rvalue_reference_type"])
+                && !owner.text[field.span].ends_with("4294967295"),
             "is for pointers and references",
         ),
         "allocated" | "associated" | "dataLocation" | "rank" => {
@@ -259,7 +265,7 @@ fn combination_fault(
         "count" if kind == Kind::GenericSubrange => {
             (!has("lowerBound") || !has("stride"), "needs `lowerBound` and `stride` beside it")
         }
-        "flags" => {
+        "flags" if kind != Kind::DerivedType => {
             let flags = &owner.text[field.span];
             // Both pairs have a `V`, and few other flags do.
             memchr::memchr(b'V', flags.as_bytes())?;

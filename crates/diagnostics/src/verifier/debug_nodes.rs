@@ -234,8 +234,8 @@ fn check_together(owner: Owner<'_>, node: Node, kind: Kind) -> Verdict {
                 Some("CSK_SHA256") => 64,
                 _ => return Ok(()),
             };
-            let sum = owner.string(value("checksum")).unwrap_or_default();
-            match sum.len() == digits && sum.bytes().all(|it| it.is_ascii_hexdigit()) {
+            let sum = ir::unescape(owner.string(value("checksum")).unwrap_or_default());
+            match sum.len() == digits && sum.iter().all(u8::is_ascii_hexdigit) {
                 true => Ok(()),
                 false => {
                     fail(FIRST, format!("a checksum of this kind is {digits} hexadecimal digits"))

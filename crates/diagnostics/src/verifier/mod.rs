@@ -112,7 +112,13 @@ pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {
         unusual_types::check_instruction(cx, inst, sink);
         has_exceptions |= exceptions::is_involved(data.opcode);
         let before_attachments = sink.0.len();
-        for attachment in function.attachments(inst) {
+        let all = function.attachments(inst);
+        for (index, attachment) in all.iter().enumerate() {
+            // Of two of one kind, LLVM keeps the later.
+            if all[index + 1..].iter().any(|it| it.kind == attachment.kind) {
+                continue;
+            }
+
             if attachment.kind == Name::DBG {
                 debug_info::check_location(cx, attachment, sink);
             } else {

@@ -45,7 +45,8 @@ pub(super) fn check(cx: &ItemContext<'_>, name: Name, pool: &Pool, list: Node, s
                     let key = owner
                         .string(fields[1].value)
                         .filter(|_| owner.unsigned(fields[0].value) != Some(REQUIRE))?;
-                    (!flags.insert(key.to_owned()))
+                    // Keys with bytes that are not UTF-8 may only look alike.
+                    (!flags.insert(key.to_owned()) && !key.contains(char::REPLACEMENT_CHARACTER))
                         .then(|| format!("the flag `{key}` is given twice"))
                 })
             }),

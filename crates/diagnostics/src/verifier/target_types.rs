@@ -49,6 +49,8 @@ fn first_held(module: &Module, ty: Type) -> Option<(Type, TargetType)> {
     while seen.insert(ty) {
         ty = match module.resolve(ty).kind() {
             TypeKind::Target { .. } => return Some((ty, TargetType::of(ty)?)),
+            // LLVM does not look into a vector.
+            TypeKind::Vector { .. } => return None,
             kind => kind.children().find(is_unknown)?,
         };
     }

@@ -94,9 +94,17 @@ impl Form {
         {
             return None;
         }
-        // LLVM's reader replaces an identified struct by the literal one that is wanted.
+        // LLVM's reader replaces an identified or a packed struct by the one that is wanted.
         let result = match self.result {
-            Pattern::Struct(_) => module.resolve(signature.result),
+            Pattern::Struct(_) => {
+                let result = module.resolve(signature.result);
+                match result.kind() {
+                    TypeKind::Struct { packed: true, fields } => {
+                        Type::new(TypeKind::Struct { packed: false, fields })
+                    }
+                    _ => result,
+                }
+            }
             _ => signature.result,
         };
         if result.is_unknown() {

@@ -361,8 +361,9 @@ fn check_form(
     }
 }
 
+/// LLVM discards what is written on a target's intrinsic, and gives it attributes of its own.
 fn declared_constants(declared: Option<&ir::Global>) -> u64 {
-    let attributes = declared.filter(|it| !Intrinsic::may_be_replaced(it.name.as_str()));
+    let attributes = declared.filter(|it| !Intrinsic::belongs_to_a_target(it.name.as_str()));
     attributes.into_iter().flat_map(|global| &global.attributes).fold(0, |bits, it| {
         match it.position {
             AttributePosition::Parameter(index @ ..64) if it.kind == AttributeKind::ImmArg => {

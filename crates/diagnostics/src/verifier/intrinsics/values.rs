@@ -319,7 +319,7 @@ fn check_cast(site: &Site<'_>) -> Verdict {
         VpFpext | ConstrainedFpext => {
             (a.is_float() && b.is_float() && bits(a) < bits(b), "turns floats into wider ones")
         }
-        VpFptosi | VpFptoui | VpLrint | VpLlrint | ConstrainedFptosi | ConstrainedFptoui => {
+        VpFptosi | VpFptoui | ConstrainedFptosi | ConstrainedFptoui => {
             (a.is_float() && b.is_int(), "turns floats into integers")
         }
         VpSitofp | VpUitofp | ConstrainedSitofp | ConstrainedUitofp => {
