@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use db::Document;
 use fastrand::Rng;
-use ir::{FileSpan, Function, Inst, Name, Opcode, Pool, Symbol, Value, ValueKind};
+use ir::{AttachmentKind, FileSpan, Function, Inst, Name, Opcode, Pool, Symbol, Value, ValueKind};
 use memchr::memmem;
 use parser::Content;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -73,6 +73,16 @@ impl Domain {
     }
 }
 
+/// Whether `!callback` tells LLVM that the function hands some of its arguments on to another.
+pub(crate) fn is_broker(document: &Document, name: Name) -> bool {
+    let is_marked = |function: &Function| {
+        function.header_attachments.iter().any(|it| it.kind == AttachmentKind::Callback.name())
+    };
+    let parsed = document.parse_definition(Symbol::Global(name));
+    parsed
+        .is_some_and(|it| matches!(&it.content, Content::Function(function) if is_marked(function)))
+}
+
 impl<'a> Usage<'a> {
     pub(crate) fn new(document: &'a Document) -> Self {
         Self { document, users: Mutex::default() }
@@ -123,6 +133,19 @@ impl<'a> Usage<'a> {
             parsed.function().into_iter().filter(|it| mentions(it)).for_each(&mut visit);
         }
         is_in_data
+    }
+
+    /// Whether the function is passed to a [broker](is_broker), which LLVM counts as a call of it.
+    pub(crate) fn is_callback(&self, name: Name) -> bool {
+        let mut is_passed = false;
+        self.for_each_user(name, |function| {
+            let is_it = |it: &ir::Operand| *function.kind(it.value) == ValueKind::Global(name);
+            let calls = function.insts().filter(|&inst| function[inst].opcode.is_call());
+            let takers = calls.filter(|&call| function.arguments(call).iter().any(is_it));
+            is_passed |=
+                takers.filter_map(|it| function.callee(it)).any(|it| is_broker(self.document, it));
+        });
+        is_passed
     }
 
     /// Whether anything but a store to it mentions the variable.

@@ -114,6 +114,13 @@ impl<'a> Comparison<'a> {
         let is_internal = self.is_internal(routines[1].name);
         let found =
             search(&mut pair, &[], self.budget, if is_internal { &mut first } else { tally })?;
+        if found.is_some()
+            && is_internal
+            && self.modules.usage(Side::After).is_callback(routines[1].name)
+        {
+            let why = "it is a `!callback`, which the pass may have fitted to its arguments";
+            return Err(Reason::Incomparable(why.into()));
+        }
         let callers = if found.is_some() { self.callers(routines[1].name) } else { None };
         let Some(callers) = callers else {
             tally.absorb(first);

@@ -34,6 +34,7 @@ pub(crate) struct Program<'a> {
     pub(crate) module: &'a Module,
     pub(crate) initializers: Cache<Name, Result<Initial>>,
     pub(crate) libraries: Cache<Name, Option<Library>>,
+    pub(crate) brokers: Cache<Name, bool>,
     pub(crate) outlines: Cache<Name, Rc<Outline>>,
     pub(crate) frame_layouts: Cache<Name, FrameLayout>,
     /// By a function, and a global that one of its GC pointers leads to.
@@ -83,6 +84,7 @@ impl<'a> Program<'a> {
             module: document.module(),
             initializers: Cache::default(),
             libraries: Cache::default(),
+            brokers: Cache::default(),
             outlines: Cache::default(),
             frame_layouts: Cache::default(),
             moved_globals: Cache::default(),

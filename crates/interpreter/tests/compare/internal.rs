@@ -81,3 +81,23 @@ fn a_store_to_a_variable_counts_if_something_reads_it() {
         "differs",
     );
 }
+
+#[test]
+fn a_callback_and_its_arguments_may_be_fitted_to_each_other() {
+    let passes_it = with_caller("call void @start(ptr @f, i32 8)\nret i32 0");
+    let drops_argument = "define internal void @unused(i32 %x) {\n ret void\n}
+define void @f() {
+- call void @start(ptr @unused, i32 8)
++ call void @start(ptr @unused, i32 undef)
+  ret void
+}";
+    for patch in [&*passes_it, drops_argument] {
+        for (mark, expected) in [("!callback !0", "not checked"), ("", "differs")] {
+            let nodes = "!0 = !{!1}\n!1 = !{i64 0, i64 1, i1 false}";
+            starts_with(
+                &format!("{patch}\ndeclare {mark} void @start(ptr, i32)\n{nodes}"),
+                expected,
+            );
+        }
+    }
+}

@@ -19,10 +19,13 @@ use super::access::Site;
 use super::call::Call;
 use super::control::is_volatile_assembly;
 use super::script::{Answer, Mode};
+use crate::Scope;
+use crate::callers::is_broker;
 use crate::datum::Datum;
 use crate::input::Place;
 use crate::library::Library;
 use crate::memory::{Kind, Life};
+use crate::program::Program;
 use crate::run::{Completion, Event, Passed};
 use crate::stop::{Result, Stop};
 use crate::taint::Taint;
@@ -236,7 +239,13 @@ impl Machine<'_, '_> {
         let is_removable = !effects.inaccessible.contains(Access::WRITE)
             && !freedom.may_stay
             && !freedom.may_unwind;
-        let is_known = library.is_some() && !is_output || is_removable && !call.contract.no_return;
+        // A module pass may drop an argument that the callback does not use.
+        let Program { brokers, document, .. } = self.program;
+        let is_broker = self.world.scope == Scope::Module
+            && matches!(callee, Callee::Named(it) if brokers.get(it, || is_broker(document, it)));
+        let is_known = library.is_some() && !is_output
+            || is_removable && !call.contract.no_return
+            || is_broker;
         if is_known || is_output {
             self.log.sources.add(Taint::GUESS, format_args!("what {callee} does"));
         }
