@@ -105,8 +105,15 @@ fn features(list: &str) -> Vec<&str> {
 impl Walk<'_> {
     fn module(&mut self) -> Result<(), Symbol> {
         let (expected, actual) = (self.expected, self.actual);
-        let (free, fixed): (Vec<_>, Vec<_>) =
-            expected.roots().partition(|&it| self.may_be_renamed(it));
+        // LLVM declares an intrinsic that is only called. Once its last call is gone, it does not.
+        let was_implied = |it: &Symbol| {
+            matches!(it, Symbol::Global(name) if name.is_intrinsic())
+                && expected.items[it].starts_with("declare ")
+                && self.before.items.contains_key(it)
+                && !actual.items.contains_key(it)
+        };
+        let roots = expected.roots().filter(|it| !was_implied(it));
+        let (free, fixed): (Vec<_>, Vec<_>) = roots.partition(|&it| self.may_be_renamed(it));
         fixed.into_iter().try_for_each(|symbol| self.follow(symbol, symbol))?;
         // Only their names or their order can pair the globals that nothing uses.
         for symbol in free {
@@ -242,6 +249,20 @@ mod tests {
         assert!(is_same("target-features", "+a,+b,-a,+b,-a", "+a,+b,-a"));
         assert!(!is_same("target-features", "+a,-a,+a", "+a,-a"));
         assert!(!is_same("other", "+a,+a", "+a"));
+    }
+
+    #[test]
+    fn an_intrinsic_that_is_no_longer_called_need_not_be_declared() {
+        for (name, user, is_same) in [
+            ("llvm.trap", "", true),
+            ("llvm.trap", "define void @f() {\n  call void @llvm.trap()\n  ret void\n}\n", false),
+            ("trap", "", false),
+        ] {
+            let module = format!("{user}declare void @{name}()\n");
+            let printed = Printed::new(&module);
+            let compared = printed.compare(&Printed::new(user), &printed, Compared::Module);
+            assert_eq!(compared.is_ok(), is_same, "{module}");
+        }
     }
 
     #[test]
