@@ -76,7 +76,7 @@ pub(crate) fn errors_in(
 #[derive(Default)]
 pub struct Checker {
     document: Option<Document>,
-    memo: Memo<Found>,
+    memo: Memo<Box<Found>>,
     /// The diagnostics of a test with `split-file` or `sed`. Such files are short, and checked afresh.
     of_parts: Option<Vec<Diagnostic>>,
 }
@@ -99,7 +99,7 @@ impl Checker {
     }
 }
 
-/// What one item holds, in its own offsets.
+/// What one item holds, in its own offsets. Most functions have one, so lists hold it boxed.
 #[derive(Default)]
 struct Found {
     diagnostics: Vec<Diagnostic<Span>>,
@@ -128,7 +128,7 @@ impl Found {
 }
 
 #[inline]
-fn check_item(item: &ItemContext<'_>) -> Option<Found> {
+fn check_item(item: &ItemContext<'_>) -> Option<Box<Found>> {
     let mut sink = Sink::default();
     // Nearly every item is one, and few of the checks can fault it.
     if item.parsed.is_bare_node {
@@ -143,7 +143,7 @@ fn check_item(item: &ItemContext<'_>) -> Option<Found> {
 }
 
 #[inline(never)]
-fn check_in_full(item: &ItemContext<'_>, mut sink: Sink) -> Option<Found> {
+fn check_in_full(item: &ItemContext<'_>, mut sink: Sink) -> Option<Box<Found>> {
     for check in ITEM_CHECKS {
         isolate(item, &mut sink, |sink| check(item, sink));
     }
@@ -162,7 +162,7 @@ fn check_in_full(item: &ItemContext<'_>, mut sink: Sink) -> Option<Found> {
     let readers = features.iter().map(|it| it.0.releases()).reduce(Releases::intersection);
     let mut found = Found { diagnostics, allowances, features, readers, uncollected_errors: 0 };
     found.keep_errors(MOST_DIAGNOSTICS);
-    Some(found)
+    Some(Box::new(found))
 }
 
 /// In a release build, a panic costs only what that rule would have said of that item. Tests,
@@ -182,7 +182,7 @@ fn survive(item: &ItemContext<'_>, sink: &mut Sink, rule: impl FnOnce(&mut Sink)
 
 fn collect<'a>(
     document: &Document,
-    results: impl Iterator<Item = (Item, &'a Found)>,
+    results: impl Iterator<Item = (Item, &'a Box<Found>)>,
 ) -> Vec<Diagnostic> {
     let describe = |conflict| grammar::describe_conflict(document, conflict);
     let mut all: Vec<_> = document.conflicts().take(MOST_DIAGNOSTICS).map(describe).collect();
