@@ -207,7 +207,7 @@ impl Document {
         self.item(unit, data.starts.partition_point(|&start| span.start + start <= offset) - 1)
     }
 
-    /// The first item that defines `symbol`.
+    /// The first item that defines `symbol`; of an attribute group, the last.
     pub fn definition(&self, symbol: Symbol) -> Option<Item> {
         self.index.get(symbol).map(|number| self.nth_item(number))
     }

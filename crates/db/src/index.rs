@@ -40,12 +40,11 @@ impl Index {
                 Symbol::Metadata(id) if id < count => &mut index.metadata[id as usize],
                 _ => index.others.entry(symbol).or_insert(ABSENT),
             };
-            if *first != ABSENT {
+            // A later attribute group replaces an earlier one.
+            if *first != ABSENT && !matches!(symbol, Symbol::AttributeGroup(_)) {
                 // These add up, or are not checked by LLVM.
-                let may_repeat = matches!(
-                    symbol,
-                    Symbol::AttributeGroup(_) | Symbol::NamedMetadata(_) | Symbol::Summary(_)
-                ) || matches!(symbol, Symbol::Global(name) if name.is_empty());
+                let may_repeat = matches!(symbol, Symbol::NamedMetadata(_) | Symbol::Summary(_))
+                    || matches!(symbol, Symbol::Global(name) if name.is_empty());
                 index.conflicts.extend((!may_repeat).then_some((
                     ConflictKind::Redefinition,
                     item,

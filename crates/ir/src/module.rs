@@ -150,7 +150,7 @@ impl Clone for Module {
 }
 
 impl Module {
-    /// The first declaration of a symbol counts, except that attribute groups add up.
+    /// The first declaration of a symbol counts, but the last of an attribute group.
     pub fn new<'a>(
         declarations: impl IntoIterator<Item = &'a Declaration>,
         dialect: Dialect,

@@ -76,3 +76,10 @@ fn a_new_attribute_group_takes_over_no_dangling_reference() {
         "{output}"
     );
 }
+
+#[test]
+fn of_two_groups_with_one_number_the_later_counts() {
+    let groups = "attributes #0 = { noinline nofree }\nattributes #0 = { cold nofree }\n";
+    let output = apply(&crate::safepoints::PASS, &(BUSY.replace(") gc", ") #0 gc") + groups));
+    assert!(output.ends_with("attributes #1 = { cold }\n"), "{output}");
+}

@@ -55,6 +55,9 @@ pub(crate) use self::linkage::LINKAGE;
 pub(crate) use self::musttail::MUSTTAIL;
 use crate::{FunctionContext, ItemContext, Sink};
 
+/// More kinds of attachment than any real instruction has. It keeps a search for repeats linear.
+const MOST_KINDS: usize = 64;
+
 pub(crate) fn check_item(cx: &ItemContext<'_>, sink: &mut Sink) {
     match &cx.parsed.content {
         Content::Metadata { .. } => check_node(cx, sink),
@@ -115,10 +118,9 @@ pub(crate) fn check_body(cx: &FunctionContext<'_>, sink: &mut Sink) {
         let all = function.attachments(inst);
         for (index, attachment) in all.iter().enumerate() {
             // Of two of one kind, LLVM keeps the later.
-            if all[index + 1..].iter().any(|it| it.kind == attachment.kind) {
+            if all[index + 1..].iter().take(MOST_KINDS).any(|it| it.kind == attachment.kind) {
                 continue;
             }
-
             if attachment.kind == Name::DBG {
                 debug_info::check_location(cx, attachment, sink);
             } else {

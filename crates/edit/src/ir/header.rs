@@ -1,8 +1,6 @@
 //! Attributes that a function's header loses.
 
-use db::{Document, Item};
-use ir::{Attribute, AttributeArgument, AttributeKind, AttributePosition, Declaration, Span};
-use rustc_hash::FxHashMap;
+use ir::{Attribute, AttributeArgument, AttributeKind, AttributePosition, Span, Symbol};
 
 use super::editor::Editor;
 use super::module::ModuleEditor;
@@ -39,27 +37,11 @@ impl ModuleEditor<'_> {
     /// If the group loses members: the group of those that are left, if any are.
     fn group_without(&mut self, id: u32, goes: impl Fn(&Attribute) -> bool) -> Option<Option<u32>> {
         let document = self.document;
-        document.module().attribute_group(id)?.iter().find(|member| goes(member))?;
-        let lines = self.group_lines.get_or_init(|| group_lines(document));
-        let mut kept = Vec::new();
-        for &item in &lines[&id] {
-            let Declaration::AttributeGroup(_, members) = document.declaration(item) else {
-                continue;
-            };
-            let spans = members.iter().filter(|member| !goes(member)).map(|member| member.span);
-            kept.extend(spans.map(|span| document.slice(span.in_file(item.span.start))));
-        }
+        let members = document.module().attribute_group(id)?;
+        members.iter().find(|member| goes(member))?;
+        let start = document.definition(Symbol::AttributeGroup(id))?.span.start;
+        let kept = members.iter().filter(|member| !goes(member));
+        let kept: Vec<_> = kept.map(|member| document.slice(member.span.in_file(start))).collect();
         Some((!kept.is_empty()).then(|| self.add_attribute_group(&kept.join(" "))))
     }
-}
-
-/// Several lines may add up to one group.
-fn group_lines(document: &Document) -> FxHashMap<u32, Vec<Item>> {
-    let mut lines = FxHashMap::<_, Vec<_>>::default();
-    for item in document.items() {
-        if let Declaration::AttributeGroup(id, _) = *document.declaration(item) {
-            lines.entry(id).or_default().push(item);
-        }
-    }
-    lines
 }

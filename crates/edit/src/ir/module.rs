@@ -1,7 +1,6 @@
 //! All that one change does to a module: the functions that it edits, and the items that it adds
 //! under fresh names.
 
-use std::cell::OnceCell;
 use std::mem;
 
 use db::{Document, Item, ParsedItem};
@@ -35,8 +34,6 @@ pub struct ModuleEditor<'a> {
     groups: FxHashMap<String, u32>,
     /// The types of the functions that were declared.
     declared: FxHashMap<Name, Type>,
-    /// The items that define each of the document's attribute groups.
-    pub(super) group_lines: OnceCell<FxHashMap<u32, Vec<Item>>>,
 }
 
 /// A function is needed with this type, and the module has it with another.
@@ -69,7 +66,6 @@ impl<'a> ModuleEditor<'a> {
             symbols: FreshSymbols::new(document),
             groups: FxHashMap::default(),
             declared: FxHashMap::default(),
-            group_lines: OnceCell::new(),
         }
     }
 

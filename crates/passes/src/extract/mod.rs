@@ -55,7 +55,6 @@ pub fn extract_with(
         kept: BTreeMap::new(),
         wanted: FxHashSet::default(),
         pending: vec![(item, Form::Extracted)],
-        groups: FxHashMap::default(),
     };
     let others = others.iter().filter_map(|&name| document.definition(Symbol::Global(name)));
     extraction.pending.extend(others.map(|item| (item, Form::Whole)));
@@ -67,9 +66,6 @@ pub fn extract_with(
             }
             Declaration::Nothing if is_module_setting(&document.slice(item.span)) => {
                 extraction.pending.push((item, Form::Whole));
-            }
-            Declaration::AttributeGroup(id, _) => {
-                extraction.groups.entry(id).or_default().push(item)
             }
             Declaration::NamedMetadata(name) => lists.push((name, item)),
             _ => {}
@@ -97,8 +93,6 @@ struct Extraction<'a> {
     kept: BTreeMap<u32, (Item, Form, String)>,
     wanted: FxHashSet<Symbol>,
     pending: Vec<(Item, Form)>,
-    /// Several items may add up to one attribute group.
-    groups: FxHashMap<u32, Vec<Item>>,
 }
 
 impl Extraction<'_> {
@@ -115,15 +109,9 @@ impl Extraction<'_> {
         let document = self.document;
         let parsed = parser::parse(&code, document.module());
         for symbol in parsed.references.iter().map(|reference| reference.symbol) {
-            match symbol {
-                _ if !self.wanted.insert(symbol) => {}
-                Symbol::AttributeGroup(id) => {
-                    let lines = self.groups.get(&id).into_iter().flatten();
-                    self.pending.extend(lines.map(|&line| (line, Form::Whole)));
-                }
-                _ => self
-                    .pending
-                    .extend(document.definition(symbol).map(|it| (it, Form::needed(document, it)))),
+            if self.wanted.insert(symbol) {
+                let definition = document.definition(symbol);
+                self.pending.extend(definition.map(|it| (it, Form::needed(document, it))));
             }
         }
         // Only a definition has blocks to take the address of, or a frame.

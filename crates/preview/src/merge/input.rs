@@ -70,7 +70,9 @@ impl Input {
             };
             match document.declaration(item) {
                 Declaration::Metadata { id, .. } => numbering.anchored.push(*id),
-                Declaration::AttributeGroup(id, _) => {
+                Declaration::AttributeGroup(id, _)
+                    if document.definition(Symbol::AttributeGroup(*id)) == Some(item) =>
+                {
                     numbering.by_content.entry(listing::group_key(&source)).or_insert(*id);
                 }
                 _ => {}
