@@ -148,6 +148,11 @@ impl<'a> Usage<'a> {
         is_passed
     }
 
+    pub(crate) fn is_unused(&self, name: Name) -> bool {
+        let mut is_used = false;
+        !self.for_each_user(name, |_| is_used = true) && !is_used
+    }
+
     /// Whether anything but a store to it mentions the variable.
     pub(crate) fn is_read(&self, name: Name) -> bool {
         let mut is_read = false;

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-use ir::{Name, Opcode};
+use ir::{Function, Linkage, Name, Opcode};
 use rustc_hash::FxHashSet;
 
 use crate::callers::{Callers, Domain};
@@ -176,8 +176,23 @@ impl<'a> Comparison<'a> {
             })
         };
         let routines = [load(Side::Before)?, load(Side::After)?];
-        obstacle::in_bodies(self.programs, routines.each_ref().map(|it| it.function()))?;
+        let functions = routines.each_ref().map(|it| it.function());
+        obstacle::in_bodies(self.programs, functions)?;
+        if self.is_discarded(functions) {
+            let why = "nothing uses it any more, and the pass emptied it in order to remove it";
+            return Err(Reason::Incomparable(why.into()));
+        }
         Ok(routines)
+    }
+
+    /// The inliner leaves only `unreachable` in a function whose last call it has inlined.
+    fn is_discarded(&self, [before, after]: [&Function; 2]) -> bool {
+        use Linkage::*;
+        self.modules.scope == Scope::Module
+            && before.header.name == after.header.name
+            && matches!(before.header.linkage, LinkOnce | LinkOnceOdr | AvailableExternally)
+            && after.insts().map(|inst| after[inst].opcode).eq([Opcode::Unreachable])
+            && self.modules.usage(Side::After).is_unused(after.header.name)
     }
 
     fn pair(&self, routines: &[Rc<Routine>; 2]) -> Pair<'a> {

@@ -101,3 +101,16 @@ define void @f() {
         }
     }
 }
+
+#[test]
+fn the_inliner_may_empty_an_inline_function_that_is_no_longer_used() {
+    for (linkage, user, expected) in [
+        ("linkonce_odr", "", "not checked"),
+        ("weak_odr", "", "differs"),
+        ("linkonce_odr", "@table = global ptr @f", "differs"),
+        ("linkonce_odr", "define void @g() {\n call void @f()\n ret void\n}", "differs"),
+    ] {
+        let patch = format!("define {linkage} void @f() {{\n- ret void\n+ unreachable\n}}\n{user}");
+        starts_with(&patch, expected);
+    }
+}
