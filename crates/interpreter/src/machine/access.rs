@@ -307,6 +307,16 @@ impl Machine<'_, '_> {
         }
         let mut cells = Vec::new();
         self.load_cells(from, size, &mut cells)?;
+        // LLVM copies short stretches as integers, in which one poison byte spoils the others.
+        let given = &self.world.input.memory;
+        let is_poison = |cell: &Cell| match cell.byte {
+            Byte::Input(place) => given.get(&place) == Some(&Byte::Poison),
+            byte => byte == Byte::Poison,
+        };
+        if self.side == Side::Before && cells.iter().any(is_poison) {
+            self.log.sources.add(Taint::PROMISE, "how memory that is partly poison is copied");
+            cells.iter_mut().filter(|it| !is_poison(it)).for_each(|it| it.taint |= Taint::PROMISE);
+        }
         self.store_cells(to, &cells).map(drop)
     }
 

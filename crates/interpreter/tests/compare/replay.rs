@@ -218,3 +218,28 @@ define i32 @f(ptr %p) {
     };
     assert_eq!(modules.replay(names, &found.input, &BUDGET), Replay::Differs(found));
 }
+
+#[test]
+fn a_copy_of_memory_that_is_partly_poison_may_become_an_integer() {
+    let patch = "declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+define void @f(ptr %to, ptr %from) {
+- call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %from, i64 2, i1 false)
++ %both = load i16, ptr %from, align 1
++ store i16 STORED, ptr %to, align 1
+  ret void
+}";
+    for (first, stored, differs) in
+        [(Byte::Poison, "%both", false), (Byte::Bits(1), "poison", true)]
+    {
+        let input = Input {
+            objects: vec![object(0x1000, 2), object(0x2000, 2)],
+            memory: [(into_object(1, 0), first), (into_object(1, 1), Byte::Bits(2))]
+                .into_iter()
+                .collect(),
+            ..with_arguments([0, 1].map(|it| Scalar::Pointer(into_object(it, 0))))
+        };
+        let outcome = replay(&patch.replace("STORED", stored), &input);
+        assert_eq!(matches!(outcome, Replay::Differs(_)), differs, "{outcome:?}");
+        assert!(!matches!(outcome, Replay::Agrees), "{stored}");
+    }
+}
