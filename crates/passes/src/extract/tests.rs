@@ -126,7 +126,6 @@ fn only_what_the_function_needs_is_kept() {
           ret void
         }
 
-        attributes #0 = { nounwind }
         attributes #0 = { cold }
         attributes #1 = { noinline }
 
