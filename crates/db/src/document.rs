@@ -103,9 +103,8 @@ impl Document {
     }
 
     pub(crate) fn rebuild_tables(&mut self) {
-        let count = self.units.last().map_or(0, |last| last.first_item + last.item_count);
         let declarations = || self.units.iter().flat_map(|placed| &placed.unit.declarations);
-        let index = || Arc::new(Index::new(count, declarations()));
+        let index = || Arc::new(Index::new(declarations()));
         let module = || Module::new(declarations(), self.find_dialect());
         let is_short = (self.len() as usize) < PARALLEL_BYTES;
         (self.index, self.module) =
