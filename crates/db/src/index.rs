@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use ir::{Declaration, Symbol};
 use rustc_hash::FxHashMap;
 
@@ -6,15 +8,14 @@ use crate::Item;
 /// Which item defines each symbol. Items are counted from the start of the document.
 #[derive(Default)]
 pub(crate) struct Index {
-    /// The nodes whose ids rise in the order of the text. LLVM prints a module's as one run.
-    runs: Vec<Run>,
+    /// The numbered nodes, by the first id of each run. LLVM prints a module's as one run.
+    runs: BTreeMap<u32, Run>,
     others: FxHashMap<Symbol, u32>,
     pub(crate) conflicts: Vec<(ConflictKind, u32, u32)>,
 }
 
 /// Nodes with consecutive ids in consecutive items.
 struct Run {
-    first_id: u32,
     last_id: u32,
     first_item: u32,
 }
@@ -39,17 +40,27 @@ impl Index {
     pub(crate) fn new<'a>(declarations: impl Iterator<Item = &'a Declaration>) -> Self {
         let mut index = Self::default();
         let mut last_numbered = None;
-        for (item, declaration) in (0..).zip(declarations) {
+        let mut declarations = (0..).zip(declarations).peekable();
+        while let Some((item, declaration)) = declarations.next() {
             let Some(symbol) = declaration.symbol() else { continue };
-            if matches!(symbol, Symbol::Metadata(id) if index.add_to_runs(id, item)) {
-                continue;
-            }
             match (symbol, index.get(symbol)) {
+                (Symbol::Metadata(first_id), None) => {
+                    let next_run = index.runs.range(first_id..).next().map(|(&id, _)| id);
+                    let is_next = |id: u32, (_, next): &(u32, &Declaration)| {
+                        matches!(**next, Declaration::Metadata { id: next, .. }
+                            if next.checked_sub(1) == Some(id) && Some(next) != next_run)
+                    };
+                    let mut last_id = first_id;
+                    while declarations.next_if(|next| is_next(last_id, next)).is_some() {
+                        last_id += 1;
+                    }
+                    index.runs.insert(first_id, Run { last_id, first_item: item });
+                }
                 // A later attribute group replaces an earlier one.
                 (Symbol::AttributeGroup(_), _) | (_, None) => _ = index.others.insert(symbol, item),
                 // These add up, or are not checked by LLVM.
-                (Symbol::NamedMetadata(_) | Symbol::Summary(_), _) => continue,
-                (Symbol::Global(name), _) if name.is_empty() => continue,
+                (Symbol::NamedMetadata(_) | Symbol::Summary(_), _) => {}
+                (Symbol::Global(name), _) if name.is_empty() => {}
                 (_, Some(first)) => {
                     index.conflicts.push((ConflictKind::Redefinition, item, first));
                     continue;
@@ -66,26 +77,10 @@ impl Index {
         index
     }
 
-    /// False unless `id` is the highest so far.
-    fn add_to_runs(&mut self, id: u32, item: u32) -> bool {
-        match self.runs.last_mut() {
-            Some(run) if id <= run.last_id => return false,
-            Some(run) if id - 1 == run.last_id && item - run.first_item == id - run.first_id => {
-                run.last_id = id;
-            }
-            _ => self.runs.push(Run { first_id: id, last_id: id, first_item: item }),
-        }
-        true
-    }
-
     pub(crate) fn get(&self, symbol: Symbol) -> Option<u32> {
-        if let Symbol::Metadata(id) = symbol
-            && let Some(run) = self.runs.get(self.runs.partition_point(|run| run.last_id < id))
-            && run.first_id <= id
-        {
-            return Some(run.first_item + (id - run.first_id));
-        }
-        self.others.get(&symbol).copied()
+        let Symbol::Metadata(id) = symbol else { return self.others.get(&symbol).copied() };
+        let (first_id, run) = self.runs.range(..=id).next_back()?;
+        (id <= run.last_id).then(|| run.first_item + (id - first_id))
     }
 }
 

@@ -84,8 +84,10 @@ fn check_debug_records(document: &Document, all: &mut Vec<Diagnostic>) {
             ))
         })
     };
-    if let Some((with_record, record)) = first(document.items_containing("#dbg_"), true)
-        && let Some((with_call, call)) = first(document.items_containing("@llvm.dbg."), false)
+    let calls = document.items_containing("@llvm.dbg.");
+    if !calls.is_empty()
+        && let Some((with_record, record)) = first(document.items_containing("#dbg_"), true)
+        && let Some((with_call, call)) = first(calls, false)
         && with_record != with_call
     {
         all.push_mut(Diagnostic::new(
