@@ -53,9 +53,7 @@ fn is_printable(module: &Document) -> bool {
     let is_only = |item| {
         module.declaration(item).symbol().is_none_or(|it| module.definition(it) == Some(item))
     };
-    module.items().all(is_only)
-        && errors(module).is_empty()
-        && module.cut_string().is_none()
+    module.items().all(is_only) && errors(module).is_empty() && module.cut_string().is_none()
 }
 
 /// Lays a valid module out as opt does, without comments and with other numbers for its nodes.
