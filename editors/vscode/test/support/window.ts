@@ -99,6 +99,8 @@ export class Window {
       const box = (await row.boundingBox()) ?? assert.fail();
       await this.page.mouse.move(box.x + 40, box.y + box.height / 2, { steps: 4 });
       await row.click();
+      // Left over the editor, it would bring up a hover.
+      await this.page.mouse.move(300, 15);
       await outcome.or(dropped).first().waitFor();
       if (!(await dropped.isVisible())) return;
       await this.command("Notifications: Clear All Notifications");

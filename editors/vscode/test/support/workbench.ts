@@ -32,6 +32,8 @@ const desktopSettings = {
   "files.hotExit": "off",
   "security.workspace.trust.enabled": false,
   "workbench.colorTheme": "Dark Modern",
+  // A test's mouse rests where it last clicked, and a tooltip there would cover its next target.
+  "workbench.hover.delay": 3_600_000,
   "workbench.secondarySideBar.defaultVisibility": "hidden",
   "workbench.startupEditor": "none",
 };
